@@ -1,0 +1,1 @@
+"""Clips, stills and edit lists from hits."""

@@ -1,0 +1,1 @@
+"""Files to pixels, sound and subtitles."""

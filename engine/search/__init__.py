@@ -1,0 +1,1 @@
+"""From a query to hits: one ranker for each modality, then fusion, sequences and merging."""

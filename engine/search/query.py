@@ -1,0 +1,125 @@
+"""What the user is looking for. Every part is immutable, so it can key a cache and sit in a history."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from shotfind.engine.errors import ShotfindError
+
+MAX_TEXT_LENGTH = 2000
+MAX_STEPS = 16
+MAX_CENTROIDS = 64
+MAX_EDGE_POINTS = 4096
+MAX_IMPORTANCE = 5
+
+Modality = Literal["color", "edges", "text", "example", "said"]
+ColorModel = Literal["likelihood", "thesis-a", "thesis-b", "thesis-c"]
+Color = tuple[int, int, int]
+Point = tuple[float, float]  # x, y: 0 to 1 from the top left
+Edge = tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Centroid:
+    """A colour remembered at a place (thesis §5.1)."""
+
+    x: float
+    y: float
+    color: Color
+
+    def __post_init__(self) -> None:
+        _check_point((self.x, self.y))
+        if len(self.color) != 3 or not all(0 <= channel <= 255 for channel in self.color):
+            raise ShotfindError(f"{self.color} is no colour: give red, green and blue from 0 to 255")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A key-frame of the library: the one nearest to `time` in the video at that path."""
+
+    video: Path
+    time: float
+
+
+@dataclass(frozen=True)
+class Importance:
+    """How much each modality counts, from 0 (off) to 5 (thesis §6.4.2)."""
+
+    color: int = 3
+    edges: int = 3
+    text: int = 3
+    example: int = 3
+    said: int = 3
+
+    def __post_init__(self) -> None:
+        for modality, value in vars(self).items():
+            if value not in range(MAX_IMPORTANCE + 1):
+                raise ShotfindError(f"the importance of {modality} is {value!r}: use 0 to {MAX_IMPORTANCE}")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One moment, described in any mix of ways."""
+
+    text: str = ""  # `-word` pushes a thing away, and "words in quotes" must be spoken
+    said: str = ""
+    centroids: tuple[Centroid, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    image: Frame | Path | str | None = None  # a key-frame, a picture file, or an http(s) URL
+    closer: tuple[Frame, ...] = ()  # relevance feedback, weighed as part of the example
+    further: tuple[Frame, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_count(len(self.text) + len(self.said), MAX_TEXT_LENGTH, "characters of text")
+        _check_count(len(self.centroids), MAX_CENTROIDS, "centroids")
+        _check_count(sum(map(len, self.edges)), MAX_EDGE_POINTS, "edge points")
+        for edge in self.edges:
+            if len(edge) < 2:
+                raise ShotfindError("an edge needs at least two points")
+            for point in edge:
+                _check_point(point)
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Which key-frames may be hits (thesis §6.7.4)."""
+
+    inside: tuple[str, ...] = ()  # files, folders or globs; any one may match
+    excluded_videos: tuple[Path, ...] = ()
+    excluded_scenes: tuple[Frame, ...] = ()  # each hides its scene and all that look like it
+    recorded_from: date | None = None
+    recorded_until: date | None = None  # inclusive
+    inverted: bool = False  # show only what the others hide
+
+
+@dataclass(frozen=True)
+class Query:
+    """Steps that follow each other in one video (thesis §6.5). Most queries have one."""
+
+    steps: tuple[Step, ...] = (Step(),)
+    within: tuple[float, float] = (0.0, 20.0)  # seconds from each step to the next
+    importance: Importance = field(default_factory=Importance)
+    filters: Filters = field(default_factory=Filters)
+    labels: bool = False  # match text by ImageNet labels and WordNet, as ResNet libraries always do
+    ignored_meanings: frozenset[str] = frozenset()  # `Meaning.id`s unticked in the checklist
+    color_model: ColorModel = "likelihood"
+
+    def __post_init__(self) -> None:
+        if not self.steps:
+            raise ShotfindError("a query needs at least one step")
+        _check_count(len(self.steps), MAX_STEPS, "steps")
+        if not 0 <= self.within[0] <= self.within[1]:
+            raise ShotfindError(f"within is {list(self.within)}: give [least, most] seconds, from 0 up")
+
+
+def _check_point(point: Point) -> None:
+    if not all(0 <= value <= 1 for value in point):
+        raise ShotfindError(f"the position {list(point)} is outside the picture: x and y run from 0 to 1")
+
+
+def _check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise ShotfindError(f"the query has {count:,} {things}: the limit is {limit:,}")

@@ -1,0 +1,1 @@
+"""Widgets draw and post messages. They neither rank nor read files."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +22,16 @@ ColorModel = Literal["likelihood", "thesis-a", "thesis-b", "thesis-c"]
 Color = tuple[int, int, int]
 Point = tuple[float, float]  # x, y: 0 to 1 from the top left
 Edge = tuple[Point, ...]
+
+
+def _check_point(point: Point) -> None:
+    if not all(0 <= value <= 1 for value in point):
+        raise ShotfindError(f"the position {list(point)} is outside the picture: x and y run from 0 to 1")
+
+
+def _check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise ShotfindError(f"the query has {count:,} {things}: the limit is {limit:,}")
 
 
 @dataclass(frozen=True)
@@ -82,6 +94,10 @@ class Step:
             for point in edge:
                 _check_point(point)
 
+    @property
+    def is_empty(self) -> bool:
+        return replace(self, text=self.text.strip(), said=self.said.strip()) == Step()
+
 
 @dataclass(frozen=True)
 class Filters:
@@ -114,12 +130,27 @@ class Query:
         if not 0 <= self.within[0] <= self.within[1]:
             raise ShotfindError(f"within is {list(self.within)}: give [least, most] seconds, from 0 up")
 
+    @property
+    def text(self) -> str:
+        """Every step's text on one line, as `with_text` reads it."""
+        texts = [step.text for step in self.steps]
+        while texts and not texts[-1]:
+            texts.pop()
+        return " > ".join(texts)
 
-def _check_point(point: Point) -> None:
-    if not all(0 <= value <= 1 for value in point):
-        raise ShotfindError(f"the position {list(point)} is outside the picture: x and y run from 0 to 1")
-
-
-def _check_count(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise ShotfindError(f"the query has {count:,} {things}: the limit is {limit:,}")
+    def with_text(self, text: str) -> Query:
+        """Spread `a beehive > ants` over the steps, keeping their sketches and examples."""
+        _check_count(len(text), MAX_TEXT_LENGTH * MAX_STEPS, "characters of text")
+        texts = [""]
+        for piece in re.split(r'("[^"]*"|“[^”]*”|>)', text):
+            if piece == ">":
+                texts.append("")
+            else:
+                texts[-1] += piece
+        steps = [
+            replace(step or Step(), text=(words or "").strip())
+            for step, words in zip_longest(self.steps, texts)
+        ]
+        while len(steps) > len(texts) and steps[-1].is_empty:
+            steps.pop()
+        return replace(self, steps=tuple(steps))

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# Each photo is on show for three seconds.
+FILMS = {
+    "home.mp4": ["chelsea", "coffee", "brick"],
+    "space.mp4": ["astronaut", "rocket", "hubble_deep_field"],
+    "trips/garden.mp4": ["grass", "rocket", "chelsea", "gravel"],
+}
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test may touch the library or the settings of whoever runs it."""
+    monkeypatch.setenv("SHOTFIND_LIBRARY", str(tmp_path / "default-library"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(scope="session")
+def films(tmp_path_factory):
+    from tests.films import slideshow
+
+    folder = tmp_path_factory.mktemp("films")
+    for name, photos in FILMS.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        slideshow(folder / name, photos, seconds=3)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def indexed(films, tmp_path_factory):
+    """The folder of a resnet18 library of `films`. Tests that change a library use `library`."""
+    from shotfind.engine import IndexOptions, Library
+
+    folder = tmp_path_factory.mktemp("indexed") / "library"
+    Library(folder).index([films], IndexOptions(model="resnet18"))
+    return folder
+
+
+@pytest.fixture
+def library(indexed, tmp_path):
+    from shotfind.engine import Library
+
+    return Library(shutil.copytree(indexed, tmp_path / "library"))

@@ -1,0 +1,76 @@
+"""The feature signature: a picture as a few coloured regions (thesis §5.1, eq. 5.1).
+
+A signature has a row of bytes for each region, largest first, and then rows of zeros.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors import lab
+from shotfind.engine.descriptors.signature_parameters import SignatureParameters
+
+MAX_REGIONS = 24
+X, Y, L, A, B, RADIUS, SPREAD_X, SPREAD_Y = range(8)
+SHAPE = (MAX_REGIONS, 8)
+
+# A field's byte is its value * SCALE + ZERO. Lengths are fractions of the picture's width and height.
+SCALE = np.array([255, 255, 2, 1, 1, 255, 255, 255], np.float32)
+ZERO = np.array([0, 0, 0, 128, 128, 0, 0, 0], np.float32)
+
+
+class Region(NamedTuple):
+    """The circle that stands for a region has the region's area, in a picture of 1 by 1."""
+
+    x: float
+    y: float
+    color: tuple[int, int, int]
+    radius: float
+
+
+def describe(picture: NDArray[np.uint8], parameters: SignatureParameters) -> NDArray[np.uint8]:
+    """Cluster the picture's pixels by place and colour (thesis §5.1.1)."""
+    from shotfind.engine.descriptors.adaptive_kmeans import cluster
+
+    points = _points(picture, side=math.isqrt(parameters.pixels))
+    weights = np.array([*[parameters.position_scale] * 2, 1, *[parameters.color_scale] * 2], np.float32)
+    labels = cluster(points * weights[:, None], parameters, MAX_REGIONS)
+
+    sizes = np.bincount(labels)
+    largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    members = (labels == largest_first[:, None]) / sizes[largest_first, None]  # (regions, pixels)
+    centers = members @ points.T
+    spreads = np.sqrt(np.abs(members @ points[:2].T ** 2 - centers[:, :2] ** 2))
+    radii = np.sqrt(sizes[largest_first] / len(labels) / math.pi)
+
+    signature = np.zeros(SHAPE, np.uint8)
+    signature[: len(radii)] = np.rint(np.column_stack([centers, radii, spreads]) * SCALE + ZERO)
+    return signature
+
+
+def decode(signature: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The signature's regions as (regions, fields) values."""
+    return np.asarray((signature[signature[:, RADIUS] > 0] - ZERO) / SCALE, np.float32)
+
+
+def regions(signature: NDArray[np.uint8]) -> list[Region]:
+    """The signature's regions, largest first."""
+    values = decode(signature)
+    colors = lab.to_rgb(values[:, L : B + 1]).tolist()
+    return [
+        Region(fields[X], fields[Y], tuple(color), fields[RADIUS])
+        for fields, color in zip(values.tolist(), colors, strict=True)
+    ]
+
+
+def _points(picture: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
+    """(5, side * side) x, y, L, a, b. Sketches know no aspect ratio, so the picture is squashed square."""
+    import cv2
+
+    small = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    y, x = (np.indices((side, side)).reshape(2, -1) + 0.5) / side
+    return np.array([x, y, *lab.from_rgb(small.reshape(-1, 3)).T], np.float32)

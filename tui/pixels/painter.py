@@ -1,0 +1,57 @@
+"""Turns pictures into Textual strips, by the best means that the terminal has."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+
+from PIL import Image
+from rich.segment import Segment
+from rich.style import Style
+from textual.cache import LRUCache
+from textual.strip import Strip
+
+from shotfind.engine import Pixels
+from shotfind.tui.pixels.cells import BlockRenderer, Line, numbered_color
+from shotfind.tui.pixels.terminal import Terminal
+
+CACHED_PICTURES = 400
+_BARS = Style(bgcolor=numbered_color(16))
+
+
+class Painter:
+    """Safe to call from any thread. `write` sends raw escape codes to the terminal."""
+
+    def __init__(self, terminal: Terminal, write: Callable[[str], None]) -> None:
+        self.terminal = terminal
+        self.write = write
+        self._renderer = BlockRenderer(terminal)
+        self._cache: LRUCache[Hashable, list[Strip]] = LRUCache(CACHED_PICTURES)
+        self._lock = Lock()
+
+    def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
+        """Exactly `columns` × `rows` cells: the picture in its own aspect, between black bars."""
+        if columns < 1 or rows < 1:
+            return []
+        with self._lock:
+            strips = self._cache.get((key, columns, rows))
+        if strips is None:
+            image = Image.fromarray(picture)
+            width, height = self.terminal.fit(image.size, columns, rows)
+            strips = centered(self._renderer.lines(image, width, height), width, columns, rows, _BARS)
+            with self._lock:
+                self._cache[key, columns, rows] = strips
+        return strips
+
+    def close(self) -> None:
+        with self._lock:
+            self._cache.clear()
+
+
+def centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:
+    """Lines of `width` cells, in the middle of `columns` × `rows`."""
+    left, top = (columns - width) // 2, (rows - len(lines)) // 2
+    before, after = (
+        [Segment(" " * count, margin)] if count else [] for count in (left, columns - width - left)
+    )
+    blank = [Strip.blank(columns, margin)]
+    middle = [Strip([*before, *line, *after], columns) for line in lines]
+    return blank * top + middle + blank * (rows - top - len(lines))

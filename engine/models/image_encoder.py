@@ -1,0 +1,81 @@
+"""Pictures to embeddings and ImageNet probabilities."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.models.networks import PICTURE_SIDE, Network
+
+Pictures = NDArray[np.uint8]  # (n, 224, 224, 3)
+Encoded = tuple[NDArray[np.float32], NDArray[np.float32]]  # unit embeddings, probabilities (n, 1000)
+
+
+class ImageEncoder(Protocol):
+    def __call__(self, pictures: Pictures) -> Encoded: ...
+
+
+class CpuEncoder:
+    """One picture a thread: that scales best, and a result never depends on what else is in the batch."""
+
+    def __init__(self, network: Network, threads: int) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(network.graphs() / "image.onnx", options)
+        self._threads = ThreadPoolExecutor(threads)
+
+    def __call__(self, pictures: Pictures) -> Encoded:
+        outputs = self._threads.map(lambda one: self._session.run(None, {"input": one[None]}), pictures)
+        embeddings, probabilities = zip(*outputs, strict=True)
+        return np.concatenate(embeddings), np.concatenate(probabilities)
+
+
+class TorchEncoder:
+    """Whole batches, in bfloat16 where CUDA has it. A batch that does not fit in memory is halved."""
+
+    def __init__(self, network: Network, device: str) -> None:
+        import torch
+
+        from shotfind.engine.models.towers import image_tower
+
+        self._device = torch.device(device)
+        self._bfloat16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported()
+        self._tower = image_tower(network, network.weights())
+
+    def __call__(self, pictures: Pictures) -> Encoded:
+        import torch
+
+        try:
+            with torch.inference_mode(), torch.autocast(self._device.type, torch.bfloat16, self._bfloat16):
+                tower = self._tower.to(self._device)
+                embeddings, probabilities = tower(torch.from_numpy(pictures).to(self._device))
+            return embeddings.cpu().numpy(), probabilities.cpu().numpy()
+        except RuntimeError as error:  # CUDA and MPS report a full memory by several subclasses
+            if "out of memory" not in str(error):
+                raise
+            if len(pictures) == 1:
+                raise ShotfindError(
+                    f"{self._device} is out of memory: choose another with --device, or use --device cpu"
+                ) from error
+        embeddings, probabilities = zip(*map(self, np.array_split(pictures, 2)), strict=True)
+        return np.concatenate(embeddings), np.concatenate(probabilities)
+
+
+@cache
+def image_encoder(network: Network, device: str = "cpu", threads: int = 1) -> ImageEncoder:
+    return CpuEncoder(network, threads) if device == "cpu" else TorchEncoder(network, device)
+
+
+def squash(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The whole picture in the networks' square, as SigLIP 2 saw pictures in training."""
+    from PIL import Image
+
+    return np.asarray(Image.fromarray(picture).resize((PICTURE_SIDE,) * 2, Image.Resampling.BILINEAR))

@@ -1,0 +1,46 @@
+"""Words to an embedding, without torch."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.models.devices import allowed_cores
+from shotfind.engine.models.networks import TOKENS, Network
+
+
+class TextEncoder:
+    def __init__(self, graphs: Path) -> None:
+        import sentencepiece
+
+        with ThreadPoolExecutor(1) as beside:  # the tokenizer and the network take about as long to load
+            tokenizer = beside.submit(sentencepiece.SentencePieceProcessor, str(graphs / "tokenizer.model"))
+            import onnxruntime
+
+            options = onnxruntime.SessionOptions()
+            # Optimising and repacking would read every weight, which costs more than they save.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.add_session_config_entry("session.disable_prepacking", "1")
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.intra_op_num_threads = min(allowed_cores(), 4)
+            options.log_severity_level = 3
+            self._session = onnxruntime.InferenceSession(graphs / "text.onnx", options)
+        self._tokenizer = tokenizer.result()
+        self._token_table = np.load(graphs / "tokens.npy", mmap_mode="r")
+
+    def __call__(self, text: str) -> NDArray[np.float32]:
+        """A unit vector. Words past the model's 64 tokens are left out."""
+        words = text.lower().encode(errors="replace")
+        ids = [*self._tokenizer.encode(words)[: TOKENS - 1], self._tokenizer.eos_id()]
+        ids += [self._tokenizer.pad_id()] * (TOKENS - len(ids))
+        (embeddings,) = self._session.run(None, {"input": self._token_table[None, ids].astype(np.float32)})
+        return np.asarray(embeddings[0])
+
+
+@cache
+def text_encoder(network: Network) -> TextEncoder:
+    return TextEncoder(network.graphs())

@@ -1,22 +1,18 @@
 """Pictures as coloured text, which every terminal can draw."""
 
-from functools import lru_cache
-
 import numpy as np
 from PIL import Image
-from rich.color import Color, ColorSystem, ColorType
-from rich.color_triplet import ColorTriplet
+from rich.color import ColorSystem
 from rich.segment import Segment
-from rich.style import Style
 from rich_pixels import Renderer
 
 from shotfind.engine import Pixels
 from shotfind.tui.pixels import palette
 from shotfind.tui.pixels.blocks import QUADRANTS, SEXTANTS
+from shotfind.tui.pixels.styles import NUMBERED, cell_styles
 from shotfind.tui.pixels.terminal import Terminal
 
 Line = list[Segment]
-_NUMBERED = 1 << 24  # a colour is 0xRRGGBB, or this plus a palette number
 _STEP = 3  # rounding to this many levels is invisible, and lets neighbours share a run
 
 
@@ -41,44 +37,17 @@ class BlockRenderer(Renderer):
         if self._truecolor:
             ink, paper = (colors + _STEP // 2) // _STEP * _STEP @ (1 << 16, 1 << 8, 1)
         else:
-            ink, paper = _NUMBERED + palette.nearest(colors)
+            ink, paper = NUMBERED + palette.nearest(colors)
         text = self._blocks.glyphs[np.where(ink == paper, 0, pattern)].tobytes().decode("utf-32-le")
 
         starts_run = np.ones((rows, columns), bool)
         starts_run[:, 1:] = (ink[:, 1:] != ink[:, :-1]) | (paper[:, 1:] != paper[:, :-1])
         starts = np.flatnonzero(starts_run).tolist()
-        styles = map(_style, ink[starts_run].tolist(), paper[starts_run].tolist())
+        styles = cell_styles(ink[starts_run], paper[starts_run])
         runs = zip(starts, [*starts[1:], len(text)], styles, strict=True)
         segments = [Segment(text[start:end], style) for start, end, style in runs]
         ends = starts_run.sum(axis=1).cumsum().tolist()
         return [segments[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-
-
-def numbered_color(number: int) -> Color:
-    """A palette entry. Without its triplet, Textual would turn it into RGB and Rich would guess it back."""
-    return Color("", ColorType.EIGHT_BIT, number, ColorTriplet(*palette.COLORS[number].tolist()))
-
-
-@lru_cache(maxsize=1 << 16)
-def _color(code: int) -> tuple[Color, str]:
-    """A colour, and its part of an SGR sequence."""
-    if code >= _NUMBERED:
-        return numbered_color(code - _NUMBERED), f"5;{code - _NUMBERED}"
-    red, green, blue = code.to_bytes(3)
-    return Color("", ColorType.TRUECOLOR, None, ColorTriplet(red, green, blue)), f"2;{red};{green};{blue}"
-
-
-def _style(ink: int, paper: int) -> Style:
-    # Filling Rich's memo of the escape code here costs a tenth of letting it work the code out.
-    background, background_code = _color(paper)
-    if ink == paper:
-        style = Style.from_color(None, background)
-        style._ansi = f"48;{background_code}"
-    else:
-        foreground, foreground_code = _color(ink)
-        style = Style.from_color(foreground, background)
-        style._ansi = f"38;{foreground_code};48;{background_code}"
-    return style
 
 
 def ansi(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:

@@ -10,11 +10,12 @@ from textual.cache import LRUCache
 from textual.strip import Strip
 
 from shotfind.engine import Pixels
-from shotfind.tui.pixels.cells import BlockRenderer, Line, numbered_color
+from shotfind.tui.pixels.cells import BlockRenderer, Line
+from shotfind.tui.pixels.styles import NUMBERED, rich_color
 from shotfind.tui.pixels.terminal import Terminal
 
 CACHED_PICTURES = 400
-_BARS = Style(bgcolor=numbered_color(16))
+_BARS = Style(bgcolor=rich_color(NUMBERED + 16))
 
 
 class Painter:

@@ -55,7 +55,7 @@ def hypernyms(synset):
 
 
 def name_of(reader, synset, by_sense):
-    """The synset's usual word; if that mostly means something else, a longer form or its familiar kind too."""
+    """The synset's usual word. If that mostly means something else: a longer form, or its kind too."""
     usual, *others = synset.lemma_names()
     longer = [word for word in others if usual.lower() in word.lower().split("_") and word[0].islower()]
     clear = [word for word in (usual, *longer) if reader.synsets(word, "n")[0] == synset]
@@ -65,11 +65,12 @@ def name_of(reader, synset, by_sense):
 
 
 def synset_lines(reader, known, by_sense):
-    names = {synset: name_of(reader, synset, by_sense) for synset in known}
-    uses = Counter(names.values())
-    for synset, name in names.items():
+    uses = Counter()
+    for synset in known:
+        name = name_of(reader, synset, by_sense)
+        uses[name] += 1
         if uses[name] > 1:
-            name = ", ".join([name, *synset.lemma_names()[1:2]]).replace("_", " ")
+            name += f" {uses[name]}"
         parents = " ".join(str(known[parent]) for parent in hypernyms(synset))
         yield f"n{synset.offset():08d}\t{name}\t{parents}\n"
 

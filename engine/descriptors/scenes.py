@@ -1,0 +1,30 @@
+"""Scene cuts (thesis §6.7.1).
+
+`changes` are the percentages of each key-frame that differ from the one before. Every function takes one
+key-frame of context in front of those that it judges.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def cuts_by_pixels(changes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Scenes before the model has run: most of the picture changes, and far more than a second earlier."""
+    before, now = changes[:-1].astype(int), changes[1:].astype(int)
+    return np.asarray((now > 85) | (now > before + 40) | _breaks_stillness(changes))
+
+
+def cuts_by_embedding(
+    embeddings: NDArray[np.float32], changes: NDArray[np.uint8], cut_distance: float
+) -> NDArray[np.bool_]:
+    """The embedding moves by `cut_distance`, or by half of that where the pixels agree."""
+    distances = 1 - np.einsum("ij,ij->i", embeddings[:-1], embeddings[1:])
+    needed = np.where(cuts_by_pixels(changes), cut_distance / 2, cut_distance)
+    return np.asarray((distances > needed) | _breaks_stillness(changes))
+
+
+def _breaks_stillness(changes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Slides and graphics mean much the same to a network, yet each is a scene."""
+    return np.asarray((changes[:-1] == 0) & (changes[1:] > 15))

@@ -1,0 +1,39 @@
+"""Key-frames as JPEG, which encodes ten times as fast as WebP and which every viewer opens."""
+
+from __future__ import annotations
+
+import io
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+MAX_SIDE = 320
+MAX_PIXELS = 320 * 180
+MAX_BYTES = 11_000  # busy pictures lose quality until they fit
+
+
+def describe(picture: NDArray[np.uint8]) -> bytes:
+    import cv2
+
+    height, width = picture.shape[:2]
+    shrink = min(1, MAX_SIDE / max(height, width), (MAX_PIXELS / (height * width)) ** 0.5)
+    size = max(1, round(width * shrink)), max(1, round(height * shrink))
+    small = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+    for quality in (80, 65, 50, 35, 20):
+        data = encode(small, quality)
+        if len(data) <= MAX_BYTES:
+            break
+    return data
+
+
+def encode(picture: NDArray[np.uint8], quality: int, full_chroma: bool = False) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(picture).save(
+        file, "JPEG", quality=quality, optimize=not full_chroma, subsampling="4:4:4" if full_chroma else "4:2:0"
+    )
+    return file.getvalue()
+
+
+def decode(data: bytes) -> NDArray[np.uint8]:
+    return np.asarray(Image.open(io.BytesIO(data), formats=["JPEG"]))

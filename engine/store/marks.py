@@ -1,0 +1,59 @@
+"""Moments that the user has marked. They follow a video when its file moves."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.store import files
+from shotfind.engine.store.catalogue import Catalogue
+
+
+@dataclass(frozen=True)
+class Mark:
+    video: Path
+    time: float
+    start: float
+    end: float
+
+
+class Marks:
+    """One kind of mark, in the order of marking."""
+
+    def __init__(self, catalogue: Callable[[], Catalogue], kind: Literal["basket", "seen"]) -> None:
+        self._catalogue = catalogue
+        self._kind = kind
+
+    def __iter__(self) -> Iterator[Mark]:
+        catalogue = self._catalogue()
+        rows = catalogue.query("SELECT video, time, start, end FROM marks WHERE kind = ? ORDER BY rowid", self._kind)
+        for video_id, *times in rows:
+            if copy := files.best_copy(files.copies(catalogue, video_id)):
+                yield Mark(copy[0], *times)
+
+    def add(self, mark: Mark) -> None:
+        """Add a mark, or give the one at that frame these in and out points."""
+        if not 0 <= mark.start <= mark.end:
+            raise ShotfindError(f"a mark cannot run from {mark.start} s to {mark.end} s")
+        self._catalogue().query(
+            "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET start = excluded.start, end = excluded.end",
+            *(self._kind, self._video_id(mark), float(mark.time), float(mark.start), float(mark.end)),
+        )
+
+    def remove(self, mark: Mark) -> None:
+        self._catalogue().query(
+            "DELETE FROM marks WHERE kind = ? AND video = ? AND abs(time - ?) < 0.001",
+            *(self._kind, self._video_id(mark), float(mark.time)),
+        )
+
+    def _video_id(self, mark: Mark) -> int:
+        path = os.fsencode(files.resolve(mark.video))
+        found = self._catalogue().query("SELECT video FROM files WHERE path = ? AND video NOT NULL", path)
+        if not found:
+            raise ShotfindError(f"{mark.video} is not in the library: index it first")
+        return int(found[0][0])

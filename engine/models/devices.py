@@ -18,6 +18,11 @@ def allowed_cores() -> int:
     return os.cpu_count() or 1
 
 
+def lower_priority() -> None:
+    """Let other people's work on a shared machine go first."""
+    os.nice(max(0, 10 - os.nice(0)))
+
+
 def choose_devices(request: str) -> tuple[str, ...]:
     """torch's names for `auto`, `cpu`, `mps`, `cuda`, `cuda:N`, `cuda:N,M` or `cuda:all`."""
     if not re.fullmatch(r"auto|cpu|mps|cuda(:(all|\d+(,\d+)*))?", request):

@@ -25,6 +25,7 @@ class Network:
     reads_text: bool
     cut_distance: float  # cosine distance between key-frames that is a new scene by itself
     alike: float  # cosine from which two pictures look like one scene
+    core_seconds: float  # roughly, for one picture; the first guess at the time left
     revision: str | None = None  # None until a library has fixed it
 
     @property
@@ -53,9 +54,9 @@ class Network:
 NETWORKS = {
     network.name: network
     for network in (
-        Network("siglip2", "google/siglip2-base-patch16-224", 768, True, cut_distance=0.2, alike=0.85),
-        Network("resnet50", "timm/resnet50.a1_in1k", 2048, False, cut_distance=0.45, alike=0.7),
-        Network("resnet18", "timm/resnet18.a1_in1k", 512, False, cut_distance=0.35, alike=0.75),
+        Network("siglip2", "google/siglip2-base-patch16-224", 768, True, 0.2, 0.85, 0.25),
+        Network("resnet50", "timm/resnet50.a1_in1k", 2048, False, 0.45, 0.7, 0.1),
+        Network("resnet18", "timm/resnet18.a1_in1k", 512, False, 0.35, 0.75, 0.05),
     )
 }
 

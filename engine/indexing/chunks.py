@@ -1,0 +1,42 @@
+"""A chunk is a run of key-frames as named arrays. Workers hand chunks over as files in the spool."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Chunk = dict[str, NDArray[Any]]
+THUMBNAILS = "thumbnails"  # JPEGs, one for each key-frame
+MODEL_PICTURES = "model_pictures"  # JPEGs, one for each key-frame with an embedding of its own
+
+
+def pack(blobs: Sequence[bytes]) -> NDArray[np.uint8]:
+    """A count, that many sizes, and then the bytes."""
+    header = np.array([len(blobs), *map(len, blobs)], "<u4")
+    return np.frombuffer(b"".join([header.tobytes(), *blobs]), np.uint8)
+
+
+def unpack(packed: NDArray[np.uint8]) -> list[bytes]:
+    data = packed.tobytes()
+    count = int.from_bytes(data[:4], "little")
+    bounds = 4 * (count + 1) + np.cumsum([0, *np.frombuffer(data, "<u4", count, offset=4).tolist()])
+    return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+
+
+def save(chunk: Chunk, path: Path) -> None:
+    draft = path.with_suffix(".draft")
+    with draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **chunk)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.rename(path)
+
+
+def load(path: Path) -> Chunk:
+    with np.load(path) as arrays:
+        return dict(arrays)

@@ -1,0 +1,90 @@
+"""The task of the pixel pass: a stretch of video to chunks. It is the same in any pool."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shotfind.engine.descriptors import dominant, edges, glimpse, hsv, motion, sift, signature, thumbnail
+from shotfind.engine.indexing import chunks
+from shotfind.engine.indexing.lane import current_lane
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.survey import unchanged
+from shotfind.engine.media.discovery import FoundFile
+from shotfind.engine.media.key_frames import KeyFrame, KeyFrames
+from shotfind.engine.media.probe import Footage
+from shotfind.engine.models.image_encoder import squash
+
+CHUNK_ROWS = 120
+_MODEL_QUALITY = 95  # as JPEG without chroma subsampling, which the model cannot tell from the frame
+
+
+class Outcome(NamedTuple):
+    chunk_count: int
+    damage: str | None
+    decoded_until: float
+
+
+@dataclass(frozen=True)
+class Span:
+    file: FoundFile
+    footage: Footage
+    start: float
+    end: float
+    recipe: Recipe
+    embed_all: bool
+    stem: Path  # of its chunks' files
+
+    def chunk_path(self, number: int) -> Path:
+        return self.stem.with_name(f"{self.stem.name}-{number}.npz")
+
+    def __call__(self) -> Outcome:
+        frames = KeyFrames(self.footage, self.recipe.sampling, self.start, self.end, current_lane.get().gpu)
+        count = 0
+        with unchanged(self.file):
+            for chunk in describe(frames, self.recipe, self.embed_all):
+                chunks.save(chunk, self.chunk_path(count))
+                count += 1
+        return Outcome(count, frames.damage, frames.decoded_until)
+
+
+def describe(frames: Iterable[KeyFrame], recipe: Recipe, embed_all: bool) -> Iterator[chunks.Chunk]:
+    """Every chunk's first key-frame gets its own embedding, so that the model can take chunks one by one."""
+    remaining, previous = iter(frames), None
+    while True:
+        rows: list[dict[str, Any]] = []
+        thumbnails, pictures, embedded = [], [], None
+        for frame in islice(remaining, CHUNK_ROWS):
+            current_lane.get().beat()
+            seen = glimpse.describe(frame.picture)
+            own = embed_all or embedded is None or glimpse.looks_new(seen, embedded)
+            if own:
+                embedded = seen
+                pictures.append(thumbnail.encode(squash(frame.picture), _MODEL_QUALITY, full_chroma=True))
+            thumbnails.append(thumbnail.describe(frame.picture))
+            change = 100 if previous is None else glimpse.change(seen, previous)
+            flags = {"own_embedding": own, "change": np.uint8(change), "blank": glimpse.is_blank(seen)}
+            rows.append(_descriptors(frame, recipe) | flags)
+            previous = seen
+        if not rows:
+            return
+        columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        yield columns | {chunks.THUMBNAILS: chunks.pack(thumbnails), chunks.MODEL_PICTURES: chunks.pack(pictures)}
+
+
+def _descriptors(frame: KeyFrame, recipe: Recipe) -> dict[str, Any]:
+    regions = signature.describe(frame.picture, recipe.signature)
+    return {
+        "time": np.float64(frame.time),
+        "signature": regions,
+        "dominant": dominant.describe(regions),
+        "edges": edges.describe(frame.picture),
+        "hsv": hsv.describe(frame.picture),
+        "sift": sift.describe(frame.picture),
+        "motion": np.zeros(motion.SHAPE, np.uint8) if frame.clip is None else motion.describe(frame.clip),
+    }

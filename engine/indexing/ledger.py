@@ -1,0 +1,101 @@
+"""Enters what the pixel pass finds into the library."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shotfind.engine.descriptors import glimpse, scenes, thumbnail
+from shotfind.engine.indexing import chunks
+from shotfind.engine.indexing.embed import unembedded
+from shotfind.engine.indexing.survey import Survey
+from shotfind.engine.media.discovery import FoundFile
+from shotfind.engine.models.networks import Network
+from shotfind.engine.store import files, lines
+from shotfind.engine.store.writer import Writer
+
+
+class Video(NamedTuple):
+    id: int
+    decoded: bool
+    spans_done: int
+    end_row: int
+
+
+class Ledger:
+    def __init__(self, writer: Writer, network: Network) -> None:
+        self._writer = writer
+        self._catalogue = writer.catalogue
+        self._network = network
+
+    def link(self, file: FoundFile, fingerprint: bytes) -> Video:
+        """Tie a file to its content. A new name for content whose old file is gone is a move."""
+        self._catalogue.change("INSERT OR IGNORE INTO videos (fingerprint) VALUES (?)", fingerprint)
+        (row,) = self._catalogue.query(
+            "SELECT id, decoded, spans_done, first_row + key_frames FROM videos WHERE fingerprint = ?", fingerprint
+        )
+        video = Video(*row)
+        others = [copy.path for copy in files.copies(self._catalogue, video.id)]
+        if file.path not in others:
+            for path in others:
+                if not os.path.lexists(path):
+                    self._catalogue.change("DELETE FROM files WHERE path = ?", os.fsencode(path))
+            self._catalogue.change("DELETE FROM lines WHERE file = ?", os.fsencode(file.path))
+            self._catalogue.change("UPDATE files SET sidecars = '[]' WHERE path = ?", os.fsencode(file.path))
+        self._catalogue.change(
+            "UPDATE files SET video = ?, failure = NULL, ctime_ns = ? WHERE path = ?",
+            *(video.id, file.ctime_ns, os.fsencode(file.path)),
+        )
+        return video
+
+    def fail(self, file: FoundFile, reason: str) -> None:
+        self._catalogue.change(
+            "UPDATE files SET video = NULL, failure = ?, ctime_ns = ? WHERE path = ?",
+            *(reason.encode(errors="replace").decode(), file.ctime_ns, os.fsencode(file.path)),
+        )
+
+    def begin(self, video_id: int, survey: Survey) -> None:
+        """Start a video at the end of the columns. Any rows that it had are left for a prune."""
+        recorded = survey.footage.recorded and survey.footage.recorded.date().isoformat()
+        self._catalogue.change(
+            "UPDATE videos SET first_row = ?, key_frames = 0, spans_done = 0, damage = NULL, duration = 0,"
+            " recorded = ? WHERE id = ?",
+            *(self._writer.length(), recorded, video_id),
+        )
+        self._catalogue.change("DELETE FROM spool WHERE video = ?", video_id)
+        lines.replace_lines(self._catalogue, video_id, "embedded", [survey.lines])
+
+    def append(self, video_id: int, path: Path) -> tuple[int, int]:
+        """Add a chunk to the video, and queue it for the model. Returns its rows and pictures."""
+        chunk = chunks.load(path)
+        del chunk[chunks.MODEL_PICTURES]
+        thumbnails = chunks.unpack(chunk.pop(chunks.THUMBNAILS))
+        first, count, pictures = self.key_frames(video_id), len(thumbnails), int(chunk["own_embedding"].sum())
+        last_row = self._writer.length() - 1
+        if first:  # another worker may have had the key-frame before this chunk
+            pair = thumbnails[0], *self._writer.thumbnails(last_row, 1)
+            chunk["change"][0] = glimpse.change(*(glimpse.describe(thumbnail.decode(one)) for one in pair))
+        before = self._writer.columns["change"].read(last_row, 1) if first else chunk["change"][:1]
+        chunk["cut"] = scenes.cuts_by_pixels(np.concatenate([before, chunk["change"]]))
+        self._writer.append(chunk | unembedded(self._network, count))
+        self._writer.append_thumbnails(thumbnails)
+        self._catalogue.change("UPDATE videos SET key_frames = ? WHERE id = ?", first + count, video_id)
+        self._catalogue.change(
+            "INSERT INTO spool VALUES (?, ?, ?, ?, ?)", video_id, first, count, pictures, path.name
+        )
+        return count, pictures
+
+    def end_span(self, video_id: int, damage: str | None, decoded_until: float, is_last: bool) -> str | None:
+        """Returns the first damage in the video so far."""
+        ((first_damage,),) = self._catalogue.change(
+            "UPDATE videos SET spans_done = (spans_done + 1) * ?, decoded = ?, damage = coalesce(damage, ?),"
+            " duration = max(duration, ?) WHERE id = ? RETURNING damage",
+            *(not is_last, is_last, damage, decoded_until, video_id),
+        )
+        return str(first_damage) if first_damage else None
+
+    def key_frames(self, video_id: int) -> int:
+        return int(self._catalogue.query("SELECT key_frames FROM videos WHERE id = ?", video_id)[0][0])

@@ -1,0 +1,81 @@
+"""Turns the counts of a run into progress reports."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from shotfind.engine.indexing.options import Progress, Stage
+
+_BYTES_A_KEY_FRAME = 14_000
+_REPORT_SECONDS = 0.2
+
+
+@dataclass
+class Meter:
+    on_progress: Callable[[Progress], None]
+    stage: Stage = "scan"
+    files_total: int = 0
+    files_done: int = 0
+    bytes_total: int = 0  # of the files to decode
+    bytes_done: float = 0
+    rows_before: int = 0
+    rows_added: int = 0
+    pictures_added: int = 0
+    pictures_waiting: int = 0
+    pictures_done: int = 0
+    picture_seconds: float = 0  # the model's pace, guessed until it has been measured
+    _footage: dict[Stage, float] = field(default_factory=dict)  # seconds of it that each stage has done
+    _spent: dict[Stage, float] = field(default_factory=dict)
+    _ticked: float = field(default_factory=time.monotonic)
+    _reported: float = 0
+    _fraction: float = 0
+
+    def enter(self, stage: Stage, message: str = "") -> None:
+        self._tick()
+        self.stage = stage
+        self._report(message)
+
+    def advance(self, stage: Stage, footage_seconds: float = 0, message: str = "") -> None:
+        self._footage[stage] = self._footage.get(stage, 0) + footage_seconds
+        self._tick()
+        if self._ticked - self._reported > _REPORT_SECONDS:
+            self._report(message)
+
+    def footage(self, stage: Stage) -> float:
+        return self._footage.get(stage, 0)
+
+    def downloading(self, done: int, total: int) -> None:
+        message = f"downloading the model: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+        if self.stage == "download":
+            self.advance("download", message=message)
+        else:
+            self.enter("download", message)
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        self._spent[self.stage] = self._spent.get(self.stage, 0) + now - self._ticked
+        self._ticked = now
+
+    def _report(self, message: str) -> None:
+        self._reported = self._ticked
+        to_come = self.bytes_total / self.bytes_done - 1 if self.bytes_done else 0  # for each part done
+        left = self._seconds_left(to_come)
+        if self.stage == "done":
+            self._fraction = 1
+        elif left:
+            spent = self._spent.get("decode", 0) + self._spent.get("model", 0)
+            self._fraction = max(self._fraction, spent / (spent + left))
+        speed = self.footage(self.stage) / max(self._spent.get(self.stage, 0), 1e-3)
+        size = round(_BYTES_A_KEY_FRAME * (self.rows_before + self.rows_added * (1 + to_come)))
+        files = self.files_done, self.files_total
+        self.on_progress(Progress(self.stage, *files, self._fraction, speed, left, size, message))
+
+    def _seconds_left(self, to_come: float) -> float | None:
+        if self.stage not in ("decode", "model") or (self.bytes_total and not self.bytes_done):
+            return None
+        measured = self.stage == "model" and self.pictures_done > 0
+        pace = self._spent["model"] / self.pictures_done if measured else self.picture_seconds
+        pictures = self.pictures_waiting + self.pictures_added * to_come
+        return max(0, self._spent.get("decode", 0) * to_come + pictures * pace)

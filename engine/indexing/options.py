@@ -1,0 +1,60 @@
+"""What callers give to an indexing run, and what they get back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from shotfind.engine.errors import ShotfindError
+
+Stage = Literal["waiting", "scan", "decode", "download", "model", "speech", "done"]
+Segmentation = Literal["interval", "codec"]
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    """The first four make a library's recipe. Left as None, they are the library's own, or the defaults."""
+
+    model: str | None = None
+    segmentation: Segmentation | None = None
+    interval: float | None = None  # seconds between key-frames; with `codec`, the least
+    motion: bool | None = None
+    rebuild: bool = False  # decode everything again, which lets the recipe change
+    exclude: tuple[str, ...] = ()  # globs, which the library remembers
+    include: tuple[str, ...] = ()  # remembered globs to drop
+    speech: bool = False
+    device: str = "auto"
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.interval is not None and not 0.1 <= self.interval <= 60:
+            raise ShotfindError(f"the interval is {self.interval}: use 0.1 to 60 seconds")
+        if self.jobs is not None and self.jobs < 1:
+            raise ShotfindError(f"jobs is {self.jobs}: use 1 or more")
+        if self.segmentation not in (None, "interval", "codec"):
+            raise ShotfindError(f"there is no segmentation {self.segmentation!r}: use interval or codec")
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    files_done: int = 0
+    files_total: int = 0
+    fraction: float = 0.0  # of the whole run
+    speed: float = 0.0  # of this stage, in times real time
+    seconds_left: float | None = None
+    expected_bytes: int = 0  # the library's size when the run is done
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    decoded: int  # videos
+    recognised: int  # files whose content was indexed already: moved, renamed or copied
+    unchanged: int
+    seconds: float  # of footage decoded
+    failed: dict[Path, str]
+    partial: dict[Path, str]
+    notes: tuple[str, ...]

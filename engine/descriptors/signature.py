@@ -15,12 +15,13 @@ from shotfind.engine.descriptors import lab
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 
 MAX_REGIONS = 24
-X, Y, L, A, B, RADIUS, SPREAD_X, SPREAD_Y = range(8)
-SHAPE = (MAX_REGIONS, 8)
+# Eq. 5.1b's fields; how likely a person is to remember the region; and its pixels' standard deviations.
+X, Y, L, A, B, RADIUS, SALIENCE, SPREAD_X, SPREAD_Y = range(9)
+SHAPE = (MAX_REGIONS, 9)
 
 # A field's byte is its value * SCALE + ZERO. Lengths are fractions of the picture's width and height.
-SCALE = np.array([255, 255, 2, 1, 1, 255, 255, 255], np.float32)
-ZERO = np.array([0, 0, 0, 128, 128, 0, 0, 0], np.float32)
+SCALE = np.array([255, 255, 2, 1, 1, 255, 255, 255, 255], np.float32)
+ZERO = np.array([0, 0, 0, 128, 128, 0, 0, 0, 0], np.float32)
 
 
 class Region(NamedTuple):
@@ -42,13 +43,15 @@ def describe(picture: NDArray[np.uint8], parameters: SignatureParameters) -> NDA
 
     sizes = np.bincount(labels)
     largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    members = (labels == largest_first[:, None]) / sizes[largest_first, None]  # (regions, pixels)
+    sizes = sizes[largest_first]
+    members = (labels == largest_first[:, None]) / sizes[:, None].astype(np.float32)  # (regions, pixels)
     centers = members @ points.T
     spreads = np.sqrt(np.abs(members @ points[:2].T ** 2 - centers[:, :2] ** 2))
-    radii = np.sqrt(sizes[largest_first] / len(labels) / math.pi)
+    radii = np.sqrt(sizes / len(labels) / math.pi)
+    salience = _salience(sizes, centers, members @ _evenness(points))
 
     signature = np.zeros(SHAPE, np.uint8)
-    signature[: len(radii)] = np.rint(np.column_stack([centers, radii, spreads]) * SCALE + ZERO)
+    signature[: len(sizes)] = np.rint(np.column_stack([centers, radii, salience, spreads]) * SCALE + ZERO)
     return signature
 
 
@@ -74,3 +77,21 @@ def _points(picture: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
     small = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
     y, x = (np.indices((side, side)).reshape(2, -1) + 0.5) / side
     return np.array([x, y, *lab.from_rgb(small.reshape(-1, 3)).T], np.float32)
+
+
+def _evenness(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    """For each pixel: high in the middle of a flat patch, low in texture and at borders."""
+    import cv2
+
+    side = math.isqrt(points.shape[1])
+    colors = points[L:].T.reshape(side, side, 3)
+    roughness = np.linalg.norm(colors - cv2.GaussianBlur(colors, (0, 0), side / 20), axis=2)
+    return np.asarray(1 / (5 + roughness.ravel()) ** 2, np.float32)
+
+
+def _salience(
+    sizes: NDArray[np.intp], centers: NDArray[np.float32], evenness: NDArray[np.float32]
+) -> NDArray[np.float64]:
+    """People recall large, vivid, even regions. The squares add up to 1, which spares small ones rounding."""
+    appeal = sizes**0.85 * (10 + np.hypot(centers[:, A], centers[:, B])) ** 0.75 * np.sqrt(evenness)
+    return np.asarray(np.sqrt(appeal / appeal.sum()))

@@ -22,7 +22,7 @@ class SignatureParameters:
     color_scale: float = _setting(1.5, "Sc", "Weight of hue and saturation against lightness", 0, 4, 0.25)
     grid_span: int = _setting(4, "G", "Pixels between the first clusters", 2, 16, 1)
     iterations: int = _setting(5, "N", "Rounds of k-means", 1, 20, 1)
-    merge_distance: float = _setting(20.0, "M1", "Clusters nearer than this may merge", 0, 100, 2)
+    merge_distance: float = _setting(14.0, "M1", "Clusters nearer than this may merge", 0, 100, 2)
     merge_color_distance: float = _setting(8.0, "M2", "…if their colours are nearer than this", 0, 60, 1)
     delete_size: float = _setting(2.0, "D", "Clusters of fewer pixels are deleted", 0, 32, 0.5)
     delete_growth: float = _setting(1.3, "F", "Growth of that size in each round", 1, 2, 0.05)

@@ -2,33 +2,81 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors.edges import histogram
+from shotfind.engine.descriptors.edges import (
+    HISTOGRAM,
+    HISTOGRAM_BINS,
+    LINE_BINS,
+    LINES,
+    STEPS_PER_NAT,
+    STRAY,
+    Pieces,
+    histogram,
+    line_map,
+)
 from shotfind.engine.search.query import Edge
+
+_PIECE_LENGTH = 0.1  # long enough to smooth the stairs of a line drawn on terminal cells
+_MAX_PIECES = 32  # for each edge
+_TRUST = 1.5  # independent observations in an edge that crosses the picture
 
 
 def edge_scores(histograms: NDArray[np.uint8], edges: Sequence[Edge], out: NDArray[np.float32]) -> None:
-    l1_scores(histograms, edges, out)
-    out /= 500
+    """The log-likelihood ratio, in nats, that these edges were drawn from each key-frame's long lines."""
+    weights = line_map(_pieces(edges)) * _TRUST
+    # 16-bit weights let the processor multiply and add sixteen bins at once.
+    unit = max(float(weights.max()), 1.0) / 2**14
+    whole = np.rint(weights / unit).astype(np.int16)
+    _weighted_sums(histograms, whole, unit / STEPS_PER_NAT, math.log(STRAY) * unit * int(whole.sum()), out)
 
 
 def l1_scores(histograms: NDArray[np.uint8], edges: Sequence[Edge], out: NDArray[np.float32]) -> None:
-    starts = np.concatenate([edge[:-1] for edge in edges]).astype(float)
-    steps = np.concatenate([edge[1:] for edge in edges]) - starts
-    points = (starts[:, None] + steps[:, None] * ((np.arange(32) + 0.5) / 32)[:, None]).reshape(-1, 2)
-    angles, lengths = np.arctan2(steps[:, 1], steps[:, 0]), np.hypot(*steps.T) / 32
-    _l1(histograms, histogram(points[:, 0], points[:, 1], angles.repeat(32), lengths.repeat(32)), out)
+    """Minus the L1 distance from the sketch's histogram to each key-frame's (thesis §6.1)."""
+    _l1(histograms, histogram(_pieces(edges)), out)
+
+
+def _pieces(edges: Sequence[Edge]) -> Pieces:
+    return Pieces(*np.hstack([_cut(edge) for edge in edges]).astype(np.float32))
+
+
+def _cut(edge: Edge) -> NDArray[np.float64]:
+    """(4, pieces): the edge in equal steps. Its pieces err together, so they weigh the root of its length."""
+    points = np.array([complex(x - 0.5, y - 0.5) for x, y in edge])
+    travelled = np.cumsum(np.abs(np.diff(points, prepend=points[0])))
+    count = min(int(travelled[-1] / _PIECE_LENGTH) + 1, _MAX_PIECES)
+    ends = np.interp(np.linspace(0, travelled[-1], count + 1), travelled, points)
+    middles = (ends[1:] + ends[:-1]) / 2
+    weights = np.full(count, math.sqrt(travelled[-1]) / count)
+    return np.array([middles.real, middles.imag, np.angle(np.diff(ends)), weights])
+
+
+@njit(cache=True, nogil=True)
+def _weighted_sums(
+    histograms: NDArray[np.uint8],
+    weights: NDArray[np.int16],
+    scale: float,
+    base: float,
+    out: NDArray[np.float32],
+) -> None:
+    for row in range(len(histograms)):
+        total = np.int32(0)
+        for i in range(LINE_BINS):
+            total = np.int32(total + np.int32(histograms[row, LINES, i]) * np.int32(weights[i]))
+        out[row] = total * scale + base
 
 
 @njit(cache=True, nogil=True)
 def _l1(histograms: NDArray[np.uint8], query: NDArray[np.uint8], out: NDArray[np.float32]) -> None:
     for row in range(len(histograms)):
         total = np.int32(0)
-        for i in range(len(query)):
-            total = np.int32(total + abs(np.int32(np.int32(histograms[row, i]) - np.int32(query[i]))))
+        for i in range(HISTOGRAM_BINS):
+            total = np.int32(
+                total + abs(np.int32(np.int32(histograms[row, HISTOGRAM, i]) - np.int32(query[i])))
+            )
         out[row] = -total

@@ -1,0 +1,127 @@
+"""Decode a video from any time on, giving frames in the order shown, and noting damage."""
+
+import math
+from collections.abc import Generator, Iterator
+from fractions import Fraction
+from itertools import chain
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from shotfind.engine.media.container import MAX_FRAME_PIXELS, open_video
+from shotfind.engine.media.footage import Footage
+from shotfind.engine.media.packets import Packets, Timed
+from shotfind.engine.media.sampling import TICK
+from shotfind.engine.media.skipping import Plan, every_frame
+
+RUN_UPS = (0, 2, 12, 60, math.inf)  # seconds; many formats seek to somewhere after the place asked for
+MAX_PIXEL_ASPECT = 8
+OVERLAP = 2.0  # seconds by which the clock may step back before that counts as damage
+
+
+class Decoded(NamedTuple):
+    time: float
+    frame: av.VideoFrame
+    pixel_aspect: float
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The frame's width and height in square pixels."""
+        return self.frame.width * self.pixel_aspect, self.frame.height
+
+
+class Decoder:
+    """One open file and its codec, on one thread."""
+
+    def __init__(self, container: InputContainer, footage: Footage, plan: Plan = every_frame) -> None:
+        self.packets = Packets(container, footage)
+        self._plan = plan
+        self._damage: str | None = None
+        self._codec = codec = self.packets.stream.codec_context
+        codec.thread_count = 1
+        codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        # The container's pixel aspect overrules the codec's, which in turn may change along with the size.
+        stated = self.packets.stream.sample_aspect_ratio
+        self._stated_aspect = stated if stated != codec.sample_aspect_ratio else None
+        self._aspects: dict[tuple[int, int], Fraction | None] = {}
+
+    @property
+    def damage(self) -> str | None:
+        return self.packets.damage or self._damage
+
+    def frames(self, near: float) -> Iterator[Decoded]:
+        """Frames at rising times, from a codec key-frame near the time `near`."""
+        clock = self.packets.clock
+        last, expected, sound_from = -math.inf, 0.0, None
+        for timed in chain(self._plan(self.packets, self.packets.from_time(near)), [None]):
+            if timed and sound_from is None:
+                # Frames shown before the first one stored lack their references, which is no damage.
+                sound_from = expected = timed.time
+            for frame in self._decode(timed, sound_from):
+                time = clock.frame_time(frame)
+                time = expected if time is None else time
+                if frame.is_corrupt or time < last - OVERLAP:
+                    self._note_damage(time, sound_from)
+                if time > last:
+                    last, expected = time, time + clock.frame_duration
+                    yield Decoded(time, frame, self._pixel_aspect(frame))
+            if timed is None:
+                sound_from = None
+
+    def _decode(self, timed: Timed | None, sound_from: float | None) -> list[av.VideoFrame]:
+        """The frames that a packet brings out. None brings out all that remain, and resets the codec."""
+        try:
+            frames = self._codec.decode(timed.packet if timed else None)
+        except av.FFmpegError:
+            frames = []
+            if timed:
+                self._note_damage(timed.time, sound_from)
+        if timed is None:
+            self._codec.flush_buffers()
+        elif timed.packet.is_keyframe:
+            self._aspects[self._codec.width, self._codec.height] = self._codec.sample_aspect_ratio
+        return frames
+
+    def _note_damage(self, time: float, sound_from: float | None) -> None:
+        if sound_from is not None and time >= sound_from:
+            self._damage = self._damage or f"damaged frames at {max(time, 0):.0f} s"
+
+    def _pixel_aspect(self, frame: av.VideoFrame) -> float:
+        aspect = float(self._stated_aspect or self._aspects.get((frame.width, frame.height)) or 1)
+        return aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
+
+
+class Playback:
+    """A video's frames from no later than the one on show at `start`."""
+
+    def __init__(
+        self, footage: Footage, start: float, plan: Plan = every_frame, gpu: int | None = None
+    ) -> None:
+        self._footage, self._start, self._plan, self._gpu = footage, start, plan, gpu
+        self._decoder: Decoder | None = None
+
+    @property
+    def damage(self) -> str | None:
+        return self._decoder.damage if self._decoder else None
+
+    @property
+    def end(self) -> float:
+        """How far the pictures read so far stay on show."""
+        return self._decoder.packets.end if self._decoder else 0.0
+
+    def showings(self) -> Generator[tuple[Decoded, float | None]]:
+        """Each frame with the time at which the next replaces it. The last has None."""
+        for run_up in RUN_UPS:
+            with open_video(self._footage.path, self._gpu) as container:
+                self._decoder = Decoder(container, self._footage, self._plan)
+                frames = self._decoder.frames(near=max(self._start - run_up, 0))
+                shown = next(frames, None)
+                if run_up < self._start and (shown is None or shown.time > self._start + TICK):
+                    continue
+                if shown:
+                    for following in frames:
+                        yield shown, following.time
+                        shown = following
+                    yield shown, None
+                return

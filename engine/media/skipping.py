@@ -1,0 +1,93 @@
+"""Plans that spare the decoder the frames that no key-frame needs.
+
+A plan sits between the packets and the decoder. It drops packets or sets the codec's `skip_frame` for the
+next one, and yields None where the decoder must start afresh.
+"""
+
+import math
+from bisect import bisect_left, bisect_right, insort
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from shotfind.engine.media.packets import Packets, Timed
+from shotfind.engine.media.sampling import CLIP_FRAMES, Sampling
+
+Plan = Callable[[Packets, Iterator[Timed]], Iterator[Timed | None]]
+
+REORDER_WINDOW = 20  # packets; H.264 and HEVC show a frame at most 16 places from where it is stored
+CLIP_SAMPLING = Sampling(interval=1 / CLIP_FRAMES)
+PROGRESSIVE = (0, 1)  # AVFieldOrder: unknown, progressive
+
+
+def every_frame(source: Packets, packets: Iterator[Timed]) -> Iterator[Timed]:
+    return packets
+
+
+def sampled_frames(sampling: Sampling, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed | None]:
+    """Decode the frames that `sampling` takes, and those that they are predicted from."""
+    codec = source.stream.codec_context
+    if sampling.codec_key_frames:
+        yield from _codec_key_frames(sampling, source, packets)
+    elif codec.codec.intra_only and not codec.codec.lossless:  # some lossless codecs carry state regardless
+        for before, timed, after in _with_neighbours(packets, window=1):
+            in_clip = sampling.motion and _is_taken(CLIP_SAMPLING, before, timed.time, after)
+            if in_clip or _is_taken(sampling, before, timed.time, after):
+                yield timed
+    elif codec.name in ("h264", "hevc") and source.clock.knows_order and codec.field_order in PROGRESSIVE:
+        for before, timed, after in _with_neighbours(packets, REORDER_WINDOW):
+            in_clip = sampling.motion and after - before > 1.5 * CLIP_SAMPLING.interval
+            needed = in_clip or _is_taken(sampling, before, timed.time, after)
+            codec.skip_frame = "DEFAULT" if needed else "NONREF"
+            yield timed
+    else:
+        yield from packets
+
+
+def _is_taken(sampling: Sampling, before: float, time: float, after: float) -> bool:
+    """Whether a frame is the first of its interval, or stays on show through the next."""
+    if math.isinf(before) or math.isinf(after):
+        return True
+    slot = sampling.slot(time)
+    return sampling.slot(before) < slot or sampling.slot(after) > slot + 1
+
+
+def _with_neighbours(packets: Iterator[Timed], window: int) -> Iterator[tuple[float, Timed, float]]:
+    """Each packet between the times of the frames that are shown just before and after it."""
+    waiting: deque[Timed] = deque()
+    times = [-math.inf, math.inf]
+
+    def first_waiting() -> tuple[float, Timed, float]:
+        timed = waiting.popleft()
+        return times[bisect_left(times, timed.time) - 1], timed, times[bisect_right(times, timed.time)]
+
+    for timed in packets:
+        waiting.append(timed)
+        if not timed.packet.is_discard:  # an edit list hides it
+            insort(times, timed.time)
+        if len(times) > 4 * window + 2:
+            del times[1]
+        if len(waiting) > window:
+            yield first_waiting()
+    while waiting:
+        yield first_waiting()
+
+
+def _codec_key_frames(
+    sampling: Sampling, source: Packets, packets: Iterator[Timed]
+) -> Iterator[Timed | None]:
+    """The first codec key-frame of each interval, and the second after it if that is wanted for a clip."""
+    slot, clip_end, skipping = -math.inf, -math.inf, False
+    for timed in packets:
+        packet = timed.packet
+        if packet.is_keyframe and sampling.slot(timed.time) > slot:
+            slot = sampling.slot(timed.time)
+            clip_end = timed.time + 1 if sampling.motion else -math.inf
+            skipping = False
+            yield timed
+        elif skipping:
+            continue
+        elif (timed.time if packet.dts is None else source.clock.time(packet.dts)) < clip_end:
+            yield timed
+        else:
+            skipping = True
+            yield None

@@ -10,12 +10,14 @@ from textual.cache import LRUCache
 from textual.strip import Strip
 
 from shotfind.engine import Pixels
+from shotfind.tui.pixels import kitty, palette
 from shotfind.tui.pixels.cells import BlockRenderer, Line
+from shotfind.tui.pixels.gallery import Gallery, Placed
 from shotfind.tui.pixels.styles import NUMBERED, rich_color
 from shotfind.tui.pixels.terminal import Terminal
 
 CACHED_PICTURES = 400
-_BARS = Style(bgcolor=rich_color(NUMBERED + 16))
+_BARS = Style(bgcolor=rich_color(NUMBERED + palette.FIRST))
 
 
 class Painter:
@@ -25,30 +27,49 @@ class Painter:
         self.terminal = terminal
         self.write = write
         self._renderer = BlockRenderer(terminal)
+        self._gallery = Gallery(terminal, write)
         self._cache: LRUCache[Hashable, list[Strip]] = LRUCache(CACHED_PICTURES)
         self._lock = Lock()
 
     def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
-        """Exactly `columns` × `rows` cells: the picture in its own aspect, between black bars."""
+        """Exactly `columns` × `rows` cells: the picture in its own aspect, between black bars.
+
+        Keep the list itself while it is on show, since kitty's copy of the picture lives as long as it does.
+        """
         if columns < 1 or rows < 1:
             return []
         with self._lock:
             strips = self._cache.get((key, columns, rows))
         if strips is None:
-            image = Image.fromarray(picture)
-            width, height = self.terminal.fit(image.size, columns, rows)
-            strips = centered(self._renderer.lines(image, width, height), width, columns, rows, _BARS)
+            draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
+            strips = draw(picture, columns, rows, _BARS)
             with self._lock:
                 self._cache[key, columns, rows] = strips
         return strips
 
+    def blocks(
+        self, picture: Pixels, columns: int, rows: int, margin: Style, room: tuple[int, int] | None = None
+    ) -> list[Strip]:
+        """Not cached. The picture takes at most `room` of the cells."""
+        image = Image.fromarray(picture)
+        width, height = self.terminal.fit(image.size, *(room or (columns, rows)))
+        return _centered(self._renderer.lines(image, width, height), width, columns, rows, margin)
+
+    def placeholders(self, picture: Pixels, columns: int, rows: int, margin: Style) -> Placed:
+        """Not cached."""
+        image, image_id = Image.fromarray(picture), self._gallery.reserve()
+        width, height = self.terminal.fit(image.size, columns, min(rows, len(kitty.MARKS)))
+        strips = _centered(kitty.placeholders(image_id, width, height, margin), width, columns, rows, margin)
+        return self._gallery.place(
+            image_id, kitty.upload(image_id, image, width, height, self.terminal), strips
+        )
+
     def close(self) -> None:
-        with self._lock:
-            self._cache.clear()
+        """Frees the terminal's copies. Call it as the app exits."""
+        self._gallery.close()
 
 
-def centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:
-    """Lines of `width` cells, in the middle of `columns` × `rows`."""
+def _centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:
     left, top = (columns - width) // 2, (rows - len(lines)) // 2
     before, after = (
         [Segment(" " * count, margin)] if count else [] for count in (left, columns - width - left)

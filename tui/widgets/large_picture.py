@@ -1,26 +1,161 @@
 """One picture, as large and as sharp as the terminal allows."""
 
-from collections.abc import Hashable
+import asyncio
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
+from rich.style import Style
+from textual.errors import NoWidget
+from textual.filter import LineFilter
+from textual.geometry import Region, Size
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from shotfind.engine import Pixels
+from shotfind.tui.pixels import sixel
 from shotfind.tui.pixels.painter import Painter
+from shotfind.tui.pixels.terminal import window_cell_size
+
+# Seconds for which a picture must stay before its pixels are sent. Block glyphs stand in until then.
+AT_ONCE, SIXEL_REST, SLOW_LINK_REST = 0.005, 0.12, 0.4
+
+
+@dataclass(eq=False)
+class _View:
+    """A picture at one size, and the forms of it that have been made so far."""
+
+    picture: Pixels
+    size: Size
+    margin: Style
+    strips: list[Strip] | None = None
+    placed: bool = False  # the strips are kitty's placeholders
+    sixel: tuple[Region, str] | None = None
 
 
 class LargePicture(Widget):
     def __init__(self, painter: Painter, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self._painter = painter
         self.key: Hashable = None
         self.picture: Pixels | None = None
+        self._painter = painter
+        self._view: _View | None = None
+        self._rest_timer: Timer | None = None
+        terminal = painter.terminal
+        self._follows_font = window_cell_size() == terminal.cell_size
+        self._rest = SIXEL_REST if terminal.graphics == "sixel" else AT_ONCE
+        if terminal.slow_link:
+            self._rest = SLOW_LINK_REST
 
     def show(self, key: Hashable, picture: Pixels | None) -> None:
-        self.key, self.picture = key, picture
-        self.refresh()
+        if (
+            picture is None
+            or self.picture is None
+            or key != self.key
+            or not np.array_equal(picture, self.picture)
+        ):
+            self.key, self.picture = key, picture
+            self.refresh()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """A picture's colours are final, and filtering them costs more than drawing them."""
+        return () if self.picture is not None and not self.app.no_color else super().get_line_filters()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual calls this whenever it may write over our cells, which erases a sixel picture."""
+        self._view = view = self._current_view()
+        graphics = self._painter.terminal.graphics
+        if view and (graphics == "sixel" or (graphics == "kitty" and not view.placed)):
+            self._wait_for_rest()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        if self.picture is None or not self.size:
+        view = self._view
+        if view is None:
             return Strip.blank(self.size.width, self.rich_style)
-        return self._painter.strips((self.key, self.picture.shape), self.picture, *self.size)[y]
+        if view.strips is None:
+            view.strips = self._painter.blocks(view.picture, *view.size, view.margin, self._room())
+        return view.strips[y]
+
+    def _current_view(self) -> _View | None:
+        if self.picture is None or not self.size:
+            return None
+        old, new = self._view, _View(self.picture, self.size, self.rich_style)
+        if old is None or (old.size, old.margin) != (new.size, new.margin):
+            return new
+        if old.picture is new.picture:
+            return old
+        if self._rest == AT_ONCE and self._painter.terminal.graphics == "kitty":
+            new.strips = old.strips  # for a few milliseconds, which beats a flash of blocks
+        return new
+
+    def _wait_for_rest(self) -> None:
+        if self._rest_timer:
+            self._rest_timer.stop()
+        self._rest_timer = self.set_timer(self._rest, self._send_pixels)
+
+    async def _send_pixels(self) -> None:
+        view = self._view
+        if view is None or view.placed:
+            return
+        if self._link_is_busy():
+            self._wait_for_rest()
+        elif self._painter.terminal.graphics == "kitty":
+            await self._send_kitty(view)
+        else:
+            await self._send_sixel(view)
+
+    async def _send_kitty(self, view: _View) -> None:
+        strips = await asyncio.to_thread(self._painter.placeholders, view.picture, *view.size, view.margin)
+        current = self._view
+        # In a film the next frame may be here already, and this one is still newer than the one on show.
+        if current and current.size == view.size and (current is view or self._rest == AT_ONCE):
+            await asyncio.to_thread(strips.send)
+            current.strips, view.placed = strips, True
+            self.refresh()
+
+    async def _send_sixel(self, view: _View) -> None:
+        terminal = self._painter.terminal
+        if self._follows_font:
+            terminal = replace(terminal, cell_size=window_cell_size() or terminal.cell_size)
+        height, width, _ = view.picture.shape
+        area, timer = self._sixel_area((width, height)), self._rest_timer
+        if not area or not self._is_uncovered(area):
+            return
+        if view.sixel is None or view.sixel[0] != area:
+            view.sixel = area, await asyncio.to_thread(sixel.draw, view.picture, *area.size, terminal)
+        sequence = await asyncio.to_thread(sixel.placed, view.sixel[1], *area.offset, terminal)
+        if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
+            self._painter.write(sequence)
+
+    def _room(self) -> tuple[int, int]:
+        """The cells that the picture may take. Sixel has a largest size, and scrolls if on the last line."""
+        terminal, (columns, rows) = self._painter.terminal, self.size
+        if terminal.graphics != "sixel":
+            return columns, rows
+        if self.content_region.bottom >= self.screen.size.height:
+            rows -= 1
+        across, down = (terminal.sixel_side // pixels for pixels in terminal.cell_size)
+        return min(columns, across), min(rows, down)
+
+    def _sixel_area(self, size: tuple[int, int]) -> Region:
+        """The cells of the screen that the blocks fill."""
+        content = self.content_region
+        columns, rows = self._painter.terminal.fit(size, *self._room())
+        left, top = content.x + (content.width - columns) // 2, content.y + (content.height - rows) // 2
+        return Region(left, top, columns, rows)
+
+    def _is_uncovered(self, area: Region) -> bool:
+        """Not under another screen, a toast or a tooltip, nor scrolled away."""
+        columns = (*range(area.x, area.right, 3), area.right - 1)
+        try:
+            return self.screen is self.app.screen and all(
+                self.screen.get_widget_at(x, y)[0] is self for x in columns for y in area.line_range
+            )
+        except NoWidget:
+            return False
+
+    def _link_is_busy(self) -> bool:
+        writer = getattr(self.app._driver, "_writer_thread", None)  # the headless driver has none
+        return writer is not None and not writer._queue.empty()

@@ -14,22 +14,22 @@ class Swatch(NamedTuple):
 
 
 PALETTE = (
-    Swatch("sky", (120, 170, 225)),
-    Swatch("sea", (45, 95, 160)),
-    Swatch("grass", (115, 150, 65)),
-    Swatch("forest", (50, 80, 45)),
-    Swatch("sand", (210, 190, 150)),
-    Swatch("skin", (205, 145, 115)),
-    Swatch("brown", (110, 75, 50)),
-    Swatch("red", (190, 40, 40)),
-    Swatch("white", (240, 240, 240)),
-    Swatch("black", (15, 15, 15)),
-    Swatch("silver", (175, 178, 182)),
-    Swatch("grey", (110, 110, 112)),
-    Swatch("night", (40, 48, 75)),
-    Swatch("orange", (225, 130, 40)),
-    Swatch("yellow", (230, 205, 75)),
-    Swatch("purple", (140, 80, 155)),
+    Swatch("sky", (120, 170, 218)),
+    Swatch("sea", (58, 92, 150)),
+    Swatch("grass", (125, 155, 65)),
+    Swatch("forest", (58, 88, 50)),
+    Swatch("sand", (205, 188, 145)),
+    Swatch("skin", (185, 135, 105)),
+    Swatch("brown", (92, 65, 44)),
+    Swatch("red", (170, 48, 44)),
+    Swatch("white", (232, 234, 234)),
+    Swatch("black", (18, 17, 18)),
+    Swatch("silver", (175, 175, 178)),
+    Swatch("grey", (118, 118, 118)),
+    Swatch("slate", (58, 62, 72)),
+    Swatch("orange", (215, 120, 40)),
+    Swatch("yellow", (222, 200, 75)),
+    Swatch("purple", (125, 80, 150)),
 )
 
 _HUES = (0, 18, 32, 48, 70, 100, 140, 175, 198, 215, 235, 275, 320)  # degrees; closest where footage is

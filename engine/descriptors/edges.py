@@ -1,6 +1,6 @@
 """Where a picture's edges lie, and which way they run.
 
-The descriptor has two rows: the thesis's histogram (§6.1), and a map of long lines, which are what people draw.
+The descriptor's rows are the thesis's histogram (§6.1) and a map of long lines, which are what people draw.
 """
 
 from __future__ import annotations
@@ -23,7 +23,9 @@ SHAPE = (2, LINE_BINS)  # the histogram is padded, so that a scan of either row 
 STRAY = 0.1  # the likelihood of a line that the picture lacks
 STEPS_PER_NAT = 32
 
-_SIZE = (160, 90)
+_WIDTH, _HEIGHT = 160, 90
+_CONTRAST = 30, 90  # Canny's thresholds
+_CLUTTER = 0.25  # lines shorter than this part of the longest are left out
 _FAINT = 0.01  # edges that weigh less than this in all tell little
 _HOUGH_ANGLES, _HOUGH_OFFSETS = 60, 80  # in half a turn, and across the picture
 
@@ -48,11 +50,9 @@ def describe(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def histogram(pieces: Pieces) -> NDArray[np.uint8]:
-    """The 120 bins of thesis §6.1, as shares of all edges, so that a sparse sketch compares with a photo."""
-    cells = _shares(pieces.y, 4)[:, None] * _shares(pieces.x, 4)
-    local = (
-        cells @ _direction_shares(pieces, 4).T / (pieces.weight.sum() + _FAINT)
-    )  # (row, column, direction)
+    """The 120 bins of thesis §6.1, as shares of all edges, so that sketches compare with photos."""
+    cells = _shares(pieces.y, 4)[:, None] * _shares(pieces.x, 4)  # (rows, columns, pieces)
+    local = cells @ _direction_shares(pieces, 4).T / (pieces.weight.sum() + _FAINT)
     corners = ((0, 0), (0, 2), (2, 0), (2, 2), (1, 1))
     quarters = [local[row : row + 2, column : column + 2].sum(axis=(0, 1)) for row, column in corners]
     regions = [local.reshape(16, 4), local.sum(axis=0), local.sum(axis=1), quarters, local.sum(axis=(0, 1))]
@@ -87,29 +87,28 @@ def _tent(distances: Floats) -> Floats:
 def _edge_pixels(picture: NDArray[np.uint8]) -> Pieces:
     import cv2
 
-    width, height = _SIZE
-    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), _SIZE, interpolation=cv2.INTER_AREA)
+    # Area resampling is several times faster by a whole factor.
+    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (2 * _WIDTH, 2 * _HEIGHT))
+    grey = cv2.resize(grey, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_AREA)
     dx, dy = cv2.spatialGradient(cv2.GaussianBlur(grey, (0, 0), 1.2))
-    found = np.flatnonzero(cv2.Canny(dx, dy, 30, 90) > 0)
-    row, column = np.divmod(found.astype(np.float32), width)
-    angle = np.arctan2(dx.take(found) * np.float32(-width), dy.take(found) * np.float32(height))
-    return Pieces(
-        (column + 0.5) / width - 0.5, (row + 0.5) / height - 0.5, angle, np.full_like(angle, 1 / width)
-    )
+    found = np.flatnonzero(cv2.Canny(dx, dy, *_CONTRAST) > 0)
+    y, x = np.array(np.divmod(found, _WIDTH), np.float32) + 0.5
+    angle = np.arctan2(dx.take(found) * np.float32(-_WIDTH), dy.take(found) * np.float32(_HEIGHT))
+    return Pieces(x / _WIDTH - 0.5, y / _HEIGHT - 0.5, angle, np.full_like(angle, 1 / _WIDTH))
 
 
 def _along_lines(pieces: Pieces) -> Pieces:
     """Turn each piece onto the longest straight line through it, and weigh it by that length squared."""
     # A pixel's gradient is some degrees off, so it votes for several angles around its own.
-    nearby = np.arange(-3, 4)[:, None]
-    turns = (np.rint(pieces.angle / math.pi * _HOUGH_ANGLES).astype(np.intp) + nearby) % _HOUGH_ANGLES
-    angles = (turns * (math.pi / _HOUGH_ANGLES)).astype(np.float32)
-    offsets = (pieces.y * np.cos(angles) - pieces.x * np.sin(angles) + 1) * _HOUGH_OFFSETS
-    cells = turns * 2 * _HOUGH_OFFSETS + offsets.astype(np.intp)
+    turns = np.rint(pieces.angle[:, None] / math.pi * _HOUGH_ANGLES) + np.arange(-3, 4, dtype=np.float32)
+    turns -= np.floor(turns / _HOUGH_ANGLES) * _HOUGH_ANGLES
+    angles = turns * (math.pi / _HOUGH_ANGLES)
+    offsets = pieces.y[:, None] * np.cos(angles) - pieces.x[:, None] * np.sin(angles)  # within ±1
+    cells = ((2 * turns + 1 + offsets) * _HOUGH_OFFSETS).astype(np.intp)
     votes = np.bincount(cells.ravel(), minlength=_HOUGH_ANGLES * 2 * _HOUGH_OFFSETS)
-    # A line may straddle two offsets.
-    lengths = (votes[cells] + np.maximum(votes[cells - 1], votes[cells + 1])).astype(
-        np.float32
-    ) * pieces.weight
-    longest = lengths.argmax(axis=0), np.arange(len(pieces.x))
-    return pieces._replace(angle=angles[longest], weight=pieces.weight * lengths[longest] ** 2)
+    votes[1:-1] += np.maximum(votes[:-2], votes[2:])  # a line may straddle two offsets
+
+    longest = np.arange(len(cells)), votes[cells].argmax(axis=1)
+    lengths = votes[cells[longest]].astype(np.float32) * pieces.weight
+    turned = pieces._replace(angle=angles[longest], weight=pieces.weight * lengths**2)
+    return Pieces(*np.compress(lengths > _CLUTTER * lengths.max(initial=0), turned, axis=1))

@@ -74,7 +74,8 @@ def _points(picture: NDArray[np.uint8], side: int) -> NDArray[np.float32]:
     """(5, side * side) x, y, L, a, b. Sketches know no aspect ratio, so the picture is squashed square."""
     import cv2
 
-    small = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    # Area resampling is several times faster by a whole factor.
+    small = cv2.resize(cv2.resize(picture, (4 * side, 4 * side)), (side, side), interpolation=cv2.INTER_AREA)
     y, x = (np.indices((side, side)).reshape(2, -1) + 0.5) / side
     return np.array([x, y, *lab.from_rgb(small.reshape(-1, 3)).T], np.float32)
 

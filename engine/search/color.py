@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shotfind.engine.search import color_distance, color_likelihood
 from shotfind.engine.search.query import Centroid, ColorModel
 
-THESIS_SPAN = 80.0  # nats between a sketch's best and worst possible rank (thesis eq. 5.7)
+THESIS_SPAN = 100.0  # nats between a sketch's best and worst possible rank (thesis eq. 5.7)
 
 
 def centroid_scores(

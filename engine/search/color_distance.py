@@ -12,7 +12,7 @@ from shotfind.engine.search.query import Centroid, ColorModel
 from shotfind.engine.store.columns import BLOCK
 
 # The thesis leaves the axes' scales open. These did best for distance B on simulated sketches.
-PICTURE_SPAN = 180.0  # Lab units across the picture
+PICTURE_SPAN = 170.0  # Lab units across the picture
 LIGHTNESS_WEIGHT = 0.7
 
 _PER_LENGTH_BYTE = np.float32(PICTURE_SPAN / SCALE[X])

@@ -23,9 +23,9 @@ Floats = NDArray[np.float32]
 
 # How people err. Fitted to simulated sketches, not measured on people.
 PLACE_ERROR = 0.09  # of the picture's side
-COLOR_ERROR = np.array([11.0, 7.0, 7.0])  # L, a, b
+COLOR_ERROR = np.array([11.5, 7.5, 7.5])  # L, a, b
 EXAGGERATION = 1.15  # colours are recalled more saturated than they were
-STRAY = 0.01  # the likelihood ratio of a centroid that no region explains
+STRAY = 0.001  # the likelihood ratio of a centroid that no region explains
 CHANCE = 1 / (80 * 50 * 50)  # the density of a typical colour in Lab, anywhere in the picture
 # Of a colour error's variance: the part that all centroids share, and that repeats of one colour share too.
 CAST = np.array([0.35, 0.2, 0.2])

@@ -22,6 +22,8 @@ from shotfind.engine.descriptors.edges import (
 )
 from shotfind.engine.search.query import Edge
 
+THESIS_SPAN = 10.0  # nats between the least and the greatest L1 distance
+
 _PIECE_LENGTH = 0.1  # long enough to smooth the stairs of a line drawn on terminal cells
 _MAX_PIECES = 32  # for each edge
 _TRUST = 1.5  # independent observations in an edge that crosses the picture

@@ -1,0 +1,138 @@
+from fractions import Fraction
+
+import av
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.media.subtitles import MAX_BYTES, Line, embedded_lines, sidecar_lines
+from tests.films import photo, slideshow, write_film
+
+LINES = [Line(1.0, 2.5, "Où est le café, s'il vous plaît ?"), Line(3.0, 4.0, "Tom & Jerry, déjà là")]
+SRT = """1
+00:00:01,000 --> 00:00:02,500
+{\\an8}<i>Où est le café,</i>
+<font color="red">s'il vous plaît ?</font>
+
+2
+00:00:03,000 --> 00:00:04,000
+Tom & Jerry, déjà là
+"""
+VTT = """WEBVTT
+
+opening
+00:01.000 --> 00:02.500 align:start
+<v Anne>Où<00:00:01.200><c> est</c><00:00:01.400><c> le café,</c>
+s'il vous plaît&nbsp;?
+
+NOTE nobody says this
+
+closing
+00:03.000 --> 00:04.000
+Tom &amp; Jerry, déjà là
+"""
+ASS = """[Script Info]
+ScriptType: v4.00+
+
+[V4+ Styles]
+
+[Events]
+Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
+Dialogue: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,Tom & Jerry,\\hdéjà là
+Dialogue: 1,0:00:03.00,0:00:04.00,Default,,0,0,0,,{\\blur2}Tom & Jerry, déjà là
+Dialogue: 0,0:00:01.00,0:00:02.50,Default,Anne,0,0,0,,{\\i1}Où est le café,\\Ns'il vous plaît ?
+Comment: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,nobody says this
+Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\\p1}m 0 0 l 100 0 100 100{\\p0}
+"""
+
+
+def saved(folder, text, encoding="utf-8", newline="\n"):
+    (folder / "film.srt").write_text(text, encoding, newline=newline)
+    return folder / "film.srt"
+
+
+@pytest.mark.parametrize("text", [SRT, VTT, ASS], ids=["srt", "vtt", "ass"])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_every_format_gives_the_plain_lines_whatever_its_name(tmp_path, text, encoding, newline):
+    assert sidecar_lines(saved(tmp_path, text, encoding, newline)) == LINES
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "Schöne Grüße aus München. Wir müssen über die Straße, das wäre schön."),
+        ("cp1251", "Доброе утро! Поезд в Москву отправляется сегодня в семь часов."),
+        ("shift_jis", "おはようございます。東京行きの電車は七時に出発します。"),
+    ],
+)
+def test_legacy_encodings_are_read(tmp_path, encoding, words):
+    text = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},500\n{words}\n\n" for n in range(1, 6))
+    assert sidecar_lines(saved(tmp_path, text, encoding))[0] == Line(1, 1.5, words)
+
+
+def test_an_empty_file_has_no_lines_and_bad_ones_name_their_fault(tmp_path):
+    assert sidecar_lines(saved(tmp_path, "")) == []
+    with pytest.raises(ShotfindError, match="no readable subtitles"):
+        sidecar_lines(saved(tmp_path, "<html>Not found</html>"))
+    with pytest.raises(ShotfindError, match="the limit is 16 MB"):
+        sidecar_lines(saved(tmp_path, " " * (MAX_BYTES + 1)))
+    with pytest.raises(ShotfindError, match="No such file"):
+        sidecar_lines(tmp_path / "gone.srt")
+
+
+@given(st.text(st.sampled_from("ab <>/&#;{}\\N\n\t\x1b\x9b"), max_size=30))
+def test_lines_are_single_lines_without_control_codes(tmp_path_factory, noise):
+    lines = sidecar_lines(saved(tmp_path_factory.getbasetemp(), SRT + noise, "utf-8-sig"))
+    assert lines[0] == LINES[0]
+    assert all(line.text.isprintable() for line in lines)
+
+
+def with_subtitles(folder, name, add_packets, first_timestamp=0):
+    times = [first_timestamp + n / 10 for n in range(40)]
+    film = write_film(folder / "plain.mp4", [photo("brick", (32, 32))] * 40, times=times)
+    with av.open(film) as source, av.open(folder / name, "w") as output:
+        video = output.add_stream_from_template(source.streams.video[0])
+        packets = add_packets(output)
+        for packet in source.demux():
+            packet.stream = video
+            packets += [packet] * bool(packet.size)
+        output.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
+    return folder / name
+
+
+@pytest.mark.parametrize("text", [SRT, VTT, ASS], ids=["srt", "vtt", "ass"])
+def test_matroska_streams_are_read_on_a_players_clock(tmp_path, text):
+    with av.open(saved(tmp_path, text)) as subtitles:
+
+        def copy(output):
+            stream = output.add_stream_from_template(subtitles.streams[0])
+            packets = [packet for packet in subtitles.demux() if packet.size]
+            for packet in packets:
+                packet.stream = stream
+            return packets
+
+        film = with_subtitles(tmp_path, "film.mkv", copy, first_timestamp=0.5)
+    assert embedded_lines(film) == [Line(start - 0.5, end - 0.5, text) for start, end, text in LINES]
+
+
+def test_mp4_text_is_read(tmp_path):
+    def mov_text(output):
+        stream, packets = output.add_mux_stream("mov_text"), []
+        for start, end, text in LINES:
+            packets.append(packet := av.Packet(len(text.encode()).to_bytes(2) + text.encode()))
+            packet.stream, packet.time_base = stream, Fraction(1, 10)
+            packet.pts, packet.dts, packet.duration = (
+                int(start * 10),
+                int(start * 10),
+                int((end - start) * 10),
+            )
+        return packets
+
+    assert embedded_lines(with_subtitles(tmp_path, "film.mp4", mov_text)) == LINES
+
+
+def test_a_film_without_subtitles_has_no_lines(tmp_path):
+    assert embedded_lines(slideshow(tmp_path / "film.mp4", ["brick"], 1)) == []

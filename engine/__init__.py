@@ -1,8 +1,74 @@
-"""The public Python API."""
+"""The public Python API. Start with `Library`; docs/python.md has examples."""
 
-import numpy as np
-from numpy.typing import NDArray
+from shotfind.engine.descriptors.signature import Region
+from shotfind.engine.descriptors.signature_parameters import SignatureParameters
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.examples import example_picture
+from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
+from shotfind.engine.library import Library, Summary
+from shotfind.engine.models.devices import lower_priority
+from shotfind.engine.search.meaning import Meaning
+from shotfind.engine.search.query import (
+    MAX_CENTROIDS,
+    MAX_EDGE_POINTS,
+    MAX_IMPORTANCE,
+    MAX_STEPS,
+    MAX_TEXT_LENGTH,
+    Centroid,
+    Color,
+    ColorModel,
+    Edge,
+    Filters,
+    Frame,
+    Importance,
+    Modality,
+    Point,
+    Query,
+    Step,
+)
+from shotfind.engine.search.query_file import is_url, read_queries, read_query, write_query
+from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.store.files import VideoFile
+from shotfind.engine.store.marks import Mark, Marks
+from shotfind.engine.video import IndexedVideo, Pixels
 
-Pixels = NDArray[np.uint8]
-
-__all__ = ["Pixels"]
+__all__ = [
+    "MAX_CENTROIDS",
+    "MAX_EDGE_POINTS",
+    "MAX_IMPORTANCE",
+    "MAX_STEPS",
+    "MAX_TEXT_LENGTH",
+    "Centroid",
+    "Color",
+    "ColorModel",
+    "Edge",
+    "Filters",
+    "Frame",
+    "Hit",
+    "Importance",
+    "IndexOptions",
+    "IndexReport",
+    "IndexedVideo",
+    "Library",
+    "Mark",
+    "Marks",
+    "Meaning",
+    "Modality",
+    "Pixels",
+    "Point",
+    "Progress",
+    "Query",
+    "Region",
+    "Results",
+    "ShotfindError",
+    "SignatureParameters",
+    "Step",
+    "Summary",
+    "VideoFile",
+    "example_picture",
+    "is_url",
+    "lower_priority",
+    "read_queries",
+    "read_query",
+    "write_query",
+]

@@ -30,7 +30,11 @@ def describe(picture: NDArray[np.uint8]) -> bytes:
 def encode(picture: NDArray[np.uint8], quality: int, full_chroma: bool = False) -> bytes:
     file = io.BytesIO()
     Image.fromarray(picture).save(
-        file, "JPEG", quality=quality, optimize=not full_chroma, subsampling="4:4:4" if full_chroma else "4:2:0"
+        file,
+        "JPEG",
+        quality=quality,
+        optimize=not full_chroma,
+        subsampling="4:4:4" if full_chroma else "4:2:0",
     )
     return file.getvalue()
 

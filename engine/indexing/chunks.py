@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def unpack(packed: NDArray[np.uint8]) -> list[bytes]:
     data = packed.tobytes()
     count = int.from_bytes(data[:4], "little")
     bounds = 4 * (count + 1) + np.cumsum([0, *np.frombuffer(data, "<u4", count, offset=4).tolist()])
-    return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [data[start:end] for start, end in pairwise(bounds)]
 
 
 def save(chunk: Chunk, path: Path) -> None:

@@ -26,7 +26,12 @@ class ClusterPool:
         try:
             self._client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except (OSError, RuntimeError, TypeError, ValueError) as error:  # a missing certificate is a TypeError
+        except (
+            OSError,
+            RuntimeError,
+            TypeError,
+            ValueError,
+        ) as error:  # a missing certificate is a TypeError
             cause = str(error).partition("\n")[0]
             raise ShotfindError(f"cannot use the Dask scheduler at {address}: {cause}") from error
         self._killed_worker: type[Exception] = dask.KilledWorker

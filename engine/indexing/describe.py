@@ -74,7 +74,10 @@ def describe(frames: Iterable[KeyFrame], recipe: Recipe, embed_all: bool) -> Ite
         if not rows:
             return
         columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-        yield columns | {chunks.THUMBNAILS: chunks.pack(thumbnails), chunks.MODEL_PICTURES: chunks.pack(pictures)}
+        yield columns | {
+            chunks.THUMBNAILS: chunks.pack(thumbnails),
+            chunks.MODEL_PICTURES: chunks.pack(pictures),
+        }
 
 
 def _descriptors(frame: KeyFrame, recipe: Recipe) -> dict[str, Any]:

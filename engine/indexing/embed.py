@@ -46,4 +46,7 @@ def spooled_pictures(path: Path) -> list[bytes] | None:
 def _columns(embeddings: NDArray[np.float32], probabilities: NDArray[np.float32]) -> chunks.Chunk:
     label, probability = labels.describe(probabilities)
     codes = embedding.encode(embedding.rotate(embeddings))
-    return dict(zip(embedding.COLUMNS, codes, strict=True)) | {"label": label, "label_probability": probability}
+    return dict(zip(embedding.COLUMNS, codes, strict=True)) | {
+        "label": label,
+        "label_probability": probability,
+    }

@@ -35,7 +35,8 @@ class Ledger:
         """Tie a file to its content. A new name for content whose old file is gone is a move."""
         self._catalogue.change("INSERT OR IGNORE INTO videos (fingerprint) VALUES (?)", fingerprint)
         (row,) = self._catalogue.query(
-            "SELECT id, decoded, spans_done, first_row + key_frames FROM videos WHERE fingerprint = ?", fingerprint
+            "SELECT id, decoded, spans_done, first_row + key_frames FROM videos WHERE fingerprint = ?",
+            fingerprint,
         )
         video = Video(*row)
         others = [copy.path for copy in files.copies(self._catalogue, video.id)]
@@ -83,9 +84,7 @@ class Ledger:
         self._writer.append(chunk | unembedded(self._network, count))
         self._writer.append_thumbnails(thumbnails)
         self._catalogue.change("UPDATE videos SET key_frames = ? WHERE id = ?", first + count, video_id)
-        self._catalogue.change(
-            "INSERT INTO spool VALUES (?, ?, ?, ?, ?)", video_id, first, count, pictures, path.name
-        )
+        self._catalogue.change("INSERT INTO spool VALUES (?, ?, ?, ?, ?)", video_id, first, count, pictures, path.name)
         return count, pictures
 
     def end_span(self, video_id: int, damage: str | None, decoded_until: float, is_last: bool) -> str | None:

@@ -68,9 +68,7 @@ class PixelPass:
             yield
         self.writer.commit()
 
-    def _new_videos(
-        self, hashed: Iterable[tuple[FoundFile, bytes | Exception]]
-    ) -> Iterator[tuple[FoundFile, Video]]:
+    def _new_videos(self, hashed: Iterable[tuple[FoundFile, bytes | Exception]]) -> Iterator[tuple[FoundFile, Video]]:
         for file, digest in hashed:
             if isinstance(digest, Exception):
                 self._give_up(file, digest)

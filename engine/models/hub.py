@@ -39,9 +39,7 @@ def cached(repo: str, patterns: Sequence[str], revision: str | None = None) -> P
     return folder if all(any(folder.glob(pattern)) for pattern in patterns) else None
 
 
-def _download(
-    repo: str, patterns: Sequence[str], on_download: OnDownload | None, revision: str | None
-) -> Path:
+def _download(repo: str, patterns: Sequence[str], on_download: OnDownload | None, revision: str | None) -> Path:
     from huggingface_hub import HfApi, hf_hub_download
     from huggingface_hub.utils import logging
     from tqdm import tqdm

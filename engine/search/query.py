@@ -147,10 +147,7 @@ class Query:
                 texts.append("")
             else:
                 texts[-1] += piece
-        steps = [
-            replace(step or Step(), text=(words or "").strip())
-            for step, words in zip_longest(self.steps, texts)
-        ]
+        steps = [replace(step or Step(), text=(words or "").strip()) for step, words in zip_longest(self.steps, texts)]
         while len(steps) > len(texts) and steps[-1].is_empty:
             steps.pop()
         return replace(self, steps=tuple(steps))

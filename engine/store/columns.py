@@ -79,6 +79,4 @@ def read_columns(catalogue: Catalogue) -> dict[str, Column]:
 
 def record_column(catalogue: Catalogue, column: Column) -> None:
     layout = column.dtype.str, json.dumps(column.shape), column.blocked, column.rows
-    catalogue.change(
-        "INSERT OR REPLACE INTO columns VALUES (?, ?, ?, ?, ?, ?)", column.name, column.path.name, *layout
-    )
+    catalogue.change("INSERT OR REPLACE INTO columns VALUES (?, ?, ?, ?, ?, ?)", column.name, column.path.name, *layout)

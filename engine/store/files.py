@@ -46,14 +46,18 @@ def is_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def any_under(catalogue: Catalogue, place: str) -> bool:
+    name = os.fsencode(place).rstrip(b"/")
+    between = name + b"/", name + b"0"  # "0" is the character after "/"
+    return bool(catalogue.query("SELECT 1 FROM files WHERE path = ? OR path > ? AND path < ? LIMIT 1", name, *between))
+
+
 def copies(catalogue: Catalogue, video_id: int) -> list[KnownFile]:
     rows = catalogue.query("SELECT path, size, mtime_ns FROM files WHERE video = ? ORDER BY path", video_id)
     return [KnownFile(os.fsdecode(path), size, mtime_ns) for path, size, mtime_ns in rows]
 
 
-def best_copy(
-    files: list[KnownFile], wanted: Callable[[str], bool] = lambda _: True
-) -> tuple[Path, bool] | None:
+def best_copy(files: list[KnownFile], wanted: Callable[[str], bool] = lambda _: True) -> tuple[Path, bool] | None:
     """The path to show for a video, and whether it is offline. None if all its files have changed."""
     offline = None
     for file in files:

@@ -62,12 +62,12 @@ def mentions(catalogue: Catalogue, words: str, as_phrase: bool) -> list[Mention]
     return [Mention(*row) for row in rows]
 
 
-def line_during(catalogue: Catalogue, video_id: int, start: float, end: float) -> str | None:
-    """The first line that begins in a stretch of time, or else one that is under way."""
+def line_at(catalogue: Catalogue, video_id: int, time: float) -> str | None:
+    """The line being said at `time`, or else one that begins in the next second."""
     rows = catalogue.query(
         "SELECT text FROM lines WHERE video = ? AND start < ? AND end > ?"
-        " ORDER BY start < ?, start, source LIMIT 1",
-        *(video_id, end, start, start),
+        " ORDER BY start > ?, abs(start - ?), source LIMIT 1",
+        *(video_id, time + 1, time, time, time),
     )
     return str(rows[0][0]) if rows else None
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,18 +36,21 @@ class Snapshot:
                 raise DamagedLibrary(catalogue.folder, f"{Path(error.filename).name} is missing") from error
             except PermissionError as error:
                 raise ShotfindError(f"cannot read {error.filename}: ask its owner for access") from error
-            by_path = catalogue.query(
-                "SELECT first_row, key_frames, id FROM files JOIN videos ON id = video"
-                " WHERE key_frames > 0 ORDER BY path"
+            self._files = catalogue.query(
+                "SELECT first_row, key_frames, id, path, size, mtime_ns, duration"
+                " FROM files JOIN videos ON id = video WHERE key_frames > 0 ORDER BY path"
             )
             self._spooled = catalogue.query("SELECT first_row + first, count FROM spool JOIN videos ON id = video")
         self.rows = self._layouts["time"].rows if self._layouts else 0
-        table = np.array(by_path, np.int64).reshape(-1, 3)
+        first_rows, lengths, ids = (np.array([file[i] for file in self._files], np.int64) for i in range(3))
         self.first_rows: Rows
         self.path_order: Rows  # sorts videos by their first path
-        self.first_rows, self.path_order = np.unique(table[:, 0], return_index=True)
-        self.end_rows: Rows = self.first_rows + table[self.path_order, 1]
-        self.video_ids: Rows = table[self.path_order, 2]
+        self.first_rows, self.path_order, self._file_videos = np.unique(
+            first_rows, return_index=True, return_inverse=True
+        )
+        self.end_rows: Rows = self.first_rows + lengths[self.path_order]
+        self.video_ids: Rows = ids[self.path_order]
+        self.durations = np.array([file[6] for file in self._files], np.float64)[self.path_order]
 
     def column(self, name: str) -> NDArray[Any]:
         """The column as it lies on disk: see `Column.map`."""
@@ -92,19 +97,41 @@ class Snapshot:
 
     def video_of(self, path: Path) -> int | None:
         """The video that the file at `path` held when it was indexed."""
-        found = self.catalogue.query("SELECT video FROM files WHERE path = ?", os.fsencode(files.resolve(path)))
-        numbers = np.flatnonzero(self.video_ids == found[0][0]) if found else []
-        return int(numbers[0]) if len(numbers) else None
+        for spelling in (str, files.resolve):  # the first spares the disk
+            name = os.fsencode(spelling(path))
+            number = bisect_left(self._files, name, key=lambda file: file[3])
+            if number < len(self._files) and self._files[number][3] == name:
+                return int(self._file_videos[number])
+        return None
 
     def row_at(self, video: int, time: float) -> int:
         """The video's key-frame nearest to `time`."""
         times = self.column("time")[self.first_rows[video] : self.end_rows[video]]
         return int(self.first_rows[video] + np.abs(times - time).argmin())
 
+    def scene_times(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """When each live row's scene starts and ends. It ends with the next one's start, or with the video."""
+        scenes, videos = np.searchsorted(self.scene_starts, rows, side="right"), self.videos_at(rows)
+        times, after = self.column("time"), self.scene_starts[scenes]
+        inside = after < self.end_rows[videos]
+        video_end = np.maximum(self.durations[videos], times[after - 1])
+        return times[self.scene_starts[scenes - 1]], np.where(inside, times[after - ~inside], video_end)
+
     def copies(self, video: int) -> list[files.KnownFile]:
         """The files that hold the video, by path."""
-        return files.copies(self.catalogue, int(self.video_ids[video]))
+        first = int(self.path_order[video])
+        found = (self._files[number] for number in (first, *self._further_copies.get(video, ())))
+        return [files.KnownFile(os.fsdecode(path), size, mtime_ns) for _, _, _, path, size, mtime_ns, _ in found]
 
-    def duration(self, video: int) -> float:
-        found = self.catalogue.query("SELECT duration FROM videos WHERE id = ?", int(self.video_ids[video]))
-        return max(float(found[0][0]) if found else 0, float(self.column("time")[self.end_rows[video] - 1]))
+    def videos_named(self, wanted: Callable[[str], bool]) -> NDArray[np.bool_]:
+        """A mask of the videos that have a wanted path."""
+        mask = np.zeros(len(self.video_ids), bool)
+        mask[self._file_videos[np.array([wanted(os.fsdecode(file[3])) for file in self._files], bool)]] = True
+        return mask
+
+    @cached_property
+    def _further_copies(self) -> dict[int, list[int]]:
+        copies: dict[int, list[int]] = {}
+        for number in np.flatnonzero(self.path_order[self._file_videos] != np.arange(len(self._files))):
+            copies.setdefault(int(self._file_videos[number]), []).append(int(number))
+        return copies

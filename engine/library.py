@@ -1,0 +1,157 @@
+"""The facade that the command line, the app and Python programs all use."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import platformdirs
+
+from shotfind.engine.descriptors.signature_parameters import SignatureParameters
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.examples import embed_picture
+from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.search.query import Centroid, Query, Step
+from shotfind.engine.search.results import Results
+from shotfind.engine.search.searcher import Searcher
+from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.files import VideoFile, any_under, listing, resolve
+from shotfind.engine.store.marks import Marks
+from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.video import IndexedVideo
+
+Paths = Sequence[str | Path] | str | Path
+# A new snapshot empties the caches, so while an indexer commits, a large library is re-read less often.
+_SNAPSHOT_SECONDS_A_ROW = 5e-6
+
+
+@dataclass(frozen=True)
+class Summary:
+    videos: int
+    seconds: float
+    key_frames: int
+    embedded: int  # key-frames that the model has reached
+    model: str | None
+
+
+class _View(NamedTuple):
+    snapshot: Snapshot
+    recipe: Recipe
+    searcher: Searcher
+    kept_until: float
+
+
+class Library:
+    """An index of videos, in a folder of its own. Threads may share it. Nothing is created until indexing."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        default = os.environ.get("SHOTFIND_LIBRARY") or platformdirs.user_data_path("shotfind") / "library"
+        self.folder = Path(resolve(folder or default))
+        self.basket = Marks(self._catalogue, "basket")
+        self.seen = Marks(self._catalogue, "seen")
+        self._connection = Catalogue(self.folder)
+        self._lock = threading.RLock()
+        self._latest: _View | None = None
+
+    def index(
+        self,
+        paths: Paths = (),
+        options: IndexOptions | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> IndexReport:
+        """Add the videos under `paths`, or with none rescan the known folders. Waits for another indexer."""
+        from shotfind.engine.indexing.run import index
+
+        try:
+            return index(self.folder, _listed(paths), options or IndexOptions(), on_progress or (lambda _: None))
+        finally:
+            self._latest = None
+
+    def search(self, query: Query | str, top: int = 20) -> Results:
+        """The best hits, one for each scene. An empty query lists the archive."""
+        if top < 1:
+            raise ShotfindError(f"top is {top}: ask for 1 or more hits")
+        return self._view().searcher.search(Query().with_text(query) if isinstance(query, str) else query, top)
+
+    def warm_up(self) -> None:
+        """Load the kernels and the text model, which the first queries would otherwise wait for."""
+        self.search(Query((Step(centroids=(Centroid(0.5, 0.5, (0, 0, 0)),), edges=(((0, 0), (1, 1)),)),) * 2), 1)
+        self.search("a picture", 1)
+
+    def refresh(self) -> bool:
+        """Look now for what other processes have stored, and say whether there was anything."""
+        with self._lock:
+            if self._latest and self._latest.snapshot.commits == self._catalogue().setting("commits", 0):
+                return False
+            snapshot = Snapshot(self._catalogue())
+            recipe = Recipe.from_json(snapshot.recipe)
+            kept_until = time.monotonic() + snapshot.rows * _SNAPSHOT_SECONDS_A_ROW
+            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.network, embed_picture), kept_until)
+            return True
+
+    def summary(self) -> Summary:
+        snapshot = self._view().snapshot
+        counts = (int(np.count_nonzero(mask)) for mask in (snapshot.live, snapshot.embedded))
+        seconds = float(snapshot.durations.sum())
+        return Summary(len(snapshot.video_ids), seconds, next(counts), next(counts), snapshot.recipe.get("model"))
+
+    def files(self) -> list[VideoFile]:
+        """Every known file with its state, by path."""
+        return listing(self._catalogue())
+
+    def knows(self, path: str | Path) -> bool:
+        """Whether this file, or a file in this folder, has been indexed. It may be offline."""
+        return any_under(self._catalogue(), resolve(path))
+
+    def video(self, path: str | Path) -> IndexedVideo:
+        snapshot = self._view().snapshot
+        video = snapshot.video_of(Path(path))
+        if video is None:
+            raise ShotfindError(f"{path} is not in the library: index it first")
+        return IndexedVideo(snapshot, video, Path(path))
+
+    def prune(self, paths: Paths = (), confirm: Callable[[list[Path]], bool] = lambda _: True) -> list[Path]:
+        """Forget the files under `paths`, or with none the offline ones, and reclaim the space. Returns them."""
+        from shotfind.engine.indexing.prune import prune
+
+        try:
+            return prune(self.folder, _listed(paths), confirm)
+        finally:
+            self._latest = None
+
+    @property
+    def signature_parameters(self) -> SignatureParameters:
+        return self._view().recipe.signature
+
+    def retune(self, parameters: SignatureParameters) -> None:
+        """Extract all colour signatures again with these parameters, and use them from now on."""
+        from shotfind.engine.indexing.rebuild import retune
+        from shotfind.engine.store.writer import writing
+
+        with writing(self.folder) as writer:
+            retune(writer, parameters)
+        self._latest = None
+
+    def _catalogue(self) -> Catalogue:
+        with self._lock:
+            if not self._connection.exists:  # an indexer may have created it since
+                self._connection = Catalogue(self.folder)
+            return self._connection
+
+    def _view(self) -> _View:
+        with self._lock:
+            if self._latest is None or time.monotonic() >= self._latest.kept_until:
+                self.refresh()
+            assert self._latest
+            return self._latest
+
+
+def _listed(paths: Paths) -> Sequence[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else paths

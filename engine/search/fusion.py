@@ -1,0 +1,63 @@
+"""Late fusion (thesis §6.4.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.search.evidence import Evidence, Scores
+from shotfind.engine.store.snapshot import Rows
+
+SHORTLIST = 1024  # rows whose estimates are replaced by exact scores
+
+
+def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores) -> Scores:
+    """The weighted sum (eq. 6.2), on top of `barrier`: 0 for the rows allowed, and -inf for the others."""
+    total = barrier.copy()
+    for weight, evidence in parts:
+        total += evidence.scores if weight == 1 else np.float32(weight) * evidence.scores
+    if (spoken_for := _spoken_for([evidence for _, evidence in parts])) is not None:
+        np.copyto(total, -np.inf, where=~spoken_for)
+    if any(evidence.exact for _, evidence in parts):
+        rows = best_rows(total, SHORTLIST)
+        total[rows] = sum(np.float32(weight) * score_exactly(evidence, rows) for weight, evidence in parts)
+    return total
+
+
+def score_exactly(evidence: Evidence, rows: Rows) -> Scores:
+    return evidence.exact(rows) if evidence.exact else evidence.scores[rows]
+
+
+def best_rows(scores: Scores, count: int) -> Rows:
+    """The `count` best allowed rows, and up to as many again that tie with the last, in row order."""
+    rows = leading_rows(scores, count)
+    if len(rows) <= count:
+        return rows
+    best = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
+    return best if len(best) <= 2 * count else np.sort(best[np.argsort(-scores[best], kind="stable")[:count]])
+
+
+def leading_rows(scores: Scores, count: int) -> Rows:
+    """All allowed rows above some score, in row order: at least `count` of them, if there are so many.
+
+    The score is taken from a sample, which is much quicker than partitioning a million numbers.
+    """
+    sample = scores[:: max(1, min(31, len(scores) // (64 * count)))]
+    stride = len(scores) // max(len(sample), 1)
+    for rank in (2 * count // max(stride, 1) + 16, count):  # the first nearly always suffices
+        if rank < len(sample) and (threshold := np.partition(sample, -rank)[-rank]) > -np.inf:
+            rows = np.flatnonzero(scores >= threshold)
+            if len(rows) >= count:
+                return rows
+    return np.flatnonzero(scores > -np.inf)
+
+
+def _spoken_for(parts: Sequence[Evidence]) -> NDArray[np.bool_] | None:
+    """The rows for which some part has something to say; None is all."""
+    masks = [evidence.speaks_for for evidence in parts if not evidence.only_against]
+    if not masks or any(mask is None for mask in masks):
+        return None
+    return reduce(np.logical_or, [mask for mask in masks if mask is not None])

@@ -1,0 +1,47 @@
+"""What a search returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+
+from shotfind.engine.search.meaning import Meaning
+from shotfind.engine.search.query import Frame
+
+
+@dataclass(frozen=True)
+class Hit:
+    video: Path
+    time: float  # of the best key-frame
+    start: float  # of its scene, or of the whole sequence
+    end: float
+    score: float  # higher is better
+    steps: tuple[float, ...]  # the time of each step's key-frame
+    offline: bool = False
+
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.video, self.time)
+
+
+@dataclass(frozen=True)
+class Results(Sequence[Hit]):
+    hits: tuple[Hit, ...] = ()
+    weak: bool = False  # even the best hit is a weak match for the text or the example
+    meanings: tuple[Meaning, ...] = ()  # the checklist of label search, unticked ones included
+    notes: tuple[str, ...] = ()
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | Sequence[Hit]:
+        return self.hits[index]
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)

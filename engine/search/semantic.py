@@ -1,0 +1,84 @@
+"""Ranking by embeddings: free text, examples (thesis §6.2) and relevance feedback."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors import embedding
+from shotfind.engine.search.evidence import Evidence, Scores
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
+
+TEXT_NATS = 112.0  # for each unit of cosine: the scale that SigLIP 2 learnt
+EXAMPLE_NATS = 40.0
+CLOSER, FURTHER = 0.4, 0.2  # Rocchio's weights, beside 1 for an example
+WEAK_TEXT = 0.09  # cosine
+WEAK_LABELS = 3.0  # nats: about a 5% probability
+EXACT_ROWS = 30_000  # up to here, exact products take less time than loading the kernel for estimates
+_SAMPLE = 1024
+
+
+def vectors(snapshot: Snapshot, rows: Rows) -> NDArray[np.float32]:
+    return embedding.decode(*_codes(snapshot, rows))
+
+
+def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) -> Evidence:
+    """Products with `vector`. Rows that the model has not reached count as average, and are no hits alone."""
+    embedded = snapshot.embedded
+
+    def products(rows: Rows) -> Scores:
+        return embedding.products(_codes(snapshot, rows), vector)
+
+    def exact(rows: Rows) -> Scores:
+        return np.where(embedded[rows], products(rows), average)
+
+    if snapshot.rows <= EXACT_ROWS:
+        scores = np.concatenate([products(rows) for rows in _in_pieces(snapshot.rows)])
+    else:
+        from shotfind.engine.search.nibble_scan import estimate_products
+
+        scores = estimate_products(snapshot.column("embedding_high"), snapshot.column("embedding_scale"), vector)
+    average = _typical(snapshot, scores)
+    np.copyto(scores, average, where=~embedded)
+    return Evidence(scores, exact if snapshot.rows > EXACT_ROWS else None, embedded, weak_below)
+
+
+def text_evidence(snapshot: Snapshot, text: Vector) -> Evidence:
+    return similarity(snapshot, text * np.float32(TEXT_NATS), WEAK_TEXT * TEXT_NATS)
+
+
+def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
+    """Negative text: showing the thing costs, but being its opposite earns nothing."""
+    typical, exact = _typical(snapshot, evidence.scores), evidence.exact
+
+    def penalty(scores: Scores) -> Scores:
+        return np.asarray(np.minimum(typical - scores, 0))
+
+    refined = None if exact is None else lambda rows: penalty(exact(rows))
+    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_against=True, weak_below=-np.inf)
+
+
+def example_vector(example: list[Vector], closer: list[Vector], further: list[Vector]) -> Vector:
+    """Rocchio's formula: the example, towards the mean of the closer frames and away from the further ones."""
+    groups = (1.0, example), (CLOSER, closer), (-FURTHER, further)
+    moved = sum(weight * np.mean(group, axis=0) for weight, group in groups if group)
+    return np.asarray(EXAMPLE_NATS * moved, np.float32)
+
+
+def _codes(snapshot: Snapshot, rows: Rows) -> embedding.Codes:
+    return embedding.Codes(*(snapshot.take(name, rows) for name in embedding.COLUMNS))
+
+
+def _in_pieces(rows: int) -> list[Rows]:
+    """Small enough to stay in the processor's cache."""
+    return np.array_split(np.arange(rows), rows // 256 + 1)
+
+
+def _typical(snapshot: Snapshot, scores: Scores) -> np.float32:
+    stride = snapshot.rows // _SAMPLE + 1
+    sample = scores[::stride][snapshot.embedded[::stride]]
+    return np.float32(sample.mean() if len(sample) else 0)

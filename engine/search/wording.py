@@ -1,0 +1,33 @@
+"""Reads a step's text: `beach -people "look at that"`."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+# A quote opens only at the start of a word, so 5" stays inches, and it may be unclosed, as while typing.
+_SPECIAL = re.compile(
+    r"""(?<!\S)(?:
+        -["“„](?P<unwanted_phrase>[^"“”]*)(?:["“”]|$)
+      | ["“„](?P<said>[^"“”]*)(?:["“”]|$)
+      | -(?P<unwanted>[^\W\d]\S*)
+    )""",
+    re.VERBOSE,
+)
+
+
+class Wording(NamedTuple):
+    wanted: str
+    unwanted: tuple[str, ...]
+    said: tuple[str, ...]
+
+
+def read_wording(text: str) -> Wording:
+    specials = list(_SPECIAL.finditer(text))
+    unwanted = (match["unwanted"] or match["unwanted_phrase"] or "" for match in specials)
+    said = (match["said"] or "" for match in specials)
+    return Wording(
+        " ".join(_SPECIAL.sub(" ", text).split()),
+        tuple(filter(None, map(str.strip, unwanted))),
+        tuple(filter(None, map(str.strip, said))),
+    )

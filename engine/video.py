@@ -1,0 +1,106 @@
+"""One indexed video, for browsing."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors import signature
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.store.lines import line_at
+from shotfind.engine.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from shotfind.engine.media.probe import Footage
+
+Pixels = NDArray[np.uint8]  # RGB, (height, width, 3)
+
+
+class IndexedVideo:
+    """Key-frames are numbered from 0. Their JPEGs are read through the system's page cache."""
+
+    def __init__(self, snapshot: Snapshot, video: int, path: Path) -> None:
+        self.path = path
+        self._snapshot = snapshot
+        self._id = int(snapshot.video_ids[video])
+        self._rows = range(snapshot.first_rows[video], snapshot.end_rows[video])
+        span = slice(self._rows.start, self._rows.stop)
+        self.times: NDArray[np.float64] = snapshot.column("time")[span]
+        self.dominant_colors: NDArray[np.uint8] = snapshot.column("dominant")[span]  # (n, 5, rgb + share)
+        self.duration = max(float(snapshot.durations[video]), float(self.times[-1]))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @cached_property
+    def cuts(self) -> NDArray[np.bool_]:
+        """True where a scene starts."""
+        starts = self._snapshot.scene_starts
+        first, end = np.searchsorted(starts, [self._rows.start, self._rows.stop])
+        cuts = np.zeros(len(self), bool)
+        cuts[starts[first:end] - self._rows.start] = True
+        return cuts
+
+    def index_at(self, time: float) -> int:
+        """The key-frame nearest to `time`."""
+        return int(np.abs(self.times - time).argmin())
+
+    def scene(self, index: int) -> tuple[float, float]:
+        starts, ends = self._snapshot.scene_times(np.array([self._rows[index]]))
+        return float(starts[0]), float(ends[0])
+
+    def jpeg(self, index: int) -> bytes:
+        """The thumbnail as it is stored."""
+        return self._snapshot.thumbnail(self._rows[index])
+
+    def thumbnail(self, index: int) -> Pixels:
+        from shotfind.engine.descriptors.thumbnail import decode
+
+        return decode(self.jpeg(index))
+
+    def picture(self, time: float, max_side: int | None = None) -> Pixels:
+        """The frame on show at `time`, from the file; the nearest thumbnail if the file cannot be read."""
+        with suppress(ShotfindError, StopIteration), closing(self.frames(time, max_side)) as frames:
+            return next(frames)[1]
+        return self.thumbnail(self.index_at(time))
+
+    def frames(self, start: float, max_side: int | None = None) -> Generator[tuple[float, Pixels]]:
+        """Every frame with its time, from the one on show at `start`."""
+        from shotfind.engine.media.frames import frames
+
+        try:
+            changed = self.path.stat().st_ctime_ns
+        except OSError as error:
+            raise ShotfindError(f"{self.path} is offline: connect its drive") from error
+        yield from frames(_footage(self.path, changed), start, max_side)
+
+    def regions(self, index: int) -> list[signature.Region]:
+        """The key-frame's feature signature, largest region first."""
+        return signature.regions(self._snapshot.take("signature", np.array([self._rows[index]]))[0])
+
+    def labels(self, index: int) -> list[tuple[str, float]]:
+        """Its five likeliest ImageNet labels, with their probabilities; none before the model has run."""
+        from shotfind.engine.models.wordnet import label_names
+
+        row = self._rows[index]
+        labels, probabilities = (self._snapshot.column(name)[row].tolist() for name in ("label", "label_probability"))
+        named = [(label_names()[label], chance) for label, chance in zip(labels, probabilities, strict=True)]
+        return named if self._snapshot.embedded[row] else []
+
+    def line(self, time: float) -> str | None:
+        """The line being said at `time`, or else one that begins in the next second."""
+        return line_at(self._snapshot.catalogue, self._id, time)
+
+
+@lru_cache(16)
+def _footage(path: Path, changed: int) -> Footage:
+    """Probing decodes frames to find black bars, so it is kept for as long as the file stays as it is."""
+    from shotfind.engine.media.probe import probe
+
+    return probe(path)

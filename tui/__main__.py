@@ -1,0 +1,3 @@
+from shotfind.tui.cli import main
+
+main()

@@ -1,0 +1,89 @@
+"""What can be done with the hit under the cursor."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from shotfind.engine import MAX_CENTROIDS, Centroid, Mark, Marks, Region
+from shotfind.tui import clipboard
+from shotfind.tui.marks import MarkedScenes
+from shotfind.tui.printable import clock, printable
+from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.screens.search import SearchScreen
+
+
+def _zone(region: Region) -> str:
+    row = ("top", "middle", "bottom")[min(int(region.y * 3), 2)]
+    return f"{row} {('left', 'centre', 'right')[min(int(region.x * 3), 2)]}"
+
+
+class HitActions(SearchScreen):
+    def action_more_like_this(self) -> None:
+        if self.hit:
+            self.edit(self.draft.with_step(image=self.hit.frame))
+
+    def action_judge(self, closer: bool) -> None:
+        if self.hit:
+            self.edit(self.draft.with_feedback(self.hit.frame, closer=closer))
+
+    def action_copy(self) -> None:
+        if self.hit:
+            text = f"{self.hit.video} {clock(self.hit.time)}"
+            clipboard.copy(self.app, text)
+            self.notify(printable(text), title="Copied")
+
+    def action_mark(self) -> None:
+        basket = self._toggled(self.app.library.basket, self.view.notes.basket)
+        self.view.notes = replace(self.view.notes, basket=basket)
+        self.view.present()
+
+    def action_seen(self) -> None:
+        seen = self._toggled(self.app.library.seen, self.view.notes.seen)
+        self.view.notes = replace(self.view.notes, seen=seen)
+        self.view.present()
+
+    def _toggled(self, marks: Marks, shown: MarkedScenes) -> MarkedScenes:
+        if (hit := self.hit) is None:
+            return shown
+        present = shown.at(hit.video, hit.time)
+        for mark in present:
+            marks.remove(mark)
+        if not present:
+            marks.add(Mark(hit.video, hit.time, hit.start, hit.end))
+        return MarkedScenes(marks)
+
+    def action_seek(self, time: float) -> None:
+        self.view.seek(time)
+
+    def action_step_frames(self, frames: int) -> None:
+        self.view.action_step_frames(frames)
+
+    def _regions(self) -> list[Region]:
+        if self.hit is None:
+            return []
+        video = self.app.easel.thumbnails.video(self.hit.video)
+        return video.regions(video.index_at(self.hit.time))
+
+    def _take(self, region: Region) -> None:
+        """Thesis §5.2.1. The pen moves there too, ready to move the centroid or to repeat its colour."""
+        sketch, centroid = self.canvas.sketch, Centroid(region.x, region.y, region.color)
+        centroids = (*sketch.centroids, centroid)
+        self.canvas.edit(replace(sketch, centroids=centroids, pen=(region.x, region.y), color=region.color))
+
+    async def action_take_color(self) -> None:
+        rows = [
+            Row(_zone(region), "#{:02x}{:02x}{:02x}".format(*region.color), partial(self._take, region))._replace(
+                closes=True, swatch=region.color, note="The largest patches come first."
+            )
+            for region in self._regions()
+        ]
+        if rows:
+            await self.app.push_screen(Menu("Take a colour into the sketch", lambda: rows))
+
+    def action_take_color_at(self, x: float, y: float) -> None:
+        if regions := self._regions():
+            self._take(min(regions, key=lambda region: math.dist((x, y), (region.x, region.y))))
+
+    def action_take_signature(self) -> None:
+        if regions := self._regions()[:MAX_CENTROIDS]:
+            self.edit(self.draft.with_step(centroids=tuple(Centroid(r.x, r.y, r.color) for r in regions)))

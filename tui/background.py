@@ -1,0 +1,95 @@
+"""Work that input must not wait for."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from threading import Condition, Thread
+from typing import Any, TypeVar
+
+from textual.app import App
+
+from shotfind.engine import ShotfindError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    name: Hashable
+    work: Callable[[], Any]
+    done: Callable[[Any], object] | None
+    failed: Callable[[str], object]
+    delay: int
+
+
+class Background:
+    """One thread of jobs. Of those with one name the newest wins: older ones are dropped or go unheard."""
+
+    def __init__(self, app: App[Any], name: str, wait_for_turn: Callable[[], None] = lambda: None) -> None:
+        self._app = app
+        self._wait_for_turn = wait_for_turn
+        self._waiting: dict[Hashable, _Job] = {}
+        self._wanted: dict[Hashable, _Job] = {}  # waiting, running, or on the way back
+        self._changed = Condition()
+        self._closed = False
+        Thread(target=self._run, name=name, daemon=True).start()
+
+    @property
+    def idle(self) -> bool:
+        return not self._wanted
+
+    def submit(
+        self,
+        name: Hashable,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        delay: int = 0,
+    ) -> None:
+        """`done` and `failed` run in the app's own thread. A job waits for all with a lower `delay`."""
+        with self._changed:
+            self.cancel(name)
+            job = _Job(name, work, done, failed or self._complain, delay)
+            self._waiting[name] = self._wanted[name] = job
+            self._changed.notify()
+
+    def cancel(self, name: Hashable) -> None:
+        with self._changed:
+            self._waiting.pop(name, None)
+            self._wanted.pop(name, None)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._wanted.clear()
+            self._changed.notify()
+
+    def _complain(self, message: str) -> None:
+        self._app.notify(message, severity="error")
+
+    def _run(self) -> None:
+        while not self._closed:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._closed)
+            self._wait_for_turn()  # before a job is chosen, so that it is the newest
+            with self._changed:
+                if self._closed or not self._waiting:
+                    continue
+                job = self._waiting.pop(min(self._waiting.values(), key=lambda job: job.delay).name)
+            try:
+                value, error = job.work(), None
+            except Exception as raised:
+                value, error = None, raised
+            with self._changed:
+                if not self._closed:
+                    self._app.call_later(self._deliver, job, value, error)
+
+    def _deliver(self, job: _Job, value: object, error: Exception | None) -> None:
+        if error is not None and not isinstance(error, ShotfindError):
+            raise error
+        if self._wanted.get(job.name) is not job:
+            return
+        del self._wanted[job.name]
+        if error is not None:
+            job.failed(str(error))
+        elif job.done is not None:
+            job.done(value)

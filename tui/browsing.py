@@ -1,0 +1,49 @@
+"""The hits as the user browses them: a cursor, and how far each has been scrolled through its video."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from shotfind.engine import Hit, IndexedVideo
+from shotfind.tui.filmstrip import scene_bounds
+
+
+@dataclass
+class Browsing:
+    hits: Sequence[Hit] = ()
+    rank: int = 0  # of the hit under the cursor
+    scrolled: dict[int, Hit] = field(default_factory=dict)  # by rank
+
+    @property
+    def hit(self) -> Hit | None:
+        return self.at(self.rank) if self.hits else None
+
+    def at(self, rank: int) -> Hit:
+        return self.scrolled.get(rank) or self.hits[rank]
+
+    def scroll_to(self, video: IndexedVideo, index: int) -> None:
+        """Show another key-frame in the place of the hit under the cursor."""
+        index, found = min(max(index, 0), len(video) - 1), self.hits[self.rank]
+        if index == video.index_at(found.time):
+            self.scrolled.pop(self.rank, None)
+            return
+        time, (start, end) = float(video.times[index]), video.scene(index)
+        self.scrolled[self.rank] = replace(found, time=time, start=start, end=end, steps=(time,))
+
+    def refreshed(self, hits: Sequence[Hit]) -> "Browsing":
+        """Newer hits for the same query. The cursor stays on its moment, wherever that now ranks."""
+        if not self.hits or not hits:
+            return Browsing(hits)
+        old = self.hits[self.rank]
+        for rank, hit in enumerate(hits):
+            if hit.video == old.video and (hit.time == old.time or hit.start <= old.time < hit.end):
+                scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
+                return Browsing(hits, rank, scrolled)
+        return Browsing(hits, min(self.rank, len(hits) - 1))
+
+
+def scenes_away(video: IndexedVideo, index: int, scenes: int) -> int:
+    """The first key-frame of a later or an earlier scene; past the last scene, the video's end."""
+    bounds = scene_bounds(video)
+    scene = bisect_right(bounds, index) - 1 + scenes
+    return bounds[min(max(scene, 0), len(bounds) - 1)]

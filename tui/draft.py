@@ -1,0 +1,96 @@
+"""The query being edited. Every edit returns a new draft, so the history is a list of drafts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from shotfind.engine import Frame, Importance, Modality, Query, Step
+
+MODALITY_NAMES: dict[Modality, str] = {
+    "color": "colour",
+    "edges": "edges",
+    "text": "text",
+    "example": "example",
+    "said": "speech",
+}
+
+
+def _parts(query: Query) -> dict[Modality, list[object]]:
+    """What the query says in each modality that it uses."""
+    parts: dict[Modality, list[object]] = {}
+    for step in query.steps:
+        values: dict[Modality, object] = {
+            "color": step.centroids,
+            "edges": step.edges,
+            "text": step.text,
+            "example": [part for part in (step.image, step.closer, step.further) if part],
+            "said": step.said,
+        }
+        for modality, value in values.items():
+            if value:
+                parts.setdefault(modality, []).append(value)
+    return parts
+
+
+@dataclass(frozen=True)
+class Draft:
+    query: Query
+    place: int = 0  # of the step that sketches, examples and feedback go to
+    novice: bool = False
+    changed: Modality | None = None  # the modality that was edited last
+
+    @property
+    def step(self) -> Step:
+        return self.query.steps[self.place]
+
+    @property
+    def modalities(self) -> list[Modality]:
+        return [modality for modality in MODALITY_NAMES if modality in _parts(self.query)]
+
+    @property
+    def searched(self) -> Query:
+        """The query to run. For novices only the last-changed modality counts (thesis §6.4.2)."""
+        if not self.novice or self.changed is None or self.changed not in self.modalities:
+            return self.query
+        kept = {self.changed, "said"} if self.changed == "text" else {self.changed}  # quoted words are typed
+        weights = {name: value * (name in kept) for name, value in vars(self.query.importance).items()}
+        return replace(self.query, importance=Importance(**weights))
+
+    def with_query(self, query: Query) -> Draft:
+        before, after = _parts(self.query), _parts(query)
+        changed = next((name for name in after if after[name] != before.get(name)), self.changed)
+        return replace(self, query=query, place=min(self.place, len(query.steps) - 1), changed=changed)
+
+    def with_options(self, **changes: Any) -> Draft:
+        return self.with_query(replace(self.query, **changes))
+
+    def with_filters(self, **changes: Any) -> Draft:
+        return self.with_options(filters=replace(self.query.filters, **changes))
+
+    def with_step(self, **changes: Any) -> Draft:
+        steps = list(self.query.steps)
+        steps[self.place] = replace(self.step, **changes)
+        return self.with_options(steps=tuple(steps))
+
+    def with_feedback(self, frame: Frame, *, closer: bool) -> Draft:
+        """Judge a frame closer or further; the same verdict again takes it back."""
+        same, other = ("closer", "further") if closer else ("further", "closer")
+        frames: tuple[Frame, ...] = getattr(self.step, same)
+        toggled = without(frames, frame) if frame in frames else (*frames, frame)
+        return self.with_step(**{same: toggled, other: without(getattr(self.step, other), frame)})
+
+    def add_step(self) -> Draft:
+        steps, place = self.query.steps, self.place + 1
+        return replace(self.with_options(steps=(*steps[:place], Step(), *steps[place:])), place=place)
+
+    def remove_step(self) -> Draft:
+        steps = self.query.steps
+        return self.with_options(steps=(*steps[: self.place], *steps[self.place + 1 :]) or (Step(),))
+
+    def at_step(self, place: int) -> Draft:
+        return replace(self, place=place % len(self.query.steps))
+
+
+def without(things: tuple[Any, ...], thing: object) -> tuple[Any, ...]:
+    return tuple(other for other in things if other != thing)

@@ -1,0 +1,96 @@
+"""What every widget with pictures shares: the caches, the painter, and the thread that draws."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.strip import Strip
+
+from shotfind.engine import Library
+from shotfind.tui.background import Background
+from shotfind.tui.filmstrip import Drawing, Filmstrip, draw
+from shotfind.tui.link import Link
+from shotfind.tui.pixels.painter import Painter
+from shotfind.tui.pixels.terminal import Terminal
+from shotfind.tui.theme import Inks
+from shotfind.tui.thumbnails import Thumbnails
+
+T = TypeVar("T")
+TILES, PREVIEW, SURROUNDINGS, AHEAD = range(4)  # the order in which things are drawn
+_FRAME = 0.02  # seconds; by then Textual has written what was handed to it
+
+
+class Easel:
+    def __init__(self, app: App[Any], library: Library, terminal: Terminal, inks: Inks) -> None:
+        self._app, self._inks = app, inks
+        self.link = Link(self._write)
+        self.painter = Painter(terminal, self._send_picture)
+        self.thumbnails = Thumbnails(library)
+        self._thread = Background(app, "easel", self._wait_for_room)
+        self._asking = False
+
+    @property
+    def idle(self) -> bool:
+        return self._thread.idle
+
+    def submit(self, name: Hashable, work: Callable[[], T], done: Callable[[T], object], delay: int) -> None:
+        """Draw in the background, once the link has room. The newest work of each name wins."""
+
+        def deliver(drawn: T) -> None:
+            done(drawn)
+            self._ask_soon()
+
+        # A video can leave the library at any time; the results that follow replace its pictures.
+        self._thread.submit(name, work, deliver, failed=lambda _: None, delay=delay)
+
+    def cancel(self, name: Hashable) -> None:
+        self._thread.cancel(name)
+
+    def draw(self, film: Filmstrip) -> Drawing:
+        drawing = draw(film, self.thumbnails, self.painter, self._inks.text)
+        self.spend(drawing.lines)
+        return drawing
+
+    def spend(self, lines: list[Strip]) -> None:
+        """Count lines against the link. They keep their escape codes, so the app only has to join them."""
+        self.link.spend(sum(len(line.render(self._app.console)) for line in lines))
+
+    def fetch_ahead(self, name: Hashable, film: Filmstrip) -> None:
+        """Fill the caches for a picture that is likely to be wanted next (thesis §6.7.5, H1 and H2)."""
+
+        def fetch() -> None:
+            if self.painter.terminal.graphics == "kitty":  # to paint would be to send
+                video = self.thumbnails.video(film.video)
+                self.thumbnails.picture(video, video.index_at(film.times[0]))
+            else:
+                for line in draw(film, self.thumbnails, self.painter, self._inks.text).lines:
+                    line.render(self._app.console)
+
+        self._thread.submit(("ahead", name), fetch, failed=lambda _: None, delay=AHEAD)
+
+    def close(self) -> None:
+        self._thread.close()
+        self.link.slow = False  # lets go of the thread
+        self.painter.close()
+
+    def _wait_for_room(self) -> None:
+        if not self._app.is_headless:
+            self._app.call_later(self._ask_soon)  # also for work that was drawn and then dropped
+            self.link.wait_for_room()
+
+    def _ask_soon(self) -> None:
+        def ask() -> None:
+            self._asking = False
+            self.link.ask()
+
+        if not self._asking:
+            self._asking = True
+            self._app.set_timer(_FRAME, ask)
+
+    def _send_picture(self, codes: str) -> None:
+        self.link.spend(len(codes))
+        self._write(codes)
+
+    def _write(self, codes: str) -> None:
+        if self._app._driver is not None:  # Textual has no public way to send raw codes
+            self._app._driver.write(codes)

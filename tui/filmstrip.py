@@ -1,0 +1,72 @@
+"""Draws a hit: its own frames, and where there is room the scenes around them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from rich.style import Style
+from textual.strip import Strip
+
+from shotfind.engine import IndexedVideo
+from shotfind.tui.compaction import Piece, compact
+from shotfind.tui.pixels.painter import Painter
+from shotfind.tui.thumbnails import Thumbnails, greyed, identity
+
+
+@dataclass(frozen=True)
+class Filmstrip:
+    """What to draw. Equal ones look the same, so a tile that has one needs no repainting."""
+
+    video: Path
+    times: tuple[float, ...]  # one for each step
+    width: int
+    rows: int
+    frame_width: int | None = None  # None: the frames fill the width, with no scenes around
+    seen: frozenset[tuple[float, float]] = frozenset()  # the scenes that are grey
+    edition: int = 0
+
+
+class Drawing(NamedTuple):
+    lines: list[Strip]
+    times: list[float | None]  # of the key-frame in each column
+    own_columns: range  # those of the hit's own frames
+
+
+def scene_bounds(video: IndexedVideo) -> list[int]:
+    """Each scene's first key-frame, and then the number of key-frames."""
+    return [0, *(np.flatnonzero(video.cuts[1:]) + 1).tolist(), len(video)]
+
+
+def draw(film: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:
+    video = thumbnails.video(film.video)
+    shown = [video.index_at(time) for time in film.times][: film.width]
+    frame_width = min(film.frame_width or film.width, film.width // len(shown))
+    own_width = frame_width * len(shown)
+    if film.frame_width is None:
+        left, pieces = 0, [Piece((index,), frame_width, whole=True) for index in shown]
+        pieces += [Piece((), film.width - own_width)] * (film.width > own_width)
+    else:
+        left, pieces = (film.width - own_width) // 2, compact(scene_bounds(video), shown, film.width, frame_width)
+
+    def paint(piece: Piece) -> list[Strip]:
+        if not piece.frames:
+            return [Strip.blank(piece.width, gap)] * film.rows
+        first = piece.frames[0]
+        if piece.whole and piece.width == frame_width:
+            picture = thumbnails.picture(video, first)
+        else:
+            cell_width, cell_height = painter.terminal.cell_size
+            picture = thumbnails.slices(video, piece.frames, piece.width * cell_width / (film.rows * cell_height))
+        seen = any(start <= video.times[first] < end for start, end in film.seen)
+        key = identity(video, first), piece.frames, picture.shape, seen
+        return painter.strips(key, greyed(picture) if seen else picture, piece.width, film.rows)
+
+    painted = [paint(piece) for piece in pieces]
+    lines = painted[0] if len(painted) == 1 else [Strip.join(parts) for parts in zip(*painted, strict=True)]
+    times = [
+        float(video.times[piece.frames[x * len(piece.frames) // piece.width]]) if piece.frames else None
+        for piece in pieces
+        for x in range(piece.width)
+    ]
+    return Drawing(lines, times, range(left, left + own_width))

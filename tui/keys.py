@@ -1,0 +1,166 @@
+"""Every key, in one table. Help, the footer, the command palette and remapping all come from it."""
+
+from typing import NamedTuple
+
+from shotfind.tui.palette import PALETTE
+
+
+class Key(NamedTuple):
+    id: str  # its name in the settings file
+    keys: str  # Textual's names, joined by commas
+    tooltip: str
+    hint: str = ""  # the word in the footer; without one, the key is only in help
+    action: str = ""  # the id, unless given
+
+
+class Scope(NamedTuple):
+    title: str
+    target: str  # whose actions these are: "app.", "screen.", or "" for the widget that binds them
+    keys: tuple[Key, ...]
+
+
+def _scope(title: str, target: str, *keys: Key) -> Scope:
+    return Scope(title, target, keys)
+
+
+def _arrows(prefix: str, thing: str) -> list[Key]:
+    ways = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
+    return [
+        Key(f"{prefix}{way}", f"{way},{letter}", f"Move {thing} {way}", action=f"move({x}, {y})")
+        for way, (letter, x, y) in ways.items()
+    ]
+
+
+_ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
+_PAINT_KEYS = "qwertyasdfgzxcvb"  # the left hand paints while the right one moves
+
+SCOPES = {
+    "text": _scope(
+        "Text box",
+        "screen.",
+        Key("browse", "enter,down,escape", "Go to the results", "results", "leave_text"),
+        Key("text_to_sketch", "tab", "Go to the sketch", "sketch", "go('sketch')"),
+    ),
+    "results": _scope(
+        "Results",
+        "",
+        *_arrows("", "the cursor"),
+        Key("next_page", "pagedown,J", "Show the next page", action="page(1)"),
+        Key("previous_page", "pageup,K", "Show the previous page", action="page(-1)"),
+        Key("best_hit", "home", "Go to the best hit"),
+        Key("later_frame", "full_stop", "Step one key-frame on in this video", action="step_frames(1)"),
+        Key("earlier_frame", "comma", "Step one key-frame back in this video", action="step_frames(-1)"),
+        Key("later_scene", "]", "Step to the next scene in this video", action="step_scenes(1)"),
+        Key("earlier_scene", "[", "Step to the previous scene in this video", action="step_scenes(-1)"),
+        Key("seek_on", "}", "Skip a twentieth of this video on", action="skip(0.05)"),
+        Key("seek_back", "{", "Skip a twentieth of this video back", action="skip(-0.05)"),
+        Key("more_context", "d", "Show more of the scenes around each hit", action="context(1)"),
+        Key("less_context", "D", "Show fewer of the scenes around each hit", action="context(-1)"),
+        Key("larger_tiles", "+,=", "Make the tiles larger", action="tile_size(1)"),
+        Key("smaller_tiles", "-", "Make the tiles smaller", action="tile_size(-1)"),
+        Key("group", "g", "Give each video one row, or go back to the ranking"),
+    ),
+    "hit": _scope(
+        "The hit under the cursor",
+        "screen.",
+        Key("sketch", "s", "Sketch colours and edges", "sketch", "go('sketch')"),
+        Key("more_like_this", "m", "Search for more like this frame", "more like this"),
+        Key("mark", "space", "Put it in the basket, or take it out", "mark"),
+        Key("copy", "y", "Copy its path and time", "copy"),
+        Key("zoom", "z,enter", "Enlarge the preview, or shrink it again", "zoom"),
+        Key("closer", "c", "Say that it is closer to what you want", "closer", "judge(True)"),
+        Key("further", "f", "Say that it is further from what you want", "further", "judge(False)"),
+        Key("take_color", "t", "Take one of its colours into the sketch"),
+        Key("take_signature", "T", "Take all its colours into the sketch"),
+        Key("seen", "r", "Mark its scene as seen, in grey, or as unseen"),
+        Key("exclude_scene", "x", "Hide its scene and all that look like it"),
+        Key("exclude_video", "X", "Hide its video"),
+        Key("focus_video", "O", "Search only its video"),
+        Key("add_folder", "a", "Add a folder or a video to the library"),
+        Key("files", "A", "List all files and their states"),
+    ),
+    "sketch": _scope(
+        "Sketch",
+        "",
+        *_arrows("pen_", "the pen"),
+        Key("pen_far_left", "H,shift+left", "Move the pen to the left side", action="move(-99, 0)"),
+        Key("pen_bottom", "J,shift+down", "Move the pen to the bottom", action="move(0, 99)"),
+        Key("pen_top", "K,shift+up", "Move the pen to the top", action="move(0, -99)"),
+        Key("pen_far_right", "L,shift+right", "Move the pen to the right side", action="move(99, 0)"),
+        *(Key(f"zone_{n}", str(n), f"Jump to the {zone}", action=f"jump({n})") for n, zone in enumerate(_ZONES, 1)),
+        *(
+            Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({place})")
+            for place, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
+        ),
+        Key("finish", "enter,escape", "Finish the line or the move, or else go to the results", "done"),
+        Key("line", "-", "Start or end a straight edge", "line", "stroke('straight')"),
+        Key("take", "space", "Pick up or put down a colour or an edge, or place the last colour", "move"),
+        Key("erase", "backspace,delete", "Delete the colour or the edge under the pen", "delete"),
+        Key("pick_color", "p", "Choose from more colours", "more colours", "screen.pick_color"),
+        Key("freehand", "~", "Start or end a freehand edge", "freehand", "stroke('freehand')"),
+        Key("take_copy", "+,=", "Pick up a copy of the colour or the edge under the pen", "copy"),
+        Key("clear_sketch", "X", "Clear this sketch"),
+    ),
+    "query": _scope(
+        "The query, from the results or the sketch",
+        "screen.",
+        Key("text", "/", "Type what you are looking for", "text", "go('text')"),
+        Key("next_pane", "tab", "Go to the next of text, sketch and results", action="cycle(1)"),
+        Key("undo", "u", "Undo the last change to the query", "undo"),
+        Key("redo", "U", "Redo it"),
+        Key("add_step", "n", "Add a step that follows this one, to search for a sequence", "next step"),
+        Key("remove_step", "N", "Remove this step"),
+        Key("next_step", ")", "Edit the next step", action="switch_step(1)"),
+        Key("previous_step", "(", "Edit the previous step", action="switch_step(-1)"),
+        Key("image", "i", "Search by a picture file or URL"),
+        Key("options", "o", "Set importances, the interval, the colour model and the novice switch", "options"),
+        Key("filters", "F", "List, add and remove filters", "filters"),
+        Key("labels", "#", "Match text by ImageNet labels, or stop"),
+        Key("meanings", "M", "Tick the meanings of the words in a label search"),
+        Key("show_keys", "?", "Show every key", action="app.help"),
+    ),
+    "search": _scope(
+        "Anywhere on the main screen",
+        "screen.",
+        Key("previous_pane", "shift+tab", "Go to the previous of text, sketch and results", action="cycle(-1)"),
+        Key("undo_anywhere", "ctrl+z", "Undo, also while typing", action="undo"),
+        Key("redo_anywhere", "ctrl+y", "Redo, also while typing", action="redo"),
+        Key("new_search", "ctrl+n", "Start a new search", "new search"),
+        Key("save_query", "ctrl+s", "Save the query to a file"),
+        Key("load_query", "ctrl+o", "Load a query from a file"),
+    ),
+    "menu": _scope(
+        "Lists and pickers",
+        "",
+        *_arrows("menu_", "or adjust"),
+        Key("menu_next_page", "pagedown", "Move a page down", action="page(1)"),
+        Key("menu_previous_page", "pageup", "Move a page up", action="page(-1)"),
+        Key("choose", "enter,space", "Choose, tick or remove", "choose"),
+        Key("close", "escape,q,tab", "Close", "close"),
+    ),
+    "prompt": _scope(
+        "Questions",
+        "screen.",
+        Key("accept", "enter", "Accept the answer", "accept"),
+        Key("complete", "tab", "Complete the path", "complete"),
+        Key("cancel", "escape", "Cancel; an empty answer does too", "cancel", "close"),
+    ),
+    "app": _scope(
+        "Everywhere",
+        "app.",
+        Key("commands", "ctrl+p", "Find a command by name", action="command_palette"),
+        Key("help", "f1", "Show every key", "help"),
+        Key("quit", "ctrl+q,ctrl+c", "Quit", "quit"),
+    ),
+}
+
+# The scopes that answer together in each place, the most particular first.
+PLACES = {
+    "text": ("text", "search", "app"),
+    "results": ("hit", "results", "query", "search", "app"),
+    "sketch": ("sketch", "query", "search", "app"),
+    "menu": ("menu", "app"),
+    "prompt": ("prompt", "app"),
+}
+
+KEYS = {key.id: key for scope in SCOPES.values() for key in scope.keys}

@@ -1,0 +1,95 @@
+"""Where hits go on the screen: from a dense grid to one hit a row (thesis §6.7.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+TILE_SIZES = ("tiny", "small", "medium", "large", "huge")
+CONTEXT_LEVELS = 3  # none, a scene on each side, and the whole row
+_TILE_SCALES = dict(zip(TILE_SIZES, (0.6, 0.78, 1.0, 1.35, 2.0), strict=True))
+_CELLS_PER_ROW = 32 / 9  # a 16:9 picture, in cells twice as tall as wide
+GAP = 1
+
+
+def picture_rows(width: int) -> int:
+    return max(1, round(width / _CELLS_PER_ROW))
+
+
+def picture_width(rows: int) -> int:
+    return max(1, round(rows * _CELLS_PER_ROW))
+
+
+def side_width(width: int, height: int) -> int:
+    """Of the pane with the preview above the sketch, so that both fit its height."""
+    return min(max(32, min(round(width * 0.36), picture_width((height - 12) // 2))), width // 2)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A page of equal lanes. A lane holds one hit: its pictures, and a caption below."""
+
+    columns: int
+    rows: int
+    lane_width: int
+    frame_width: int
+    frame_rows: int
+
+    @classmethod
+    def fit(cls, width: int, height: int, tile_size: str, context: int, steps: int = 1) -> Grid:
+        wanted = (9 + width / 7) * _TILE_SCALES[tile_size]  # wider screens get larger tiles as well as more
+        frames = max(1, round((width + GAP) / (wanted + GAP)))
+        columns = max(1, (frames // steps, round(frames / (steps + 1.5)), 1)[context])
+        lane_width = max(1, (width + GAP) // columns - GAP)
+        frame_width = max(1, (width + GAP) // frames - GAP if context else lane_width // steps)
+        ideal = picture_rows(frame_width)
+        rows = max(1, int(height / (ideal + 1) + 0.35))  # one more row is worth slightly lower pictures
+        frame_rows = max(1, min(ideal, height // rows - 1))
+        return cls(columns, rows, lane_width, min(frame_width, picture_width(frame_rows) + 1), frame_rows)
+
+    def __len__(self) -> int:
+        return self.columns * self.rows
+
+    def corner(self, lane: int) -> tuple[int, int]:
+        row, column = divmod(lane, self.columns)
+        return column * (self.lane_width + GAP), row * (self.frame_rows + 1)
+
+
+class Arrangement:
+    """The ranks of hits in rows: in reading order, or one row for each group, which scrolls sideways."""
+
+    def __init__(self, grid: Grid, count: int, groups: Sequence[Hashable] | None = None) -> None:
+        self.grid = grid
+        self.grouped = groups is not None
+        rows: dict[Hashable, list[int]] = {}
+        for rank in range(count):
+            rows.setdefault(rank // grid.columns if groups is None else groups[rank], []).append(rank)
+        self.rows = list(rows.values())
+        self._places = {rank: (y, x) for y, row in enumerate(self.rows) for x, rank in enumerate(row)}
+
+    def move(self, rank: int, columns: int, rows: int) -> int:
+        if columns and not self.grouped:
+            return min(max(rank + columns, 0), len(self._places) - 1)
+        y, x = self._places[rank]
+        row = self.rows[min(max(y + rows, 0), len(self.rows) - 1)]
+        x = x % self.grid.columns if rows else x + columns
+        return row[min(max(x, 0), len(row) - 1)]
+
+    def page_number(self, rank: int) -> int:
+        return self._places[rank][0] // self.grid.rows if self.rows else 0
+
+    def page(self, rank: int, pages_on: int = 0) -> list[int | None]:
+        """What each lane holds on the page of that rank, or on a later one."""
+        columns, rows = self.grid.columns, self.grid.rows
+        top = (self.page_number(rank) + pages_on) * rows
+        lanes: list[int | None] = []
+        for row in self.rows[top : top + rows]:
+            left = row.index(rank) // columns * columns if rank in row else 0
+            shown = row[left : left + columns]
+            lanes += [*shown, *[None] * (columns - len(shown))]
+        return lanes + [None] * (len(self.grid) - len(lanes))
+
+    def beyond(self, rank: int) -> int:
+        """How many hits of a group lie off the screen, when this one is in the last column."""
+        y, x = self._places[rank]
+        return len(self.rows[y]) - x - 1 if (x + 1) % self.grid.columns == 0 else 0

@@ -1,0 +1,64 @@
+"""The finer grid of colours."""
+
+import math
+from typing import ClassVar
+
+from rich.segment import Segment
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.strip import Strip
+
+from shotfind.engine import Color
+from shotfind.tui.keymap import bindings
+from shotfind.tui.palette import PICKER
+from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.theme import colored
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Lines
+
+_COLUMNS, _ROWS = len(PICKER[0]), len(PICKER)
+_WIDTH, _HEIGHT = 4, 2  # of a swatch, in cells
+
+
+class Swatches(Lines):
+    cursor = (0, 0)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        def swatch(column: int, y: int) -> Segment:
+            text = ("┌  ┐", "└  ┘")[y % _HEIGHT] if (column, y // _HEIGHT) == self.cursor else " " * _WIDTH
+            return Segment(text, colored(None, PICKER[y // _HEIGHT][column]))
+
+        return [Strip(swatch(column, y) for column in range(_COLUMNS)) for y in range(_ROWS * _HEIGHT)]
+
+
+class ColorPicker(Dialog[Color]):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
+
+    def __init__(self, color: Color) -> None:
+        super().__init__()
+        self._swatches = Swatches()
+        self._swatches.styles.width, self._swatches.styles.height = _COLUMNS * _WIDTH, _ROWS * _HEIGHT
+        places = [(column, row) for column in range(_COLUMNS) for row in range(_ROWS)]
+        self._swatches.cursor = min(places, key=lambda place: math.dist(color, PICKER[place[1]][place[0]]))
+
+    def compose(self) -> ComposeResult:
+        yield framed("Colour", self._swatches)
+        yield Hints("menu")
+
+    def action_move(self, columns: int, rows: int) -> None:
+        column, row = self._swatches.cursor
+        self._swatches.cursor = (column + columns) % _COLUMNS, (row + rows) % _ROWS
+        self._swatches.redraw()
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(0, pages * _ROWS // 2)
+
+    def action_choose(self) -> None:
+        column, row = self._swatches.cursor
+        self.finish(PICKER[row][column])
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        x, y = event.screen_offset - self._swatches.region.offset
+        if 0 <= x < _COLUMNS * _WIDTH and 0 <= y < _ROWS * _HEIGHT:
+            self.finish(PICKER[y // _HEIGHT][x // _WIDTH])

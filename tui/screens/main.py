@@ -1,0 +1,33 @@
+"""The main screen: the search, with all that its keys do."""
+
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from shotfind.tui.actions.files import FileActions
+from shotfind.tui.actions.hit import HitActions
+from shotfind.tui.actions.options import OptionActions
+from shotfind.tui.actions.query import QueryActions
+from shotfind.tui.keymap import bindings
+
+
+class MainScreen(HitActions, QueryActions, OptionActions, FileActions, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("search")
+
+    def action_go(self, place: str) -> None:
+        if self.zoomed and place == "sketch":
+            self.action_zoom()
+        self.set_focus(self.panes[place], scroll_visible=False)
+
+    def action_cycle(self, by: int) -> None:
+        places = list(self.panes)
+        self.action_go(places[(places.index(self.place) + by) % len(places)])
+
+    async def action_leave_text(self) -> None:
+        self.action_go("results")
+        if self.app.summary is not None and not self.app.summary.videos and not self.app.indexer.running:
+            await self.action_add_folder()
+
+    def action_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self.fit_panes()

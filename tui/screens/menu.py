@@ -1,0 +1,117 @@
+"""A list to choose from or to adjust. It draws only the rows in view, so it may hold every file."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.strip import Strip
+
+from shotfind.engine import Color
+from shotfind.tui.keymap import bindings
+from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.theme import colored
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Lines, shortened, text_line
+
+
+class Row(NamedTuple):
+    label: str
+    value: str = ""
+    choose: Callable[[], object] | None = None  # a screen that it returns is opened
+    adjust: Callable[[int], object] | None = None  # by -1 or 1
+    closes: bool = False
+    swatch: Color | None = None
+    note: str = ""  # shown below the list while the cursor is here
+
+
+class Rows(Lines):
+    rows: Sequence[Row] = ()
+    cursor = 0
+
+    @property
+    def page_size(self) -> int:
+        return max(1, self.outer_size.height - 2)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, top = self.app.inks, self.cursor // self.page_size * self.page_size
+        lines = []
+        for place, row in enumerate(self.rows[top : top + self.page_size], top):
+            ink, faint = (inks.selected,) * 2 if place == self.cursor else (inks.text, inks.faint)
+            swatch = [("    ", colored(None, row.swatch))] if row.swatch else []
+            value = f"‹ {row.value} ›" if row.adjust else row.value
+            right = [(shortened(f" {value} ", width // 2), faint)]
+            lines.append(text_line(width, ink, [*swatch, (f" {row.label}", ink)], right))
+        note = self.rows[self.cursor].note if self.rows else ""
+        position = f" {self.cursor + 1:,} of {len(self.rows):,}" if len(self.rows) > self.page_size else ""
+        blanks = [Strip.blank(width, inks.text)] * (height - len(lines) - 1)
+        return [*lines, *blanks, text_line(width, inks.text, [(f" {note}", inks.faint)], [(position, inks.faint)])]
+
+
+class Menu(Dialog[None]):
+    """`rows` is called again after every change."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
+
+    def __init__(self, title: str, rows: Callable[[], Sequence[Row]], id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._title, self._rows = title, rows
+        self.list = Rows()
+
+    def compose(self) -> ComposeResult:
+        yield framed(self._title, self.list)
+        yield Hints("menu")
+
+    def on_mount(self) -> None:
+        self.reload()
+
+    def on_screen_resume(self) -> None:
+        self.reload()
+
+    def on_resize(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        self.list.rows = self._rows()
+        self.list.styles.height = max(3, min(len(self.list.rows) + 2, self.app.size.height - 5))
+        self._move_to(self.list.cursor)
+
+    def _move_to(self, place: int) -> None:
+        self.list.cursor = max(0, min(place, len(self.list.rows) - 1))
+        self.list.redraw()
+
+    def action_move(self, sideways: int, down: int) -> None:
+        self._move_to(self.list.cursor + down)
+        if sideways and self.list.rows and (adjust := self.list.rows[self.list.cursor].adjust):
+            adjust(sideways)
+            self.reload()
+
+    def action_page(self, pages: int) -> None:
+        self._move_to(self.list.cursor + pages * self.list.page_size)
+
+    async def action_choose(self) -> None:
+        row = self.list.rows[self.list.cursor] if self.list.rows else Row("")
+        if row.choose is None:
+            self.action_move(1, 0)
+            return
+        if row.closes:
+            self.finish(None)
+        if isinstance(screen := row.choose(), Screen):
+            await self.app.push_screen(screen)
+        elif not row.closes:
+            self.reload()
+
+    async def on_mouse_down(self, event: events.MouseDown) -> None:
+        rows, (x, y) = self.list, event.screen_offset - self.list.region.offset
+        place = rows.cursor // rows.page_size * rows.page_size + y
+        if 0 <= x < rows.size.width and 0 <= y < rows.page_size and place < len(rows.rows):
+            self._move_to(place)
+            await self.run_action("choose" if event.button == 1 else "move(-1, 0)")
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(0, 1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(0, -1)

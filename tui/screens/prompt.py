@@ -1,0 +1,81 @@
+"""Asks for one line of text."""
+
+import asyncio
+import glob
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.suggester import Suggester
+from textual.widgets import Input, Static
+
+from shotfind.engine import ShotfindError
+from shotfind.tui.keymap import bindings
+from shotfind.tui.printable import printable
+from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.text_box import TextBox
+
+
+def typed_path(text: str) -> Path:
+    """As typed, or as a terminal pastes a dropped file: in quotes, or with backslashes."""
+    with suppress(ValueError):
+        if not os.path.lexists(os.path.expanduser(text)) and len(words := shlex.split(text)) == 1:
+            text = words[0]
+    return Path(os.path.realpath(os.path.expanduser(text)))
+
+
+class PathSuggester(Suggester):
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        start = os.path.expanduser(value)
+        found = await asyncio.to_thread(glob.glob, glob.escape(start) + "*")
+        shared = os.path.commonprefix([path for path in found if path.isprintable()])  # noqa: RUF071
+        ending = "/" if len(found) == 1 and os.path.isdir(shared) else ""
+        return value + shared[len(start) :] + ending if shared else None
+
+
+class Prompt(Dialog[None]):
+    """`accept` gets the answer. If it raises ShotfindError, the prompt stays open and shows why."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("prompt")
+
+    def __init__(
+        self, title: str, accept: Callable[[str], object], advice: str, value: str = "", paths: bool = False
+    ) -> None:
+        super().__init__()
+        self._title, self._accept = title, accept
+        self.box = TextBox(value)
+        self.box.suggester = PathSuggester() if paths else None
+        self.advice = Static(advice, markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield framed(self._title, self.box, self.advice)
+        yield Hints("prompt")
+
+    def on_mount(self) -> None:
+        self.set_focus(self.box)
+
+    def action_complete(self) -> None:
+        self.box.action_end()
+        self.box.action_cursor_right()
+
+    def action_accept(self) -> None:
+        self.box.call_later(self.box.action_submit)  # behind the letters that still wait in its queue
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        try:
+            if answer := event.value.strip():
+                self._accept(answer)
+        except ShotfindError as error:
+            self.advice.update(printable(str(error)))
+            self.advice.add_class("refused")
+        else:
+            self.finish(None)

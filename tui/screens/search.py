@@ -1,0 +1,235 @@
+"""The main screen's panes, and the round from an edit to its results."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from textual.app import ComposeResult
+from textual.cache import LRUCache
+from textual.containers import Horizontal, Vertical
+from textual.reactive import Reactive
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from shotfind.engine import Hit, Query, Results, ShotfindError
+from shotfind.tui import wording
+from shotfind.tui.browsing import Browsing
+from shotfind.tui.draft import Draft
+from shotfind.tui.history import History
+from shotfind.tui.layout import picture_rows, side_width
+from shotfind.tui.marks import MarkedScenes
+from shotfind.tui.printable import printable
+from shotfind.tui.sketch import Sketch
+from shotfind.tui.widgets.header import Header
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.preview import Preview
+from shotfind.tui.widgets.results import ResultsView
+from shotfind.tui.widgets.sketch_canvas import SketchCanvas
+from shotfind.tui.widgets.steps import Steps
+from shotfind.tui.widgets.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from shotfind.tui.app import ShotfindApp
+
+# Where the cursor goes: to the best hit, to where it was for that query, nowhere, or along with its hit.
+Cursor = Literal["top", "recall", "stay", "follow"]
+_PAUSE = 0.15  # seconds without a change, after which the next page is fetched
+
+
+class SearchScreen(Screen[None]):
+    app: ShotfindApp
+    ALLOW_SELECT = False
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # or each change resends every picture
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self.history = History(draft)
+        self.results: Results | None = None
+        self.zoomed = False
+        self.header, self.hints = Header(), Hints("text")
+        self.view, self.surroundings = ResultsView(self.app.settings.tile_size), Surroundings()
+        self.preview, self.steps = Preview(self.app.easel.painter), Steps()
+        self.canvas = SketchCanvas(self._sketched)
+        self.panes: dict[str, Widget] = {"text": self.header.box, "sketch": self.canvas, "results": self.view}
+        self._side = Vertical(self.preview, self.steps, self.canvas, id="side")
+        self._shown: Query | None = None
+        self._top = 0
+        self._cursor: Cursor = "top"
+        self._cursors: LRUCache[Query, int] = LRUCache(1000)
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield Horizontal(Vertical(self.view, self.surroundings), self._side)
+        yield self.hints
+
+    def on_mount(self) -> None:
+        self._fetching = self.set_interval(_PAUSE, self._fetch_ahead, pause=True)
+        self.fit_panes()
+        self.set_focus(self.header.box)
+        self._show_draft()
+        self.search()
+
+    def on_resize(self) -> None:
+        self.fit_panes()
+
+    def on_screen_resume(self) -> None:
+        self.read_marks()  # another screen may have changed them
+
+    def fit_panes(self) -> None:
+        width, height = self.app.size
+        side = width * 3 // 4 if self.zoomed else side_width(width, height)
+        self._side.styles.width = self.header.status.styles.width = side
+        self.canvas.display = not self.zoomed
+        self.canvas.styles.height = min(picture_rows(side), max(height - 9, 3)) + 2
+        self.steps.styles.height = max(3, height // 11 + 1)
+        self.surroundings.seek_bar.styles.height = bar = 2 + height // 36
+        self.surroundings.styles.height = bar + max(3, height // 9) + 1
+
+    @property
+    def draft(self) -> Draft:
+        return self.history.present
+
+    @property
+    def hit(self) -> Hit | None:
+        """The one under the cursor, at the key-frame that it has been scrolled to."""
+        return self.view.browsing.hit
+
+    @property
+    def place(self) -> str:
+        return next((name for name, pane in self.panes.items() if pane is self.focused), "results")
+
+    def watch_focused(self) -> None:
+        if self.is_mounted:
+            self.hints.show(self.place)
+            self.canvas.edit(self.canvas.sketch.release())
+            self.view.present()
+
+    def edit(self, draft: Draft, gesture: Hashable = None, cursor: Cursor = "top") -> None:
+        before = self.draft
+        self.history.record(draft, gesture)
+        self.follow_history(before, cursor)
+
+    def follow_history(self, before: Draft, cursor: Cursor, typed: bool = False) -> None:
+        """Bring the panes and the results in line with the present draft."""
+        if self.draft.searched != before.searched:
+            self.search(cursor)
+        text, box = self.draft.query.text, self.header.box
+        if text != before.query.text and not typed:
+            with box.prevent(Input.Changed):
+                box.value = text
+            box.cursor_position = len(text)
+        self._show_draft()
+
+    def _show_draft(self) -> None:
+        draft, notices = self.draft, self.header.notices
+        title, (least, most) = "Sketch", draft.query.within
+        if len(draft.query.steps) > 1:
+            title = f"Step {draft.place + 1}" + (f", {least:g}–{most:g} s later" if draft.place else "")
+        self.canvas.show(draft.step, title)
+        self.steps.show(draft)
+        notices.parts = tuple(wording.unseen_parts(draft))
+        notices.redraw()
+        if (draft.step.closer, draft.step.further) != (self.view.notes.closer, self.view.notes.further):
+            self.view.notes = replace(self.view.notes, closer=draft.step.closer, further=draft.step.further)
+            self.view.present()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        try:
+            typed = self.draft.with_query(self.draft.query.with_text(event.value))
+        except ShotfindError as error:
+            self._warn(str(error))
+            return
+        before = self.draft
+        self.history.record(typed, gesture=("word", len(event.value.split())))
+        self.follow_history(before, "top", typed=True)
+
+    def _sketched(self, sketch: Sketch, gesture: Hashable) -> None:
+        try:
+            self.edit(self.draft.with_step(centroids=sketch.centroids, edges=sketch.edges), gesture)
+        except ShotfindError as error:
+            self.notify(str(error), severity="error")
+            self._show_draft()
+
+    def search(self, cursor: Cursor = "top") -> None:
+        query, library, link = self.draft.searched, self.app.library, self.app.easel.link
+        if cursor == "follow" and link.searching:
+            cursor = self._cursor  # of the search that this one replaces
+        recalled = self._cursors.get(query, 0) if cursor == "recall" else 0
+        top = self.view.hits_wanted(self.view.browsing.rank if cursor in ("stay", "follow") else recalled)
+        self._top, self._cursor, link.searching = top, cursor, True
+        self._fetching.pause()
+        self.app.engine.submit(
+            "search", lambda: library.search(query, top), lambda found: self._found(query, found), self._failed
+        )
+
+    def _found(self, query: Query, results: Results) -> None:
+        self.app.easel.link.searching = False
+        old, hits = self.view.browsing, results.hits
+        if self._shown is not None:
+            self._cursors[self._shown] = old.rank
+        self._shown, self.results = query, results
+        if self._cursor == "follow" and (old.rank or old.scrolled or self.place == "results"):
+            browsing = old.refreshed(hits)
+        else:
+            rank = {"recall": self._cursors.get(query, 0), "stay": old.rank}.get(self._cursor, 0)
+            browsing = Browsing(hits, max(0, min(rank, len(hits) - 1)))
+        self.view.show(browsing, self._why_no_hits())
+        weak = ["Even the best hit is a weak match."] if results.weak and hits else []
+        self._warn(" ".join([*weak, *results.notes]))
+
+    def _failed(self, message: str) -> None:
+        self.app.easel.link.searching = False
+        self.results = None
+        self.view.show(Browsing(), f"{printable(message)}\n\n{self.app.keymap.first('undo_anywhere')} undoes this.")
+        self._warn("")
+
+    def _warn(self, message: str) -> None:
+        self.header.notices.warning = printable(message)
+        self.header.notices.redraw()
+
+    def _why_no_hits(self) -> str:
+        key = self.app.keymap.first
+        if self.app.indexer.running:
+            return "Indexing. Hits appear here as the videos are read."
+        if self.app.summary is None or not self.app.summary.videos:
+            return (
+                f"There are no videos in this library yet.\n\nPress {key('browse')} to add a folder,\n"
+                "or start with one: shotfind ~/Videos"
+            )
+        filtered = wording.active_filters(self.draft.query.filters)
+        return "No hits." + (f"\n\nFilters are on: {key('filters')} in the results lists them." if filtered else "")
+
+    def on_results_view_cursor_moved(self) -> None:
+        browsing, notices = self.view.browsing, self.header.notices
+        self.preview.show(browsing.hit, self.view.notes)
+        self.surroundings.show(browsing, self.view.notes)
+        more = len(browsing.hits) >= self._top
+        kind = "scene" if all(step.is_empty for step in self.draft.query.steps) else "hit"
+        count = "" if more else f" of {len(browsing.hits):,}"
+        notices.position = f"{kind} {browsing.rank + 1:,}{count}" if browsing.hits else ""
+        notices.redraw()
+        if more and self.view.hits_wanted(browsing.rank) > self._top and not self.app.easel.link.searching:
+            self.search("follow")
+        self._fetching.reset()
+
+    def _fetch_ahead(self) -> None:
+        self._fetching.pause()
+        self.view.fetch_ahead()
+
+    def read_marks(self) -> None:
+        library = self.app.library
+
+        def show(marks: tuple[MarkedScenes, MarkedScenes]) -> None:
+            self.view.notes = replace(self.view.notes, basket=marks[0], seen=marks[1])
+            self.view.present()
+
+        self.app.engine.submit("marks", lambda: (MarkedScenes(library.basket), MarkedScenes(library.seen)), show)
+
+    def show_status(self, library: str | None = None, activity: str | None = None) -> None:
+        status = self.header.status
+        status.library = status.library if library is None else library
+        status.activity = status.activity if activity is None else printable(activity)
+        status.redraw()

@@ -1,0 +1,50 @@
+"""The top two lines: the text box and the library's state, and below them notices and active filters."""
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.strip import Strip
+
+from shotfind.tui.widgets.lines import Lines, Quiet, Span, shortened, text_line
+from shotfind.tui.widgets.text_box import QueryBox
+
+
+class Status(Lines):
+    library = activity = ""
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks = self.app.inks
+        library = f"{self.library} · " if self.library and self.activity else self.library
+        if cell_len(library + self.activity) > width:
+            library = ""
+        return [
+            text_line(width, inks.text, [], [(library, inks.faint), (shortened(self.activity, width), inks.accent)])
+        ]
+
+
+class Notices(Lines):
+    warning = position = ""
+    parts: tuple[str, ...] = ()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks = self.app.inks
+        spans: list[Span] = [(f"{self.warning} ", inks.warning)] if self.warning else []
+        for part in self.parts:
+            spans += [(f" {part} ", inks.panel), (" ", inks.text)]
+        crowded = sum(cell_len(text) for text, _ in spans) + len(self.position) > width
+        return [text_line(width, inks.text, spans, [] if crowded else [(self.position, inks.faint)])]
+
+    async def on_click(self) -> None:
+        await self.run_action("screen.filters")
+
+
+class Header(Quiet):
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QueryBox(placeholder='Describe a moment: a boat > waves, or "what was said"')
+        self.status = Status()
+        self.notices = Notices()
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.box, self.status)
+        yield self.notices

@@ -1,0 +1,89 @@
+"""The base of the widgets that draw their own lines. Textual sends whatever is refreshed, changed or not."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+if TYPE_CHECKING:
+    from shotfind.tui.app import ShotfindApp
+
+Span = tuple[str, Style]
+
+
+def shortened(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"[: max(width, 0)]
+
+
+def shortened_path(path: str, width: int) -> str:
+    """Cut at the start, since a path's end says most."""
+    return shortened(path[::-1], width)[::-1]
+
+
+def text_line(width: int, ground: Style, left: list[Span], right: list[Span] | None = None) -> Strip:
+    """Plain text, never markup. The left side gives way to the right."""
+    tail = [Segment(*span) for span in right or () if span[0]]
+    room = width - sum(segment.cell_length for segment in tail)
+    head = []
+    for text, style in left:
+        if fitted := shortened(text, room):
+            head.append(Segment(fitted, style))
+            room -= cell_len(fitted)
+    filler = [Segment(" " * room, ground)] if room > 0 else []
+    return Strip([*head, *filler, *tail]).crop(0, width)
+
+
+class Quiet(Widget):
+    """Takes the focus without Textual's repainting of all that it covers."""
+
+    app: ShotfindApp
+    ALLOW_SELECT = False
+
+    def on_focus(self, event: events.Focus) -> None:
+        event.prevent_default()
+
+    def on_blur(self, event: events.Blur) -> None:
+        event.prevent_default()
+
+
+class Lines(Quiet):
+    """Implement `draw`, and call `redraw` after a change: only the lines that differ are sent."""
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.lines: list[Strip] = []
+        self._drawn_size = Size()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if not self._drawn_size:
+            return
+        width, height = self._drawn_size
+        before, self.lines = self.lines, self.draw(width, height)
+        pairs = enumerate(zip_longest(before, self.lines))
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old is not new and old != new]:
+            self.refresh(*changed)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Goes round Textual's styling of every cell, which costs more than drawing the picture did."""
+        if self._drawn_size != self.outer_size:
+            self._drawn_size = self.outer_size
+            self.lines = self.draw(*self.outer_size) if self.outer_size else []
+        ground = self.app.inks.text
+        blank = Strip.blank(crop.width, ground)
+        return [_cropped(self.lines[y], crop, ground) if 0 <= y < len(self.lines) else blank for y in crop.line_range]
+
+
+def _cropped(line: Strip, crop: Region, ground: Style) -> Strip:
+    whole = (crop.x, crop.right) == (0, line.cell_length)
+    return line if whole else line.crop_extend(crop.x, crop.right, ground)

@@ -1,0 +1,162 @@
+"""A page of hits, on a pool of tiles that is reused from query to query."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.message import Message
+from textual.widgets import Static
+
+from shotfind.engine import Hit, IndexedVideo
+from shotfind.tui.browsing import Browsing, scenes_away
+from shotfind.tui.captions import Notes
+from shotfind.tui.filmstrip import Filmstrip
+from shotfind.tui.keymap import bindings
+from shotfind.tui.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
+from shotfind.tui.widgets.lines import Quiet
+from shotfind.tui.widgets.tile import Caption, Tile
+
+
+class ResultsView(Quiet, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "query")
+
+    class CursorMoved(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, ResultsView.CursorMoved)
+
+    def __init__(self, tile_size: str) -> None:
+        super().__init__()
+        self.browsing = Browsing()
+        self.notes = Notes()
+        self.tiles: list[Tile] = []
+        self.tile_size, self.context, self.grouped = tile_size, 0, False
+        self.arrangement = Arrangement(Grid(0, 0, 1, 1, 1), 0)
+        self._message = Static(markup=False)
+
+    def compose(self) -> ComposeResult:
+        self._message.display = False
+        yield self._message
+
+    def hits_wanted(self, rank: int) -> int:
+        """Enough for that rank's page and the next two. It doubles, so the cache is seldom missed."""
+        needed = (rank + 3 * len(self.arrangement.grid)) * (4 if self.grouped else 1)
+        return max(128, 1 << needed.bit_length())
+
+    def show(self, browsing: Browsing, message: str = "") -> None:
+        """`message` stands in for the tiles when there are no hits."""
+        self.browsing = browsing
+        self._message.display = not browsing.hits
+        if not browsing.hits:
+            self._message.update(message)
+        self.arrange_hits()
+
+    def arrange_hits(self) -> None:
+        if not self.size:
+            return
+        hits = self.browsing.hits
+        steps = len(hits[0].steps) if hits else 1
+        grid = Grid.fit(*self.size, self.tile_size, self.context, steps)
+        if grid != self.arrangement.grid:
+            self._place_tiles(grid)
+        self.arrangement = Arrangement(grid, len(hits), [hit.video for hit in hits] if self.grouped else None)
+        self.present()
+
+    def _place_tiles(self, grid: Grid) -> None:
+        new = [Tile() for _ in range(len(self.tiles), len(grid))]
+        self.tiles += new
+        for lane, tile in enumerate(self.tiles):
+            tile.display = lane < len(grid)
+            tile.styles.offset = grid.corner(lane)
+            tile.styles.width, tile.styles.height = grid.lane_width, grid.frame_rows + 1
+        if new:
+            self.mount(*new, before=self._message)
+
+    def present(self) -> None:
+        cursor, active = self.browsing.rank, self.screen.focused is self
+        page = self.arrangement.page(cursor)
+        for tile, rank in zip(self.tiles, page + [None] * (len(self.tiles) - len(page)), strict=True):
+            tile.select(rank == cursor, active)
+            if rank is None:
+                tile.show(None, Caption())
+            else:
+                hit = self.browsing.at(rank)
+                tile.show(self._film(hit), self.notes.caption(hit, self.arrangement.beyond(rank)))
+        self.post_message(self.CursorMoved())
+
+    def fetch_ahead(self) -> None:
+        for lane, rank in enumerate(self.arrangement.page(self.browsing.rank, pages_on=1)):
+            if rank is not None:
+                self.app.easel.fetch_ahead(lane, self._film(self.browsing.at(rank)))
+
+    def _film(self, hit: Hit) -> Filmstrip:
+        grid = self.arrangement.grid
+        frame_width = grid.frame_width if self.context else None
+        seen, edition = self.notes.seen.spans(hit.video), self.app.easel.thumbnails.edition
+        return Filmstrip(hit.video, hit.steps, grid.lane_width, grid.frame_rows, frame_width, seen, edition)
+
+    def _scroll_video(self, to_index: Callable[[IndexedVideo, int], int]) -> None:
+        if hit := self.browsing.hit:
+            video = self.app.easel.thumbnails.video(hit.video)
+            self.browsing.scroll_to(video, to_index(video, video.index_at(hit.time)))
+            self.present()
+
+    def seek(self, time: float) -> None:
+        self._scroll_video(lambda video, _: video.index_at(time))
+
+    def action_step_frames(self, frames: int) -> None:
+        self._scroll_video(lambda _, index: index + frames)
+
+    def action_step_scenes(self, scenes: int) -> None:
+        self._scroll_video(lambda video, index: scenes_away(video, index, scenes))
+
+    def action_skip(self, share: float) -> None:
+        self._scroll_video(lambda video, index: index + (round(share * len(video)) or (1 if share > 0 else -1)))
+
+    def action_move(self, columns: int, rows: int) -> None:
+        if columns and self.context == CONTEXT_LEVELS - 1 and not self.grouped:
+            self.action_step_scenes(columns)  # a row is one hit, so sideways is along its video
+        elif self.arrangement.rows:
+            self.browsing.rank = self.arrangement.move(self.browsing.rank, columns, rows)
+            self.present()
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(0, pages * self.arrangement.grid.rows)
+
+    def action_best_hit(self) -> None:
+        self.browsing = Browsing(self.browsing.hits)
+        self.present()
+
+    def action_context(self, change: int) -> None:
+        self.context = (self.context + change) % CONTEXT_LEVELS
+        self.arrange_hits()
+
+    def action_tile_size(self, change: int) -> None:
+        place = TILE_SIZES.index(self.tile_size) + change
+        self.tile_size = TILE_SIZES[min(max(place, 0), len(TILE_SIZES) - 1)]
+        self.arrange_hits()
+
+    def action_group(self) -> None:
+        self.grouped = not self.grouped
+        self.arrange_hits()
+
+    def on_resize(self) -> None:
+        self.arrange_hits()
+
+    async def on_tile_clicked(self, event: Tile.Clicked) -> None:
+        event.stop()
+        page, lane = self.arrangement.page(self.browsing.rank), self.tiles.index(event.tile)
+        if lane < len(page) and (rank := page[lane]) is not None:
+            self.browsing.rank = rank
+            self.present()
+            if event.time is not None:
+                await self.run_action(f"screen.seek({event.time})")
+            elif event.twice:
+                await self.run_action("screen.zoom")
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.action_move(0, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.action_move(0, -1)

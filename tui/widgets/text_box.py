@@ -1,0 +1,26 @@
+"""A one-line text field that keeps a burst of keys in order."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import BindingType
+from textual.widgets import Input
+
+from shotfind.engine import MAX_TEXT_LENGTH
+from shotfind.tui.keymap import bindings
+
+
+class TextBox(Input):
+    def __init__(self, value: str = "", placeholder: str = "") -> None:
+        super().__init__(value, placeholder, max_length=MAX_TEXT_LENGTH, compact=True)
+        self.cursor_blink = False  # a still screen sends nothing
+
+    async def on_key(self, event: events.Key) -> None:
+        """Textual would run backspace only after the letters queued behind it."""
+        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+            if not binding.priority and await self.run_action(binding.action):
+                event.stop()
+
+
+class QueryBox(TextBox):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("text")

@@ -1,0 +1,78 @@
+"""The library, indexing and the query, each in a few words."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from shotfind.engine import MAX_IMPORTANCE, Filters, Frame, Progress, Summary
+from shotfind.tui.draft import MODALITY_NAMES, Draft, without
+from shotfind.tui.printable import clock, counted, printable, roughly
+
+_STAGES = {
+    "scan": "looking for videos",
+    "download": "downloading the model",
+    "waiting": "waiting for another indexer",
+    "speech": "transcribing",
+}
+
+
+def library_size(summary: Summary) -> str:
+    return f"{counted(summary.videos, 'video')} · {roughly(summary.seconds)}" if summary.videos else ""
+
+
+def indexing(progress: Progress) -> str:
+    if progress.stage in ("scan", "download", "waiting"):
+        return printable(progress.message) or _STAGES[progress.stage]
+    left = "" if progress.seconds_left is None else f", {roughly(progress.seconds_left)} left"
+    return f"{_STAGES.get(progress.stage, 'indexing')} {progress.fraction:.0%}{left}"
+
+
+def importance_dots(value: int) -> str:
+    return "●" * value + "○" * (MAX_IMPORTANCE - value)
+
+
+def moment(frame: Frame) -> str:
+    return f"{printable(frame.video.name)} {clock(frame.time)}"
+
+
+def example(image: Frame | Path | str) -> str:
+    return moment(image) if isinstance(image, Frame) else printable(Path(image).name)
+
+
+def active_filters(filters: Filters) -> list[tuple[str, dict[str, object]]]:
+    """Each filter in words, with the change that removes it."""
+    lists: dict[str, Callable[[Any], str]] = {
+        "inside": lambda place: f"only {printable(Path(place).name or place)}",
+        "excluded_videos": lambda video: f"not {printable(video.name)}",
+        "excluded_scenes": lambda frame: f"not like {moment(frame)}",
+    }
+    dates = {"recorded_from": "from", "recorded_until": "until"}
+    named: list[tuple[str, dict[str, object]]] = [
+        (in_words(one), {field: without(getattr(filters, field), one)})
+        for field, in_words in lists.items()
+        for one in getattr(filters, field)
+    ]
+    return named + [
+        (f"{word} {day}", {field: None}) for field, word in dates.items() if (day := getattr(filters, field))
+    ]
+
+
+def unseen_parts(draft: Draft) -> list[str]:
+    """All that shapes the results and shows neither in the text box nor on the canvas."""
+    query, step = draft.query, draft.step
+    parts = ["showing what the filters hide"] if query.filters.inverted else []
+    if step.image:
+        parts.append(f"like {example(step.image)}")
+    if step.said:
+        parts.append(f"said “{printable(step.said)}”")
+    judged = (("▲", "closer", step.closer), ("▼", "further", step.further))
+    parts += [f"{badge} {len(frames)} {word}" for badge, word, frames in judged if frames]
+    parts += [name for name, _ in active_filters(query.filters)]
+    switches = (("labels", query.labels), ("novice", draft.novice))
+    parts += [name for name, on in switches if on]
+    if query.color_model != "likelihood":
+        parts.append(f"colour model {query.color_model}")
+    weights = {MODALITY_NAMES[name]: getattr(draft.searched.importance, name) for name in draft.modalities}
+    if len(weights) > 1 or 0 in weights.values():
+        parts.append("  ".join(f"{name} {importance_dots(value)}" for name, value in weights.items()))
+    return parts

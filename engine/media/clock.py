@@ -49,7 +49,7 @@ class Clock:
         return round((time + self._origin) / self._tick)
 
     def time(self, timestamp: int) -> float:
-        return round(timestamp * self._tick - self._origin, 6)
+        return round(timestamp * self._tick - self._origin, 6) + 0.0  # never -0.0
 
     def stamp(self, packet: av.Packet[VideoStream]) -> float:
         """Mend a packet's timestamps in place, and return its time."""
@@ -89,9 +89,7 @@ def stated_duration(container: InputContainer) -> float | None:
         return None
     duration = container.duration / av.time_base
     origin = clock_origin(container)
-    if (
-        format_name(container) in ("matroska", "nut", "asf") and duration > origin
-    ):  # these count from timestamp 0
+    if format_name(container) in ("matroska", "nut", "asf") and duration > origin:  # these count from timestamp 0
         duration -= origin
     return duration if 0 < duration <= MAX_DURATION else None
 

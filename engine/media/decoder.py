@@ -15,7 +15,8 @@ from shotfind.engine.media.packets import Packets, Timed
 from shotfind.engine.media.sampling import TICK
 from shotfind.engine.media.skipping import Plan, every_frame
 
-RUN_UPS = (0, 2, 12, 60, math.inf)  # seconds; many formats seek to somewhere after the place asked for
+RUN_UPS = (0, 3, 12, 60, math.inf)  # seconds; many formats seek to somewhere after the place asked for
+MAX_WARM_UP = 12  # seconds; a stream that refreshes gradually gives no picture for a while
 MAX_PIXEL_ASPECT = 8
 OVERLAP = 2.0  # seconds by which the clock may step back before that counts as damage
 
@@ -38,6 +39,8 @@ class Decoder:
         self.packets = Packets(container, footage)
         self._plan = plan
         self._damage: str | None = None
+        self._last_good_end = 0.0
+        self._is_failing = False  # whether the latest packet could not be decoded
         self._codec = codec = self.packets.stream.codec_context
         codec.thread_count = 1
         codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
@@ -50,11 +53,16 @@ class Decoder:
     def damage(self) -> str | None:
         return self.packets.damage or self._damage
 
-    def frames(self, near: float) -> Iterator[Decoded]:
+    @property
+    def end(self) -> float:
+        """How far the pictures read so far stay on show."""
+        return self._last_good_end if self._is_failing else self.packets.end
+
+    def frames(self, near: float, run_up: float = 0.0) -> Iterator[Decoded]:
         """Frames at rising times, from a codec key-frame near the time `near`."""
         clock = self.packets.clock
         last, expected, sound_from = -math.inf, 0.0, None
-        for timed in chain(self._plan(self.packets, self.packets.from_time(near)), [None]):
+        for timed in chain(self._plan(self.packets, self.packets.from_time(near, run_up)), [None]):
             if timed and sound_from is None:
                 # Frames shown before the first one stored lack their references, which is no damage.
                 sound_from = expected = timed.time
@@ -65,6 +73,7 @@ class Decoder:
                     self._note_damage(time, sound_from)
                 if time > last:
                     last, expected = time, time + clock.frame_duration
+                    self._last_good_end = expected
                     yield Decoded(time, frame, self._pixel_aspect(frame))
             if timed is None:
                 sound_from = None
@@ -72,14 +81,16 @@ class Decoder:
     def _decode(self, timed: Timed | None, sound_from: float | None) -> list[av.VideoFrame]:
         """The frames that a packet brings out. None brings out all that remain, and resets the codec."""
         try:
-            frames = self._codec.decode(timed.packet if timed else None)
+            frames, failed = self._codec.decode(timed.packet if timed else None), False
         except av.FFmpegError:
-            frames = []
-            if timed:
-                self._note_damage(timed.time, sound_from)
+            frames, failed = [], True
         if timed is None:
             self._codec.flush_buffers()
-        elif timed.packet.is_keyframe:
+            return frames
+        self._is_failing = failed
+        if failed:
+            self._note_damage(timed.time, sound_from)
+        if timed.packet.is_keyframe:
             self._aspects[self._codec.width, self._codec.height] = self._codec.sample_aspect_ratio
         return frames
 
@@ -95,9 +106,7 @@ class Decoder:
 class Playback:
     """A video's frames from no later than the one on show at `start`."""
 
-    def __init__(
-        self, footage: Footage, start: float, plan: Plan = every_frame, gpu: int | None = None
-    ) -> None:
+    def __init__(self, footage: Footage, start: float, plan: Plan = every_frame, gpu: int | None = None) -> None:
         self._footage, self._start, self._plan, self._gpu = footage, start, plan, gpu
         self._decoder: Decoder | None = None
 
@@ -108,14 +117,15 @@ class Playback:
     @property
     def end(self) -> float:
         """How far the pictures read so far stay on show."""
-        return self._decoder.packets.end if self._decoder else 0.0
+        return self._decoder.end if self._decoder else 0.0
 
     def showings(self) -> Generator[tuple[Decoded, float | None]]:
         """Each frame with the time at which the next replaces it. The last has None."""
         for run_up in RUN_UPS:
             with open_video(self._footage.path, self._gpu) as container:
                 self._decoder = Decoder(container, self._footage, self._plan)
-                frames = self._decoder.frames(near=max(self._start - run_up, 0))
+                warm_up = min(run_up / 3, MAX_WARM_UP)
+                frames = self._decoder.frames(max(self._start - warm_up, 0), run_up - warm_up)
                 shown = next(frames, None)
                 if run_up < self._start and (shown is None or shown.time > self._start + TICK):
                     continue

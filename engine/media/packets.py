@@ -40,31 +40,30 @@ class Packets:
         self._container = container
         self._footage = footage
 
-    def from_time(self, time: float) -> Iterator[Timed]:
-        """Packets from a codec key-frame near `time`: the last one before it, if the file seeks well."""
+    def from_time(self, time: float, run_up: float = 0.0) -> Iterator[Timed]:
+        """Packets from the last codec key-frame before `time`, looked for from `run_up` seconds earlier."""
         if time <= 0 and format_name(self._container) not in BROADCAST_FORMATS:
             return self._read()
-        if time > 0 and self._footage.seekable:
+        if time > run_up and self._footage.seekable:
             with suppress(av.FFmpegError):  # then reading goes on from where it is
-                self._container.seek(self.clock.timestamp(time), stream=self.stream)
+                self._container.seek(self.clock.timestamp(time - run_up), stream=self.stream)
         return _from_last_key(dropwhile(lambda timed: not timed.packet.is_keyframe, self._read()), time)
 
     def _read(self) -> Iterator[Timed]:
         latest = (self._footage.duration or 0) + MAX_STILL if self._footage.seekable else MAX_DURATION
         for packet in self._demux():
-            length = float((packet.duration or 0) * packet.time_base.numerator / packet.time_base.denominator)
+            tick = float(packet.time_base or 0)
+            length = (packet.duration or 0) * tick
             if packet.stream_index != self.stream.index:
                 if packet.pts is not None:
-                    self._others_end = float(packet.pts * packet.time_base) + length - self.clock.origin
+                    self._others_end = packet.pts * tick + length - self.clock.origin
                 continue
             time = self.clock.stamp(packet)
             if time > latest:
                 self.damage = "some frames have times far beyond its end"
                 continue
             if not packet.is_discard:
-                self.end = max(
-                    self.end, time + (length if 0 < length < MAX_STILL else self.clock.frame_duration)
-                )
+                self.end = max(self.end, time + (length if 0 < length < MAX_STILL else self.clock.frame_duration))
             if packet.size:  # an empty packet repeats the picture, but a decoder takes it for the end
                 yield Timed(time, packet)
         self._judge_ending()

@@ -22,9 +22,7 @@ def read_picture(source: Path | bytes) -> Pixels:
     try:
         image = _load(source)
     except UnidentifiedImageError as error:
-        raise ShotfindError(
-            f"Cannot read {name}: not a known kind of image. Use JPEG, PNG or WebP."
-        ) from error
+        raise ShotfindError(f"Cannot read {name}: not a known kind of image. Use JPEG, PNG or WebP.") from error
     except Image.DecompressionBombError as error:
         limit = MAX_PICTURE_PIXELS // 10**6
         raise ShotfindError(f"Cannot read {name}: it is over {limit} megapixels. Scale it down.") from error

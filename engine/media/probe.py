@@ -25,10 +25,11 @@ from shotfind.engine.media.truncation import is_complete
 
 __all__ = ["Footage", "UnreadableVideo", "probe"]
 
-SEEKABLE_FORMATS = BROADCAST_FORMATS | {"asf", "avi", "dv", "flv", "matroska", "mov", "mxf", "nut"}
+SEEKABLE_FORMATS = BROADCAST_FORMATS | {"asf", "avi", "dv", "flv", "matroska", "mov", "nut"}
 BAR_SAMPLES = 16
 BAR_SEARCH = 600  # seconds, where the file has to be read in order
-SHORT_CLIP = 30  # seconds; it may have too few codec key-frames to judge bars by
+SHORT_CLIP = 30  # seconds; as much is read through, not sought in
+FEW_SAMPLES = 3
 
 
 def probe(path: str | Path) -> Footage:
@@ -58,17 +59,21 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
             f"its frames are {stream.width}×{stream.height}, over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels"
         )
     rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+    kind = format_name(container)
+    complete = is_complete(path, kind)
+    # MXF keeps its index at the end, and without it gives wrong times after a seek.
+    seeks_well = kind in SEEKABLE_FORMATS or (kind == "mxf" and complete is True)
     return Footage(
         path=path,
         duration=duration,
-        seekable=duration is not None and format_name(container) in SEEKABLE_FORMATS,
+        seekable=duration is not None and seeks_well,
         width=stream.width,
         height=stream.height,
         frame_rate=Fraction(rate.numerator, rate.denominator),
         has_audio=bool(container.streams.audio),
         recorded=_recorded(stream.metadata | container.metadata),
         stream=stream.index,
-        complete=is_complete(path, format_name(container)),
+        complete=complete,
     )
 
 
@@ -105,17 +110,23 @@ def _recorded(tags: dict[str, str]) -> datetime | None:
 
 
 def _samples(footage: Footage) -> Iterator[Decoded]:
-    """Frames from all over a video: the codec's key-frames, and in a short clip also frames between them."""
+    """Frames from all over a video: the codec's key-frames, and if those are few, frames between them."""
     duration = footage.duration or BAR_SEARCH
     step = (duration if footage.seekable else min(duration, BAR_SEARCH)) / BAR_SAMPLES
+    codec_key_frames = Sampling(step, codec_key_frames=True, motion=False)
+    times: set[float] = set()
     if footage.seekable and duration > SHORT_CLIP:
         with open_video(footage.path) as container:
+            decoder = Decoder(container, footage, partial(sampled_frames, codec_key_frames))
             for sample in range(1, BAR_SAMPLES):
-                plan = partial(sampled_frames, Sampling(codec_key_frames=True, motion=False))
-                yield from islice(Decoder(container, footage, plan).frames(near=sample * step), 1)
-        return
-    yield from _in_order(footage, Sampling(step, codec_key_frames=True, motion=False), BAR_SEARCH)
-    if footage.duration is None or duration <= SHORT_CLIP:
+                for decoded in islice(decoder.frames(near=sample * step), 1):
+                    times.add(decoded.time)
+                    yield decoded
+    else:
+        for decoded in _in_order(footage, codec_key_frames, BAR_SEARCH):
+            times.add(decoded.time)
+            yield decoded
+    if len(times) < FEW_SAMPLES:
         yield from _in_order(footage, Sampling(min(step, 2), motion=False), SHORT_CLIP)
 
 

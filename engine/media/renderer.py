@@ -67,9 +67,7 @@ class Renderer:
         wide_gamut = frame.color_primaries == ColorPrimaries.BT2020
         if wide_gamut or frame.color_trc in HDR_TRANSFERS:
             signal = _convert(self._color_scaler, frame, width, height, "rgb48le")
-            picture = to_sdr(
-                signal, frame.color_trc, wide_gamut or frame.color_primaries != ColorPrimaries.BT709
-            )
+            picture = to_sdr(signal, frame.color_trc, wide_gamut or frame.color_primaries != ColorPrimaries.BT709)
         elif frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             rgba = _convert(self._color_scaler, frame, width, height, "rgba")
             picture = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), np.uint8)[..., :3]  # over black
@@ -85,9 +83,7 @@ def _lines(length: float) -> int:
     return max(1, round(length))
 
 
-def _convert(
-    scaler: VideoReformatter, frame: av.VideoFrame, width: int, height: int, to: str
-) -> NDArray[Any]:
+def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height: int, to: str) -> NDArray[Any]:
     """Scale and convert colour in one step. Of an interlaced frame, keep one field."""
     fields = 2 if frame.interlaced_frame else 1  # FFmpeg scales each field on its own
     converted = scaler.reformat(

@@ -72,9 +72,7 @@ def _with_neighbours(packets: Iterator[Timed], window: int) -> Iterator[tuple[fl
         yield first_waiting()
 
 
-def _codec_key_frames(
-    sampling: Sampling, source: Packets, packets: Iterator[Timed]
-) -> Iterator[Timed | None]:
+def _codec_key_frames(sampling: Sampling, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed | None]:
     """The first codec key-frame of each interval, and the second after it if that is wanted for a clip."""
     slot, clip_end, skipping = -math.inf, -math.inf, False
     for timed in packets:

@@ -5,6 +5,9 @@ from typing import BinaryIO
 
 MAX_CHUNKS = 100_000
 TRANSPORT_PACKET_SIZES = (188, 192, 204)
+ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+MAX_OGG_PAGE = 65_307
+OGG_LAST_PAGE = 0x04
 
 
 def is_complete(path: str, format_name: str) -> bool | None:
@@ -16,6 +19,15 @@ def is_complete(path: str, format_name: str) -> bool | None:
                 end = _end_of_chunks(file, size, riff=format_name == "avi")
             case "matroska":
                 end = _end_of_segment(file)
+            case "asf":
+                end = _end_of_asf(file)
+            case "mxf":
+                end = _mxf_footer(file)
+            case "gif":
+                return b"\0;" in _tail(file, size, 256)
+            case "ogg":
+                _, mark, last_page = _tail(file, size, MAX_OGG_PAGE).rpartition(b"OggS\0")
+                return bool(mark and last_page and last_page[0] & OGG_LAST_PAGE)
             case "mpegts":
                 return None if any(size % packet == 0 for packet in TRANSPORT_PACKET_SIZES) else False
             case _:
@@ -24,8 +36,25 @@ def is_complete(path: str, format_name: str) -> bool | None:
             return None
         if end > size:
             return False
-        file.seek(max(size - 256, 0))
-        return True if any(file.read()) else None  # a download may reserve its space with zeros
+        return True if any(_tail(file, size, 256)) else None  # a download may reserve its space with zeros
+
+
+def _tail(file: BinaryIO, size: int, length: int) -> bytes:
+    file.seek(max(size - length, 0))
+    return file.read(length)
+
+
+def _end_of_asf(file: BinaryIO) -> int | None:
+    """The File Properties object has the file's size after its own size and the file's id."""
+    properties = file.read(1 << 16).partition(ASF_FILE_PROPERTIES)[2]
+    return int.from_bytes(properties[24:32], "little") or None
+
+
+def _mxf_footer(file: BinaryIO) -> int | None:
+    """The header partition says where the footer is, after a 16-byte key, a BER length and 24 more bytes."""
+    head = file.read(64).ljust(64, b"\0")
+    start = 17 + (head[16] - 0x80 if head[16] > 0x80 else 0) + 24
+    return int.from_bytes(head[start : start + 8]) or None
 
 
 def _end_of_chunks(file: BinaryIO, size: int, riff: bool) -> int | None:

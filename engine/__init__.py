@@ -4,8 +4,13 @@ from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.examples import example_picture
+from shotfind.engine.export.clip import Clip, read_clips
+from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export
+from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
+from shotfind.engine.machine import describe_machine
+from shotfind.engine.media.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.models.devices import lower_priority
 from shotfind.engine.search.meaning import Meaning
 from shotfind.engine.search.query import (
@@ -33,15 +38,18 @@ from shotfind.engine.store.marks import Mark, Marks
 from shotfind.engine.video import IndexedVideo, Pixels
 
 __all__ = [
+    "EXPORT_SUFFIXES",
     "MAX_CENTROIDS",
     "MAX_EDGE_POINTS",
     "MAX_IMPORTANCE",
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
     "Centroid",
+    "Clip",
     "Color",
     "ColorModel",
     "Edge",
+    "ExportFormat",
     "Filters",
     "Frame",
     "Hit",
@@ -65,10 +73,17 @@ __all__ = [
     "Step",
     "Summary",
     "VideoFile",
+    "WebPicture",
+    "describe_machine",
     "example_picture",
+    "export",
+    "fetch_command",
     "is_url",
     "lower_priority",
+    "read_clips",
     "read_queries",
     "read_query",
+    "search_commons",
+    "web_picture",
     "write_query",
 ]

@@ -14,12 +14,14 @@ import typer
 from shotfind.engine import ShotfindError
 from shotfind.tui.commands.app import app
 from shotfind.tui.commands.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
+from shotfind.tui.commands.export import export
+from shotfind.tui.commands.doctor import doctor
 from shotfind.tui.commands.index import index
 from shotfind.tui.commands.prune import prune
 from shotfind.tui.commands.search import search
 from shotfind.tui.commands.videos import videos
 
-COMMANDS = (app, index, search, videos, prune)
+COMMANDS = (app, index, search, videos, prune, export, doctor)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(

@@ -1,0 +1,60 @@
+"""A stretch of a video to export."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from shotfind.engine.errors import ShotfindError
+
+MAX_SECONDS = 10_000_000
+ROUNDING = 0.002  # seconds; a time this close to a frame's is that frame's
+
+
+@dataclass(frozen=True)
+class Clip:
+    """From the frame on show at `start` up to, but without, the one that begins at `end`."""
+
+    video: Path
+    start: float
+    end: float
+    time: float  # of its still
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.start <= self.end < MAX_SECONDS and 0 <= self.time < MAX_SECONDS):
+            raise ShotfindError(
+                f"start {self.start}, end {self.end} and time {self.time} make no clip: "
+                "give seconds from 0 up, with the start before the end"
+            )
+
+
+def read_clips(lines: Iterable[bytes]) -> list[Clip]:
+    """The clips in the JSON lines of `search` or `similar`. A compilation's come in its own order."""
+    placed = []
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                fields = json.loads(line)
+                placed.append((_clip(fields), float(fields.get("query_start", math.inf))))
+        except ShotfindError as error:
+            raise ShotfindError(f"line {number}: {error}") from error
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+            raise ShotfindError(
+                f"line {number} is no JSON object with a video, start and end: "
+                "pipe in `shotfind search --json` or `shotfind similar --json`"
+            ) from error
+    return [clip for clip, _ in sorted(placed, key=lambda pair: pair[1])]
+
+
+def _clip(fields: dict[str, str]) -> Clip:
+    video = Path(fields["video"])
+    if b"\0" in bytes(video):
+        raise ShotfindError(f"{fields['video']!r} is no file name")
+    if "start" in fields or "end" in fields:
+        start, end = float(fields["start"]), float(fields["end"])
+    else:  # `similar` lists whole videos
+        from shotfind.engine.export.sources import source
+
+        start, end = 0.0, source(video).duration or MAX_SECONDS - 1
+    return Clip(video, start, end, float(fields.get("time", start)))

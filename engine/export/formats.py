@@ -1,0 +1,100 @@
+"""Getting clips out of the library, in each of the formats."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.export import lists
+from shotfind.engine.export.clip import Clip
+from shotfind.engine.export.destination import (
+    check_writable,
+    choose_paths,
+    default_folder,
+    name_for,
+    whole_file,
+)
+
+ExportFormat = Literal["clips", "joined", "stills", "csv", "json", "mpv", "otio"]
+EXPORT_SUFFIXES: dict[ExportFormat, str] = {
+    "clips": ".mp4",
+    "joined": ".mp4",
+    "stills": ".png",
+    "csv": ".csv",
+    "json": ".json",
+    "mpv": ".edl",
+    "otio": ".otio",
+}
+PLAIN_LISTS = {"csv": lists.as_csv, "json": lists.as_json, "mpv": lists.as_mpv_playlist}
+
+
+def export(
+    clips: Iterable[Clip],
+    format: ExportFormat = "clips",
+    destination: Path | str | None = None,
+    overwrite: bool = False,
+    on_progress: Callable[[float], None] | None = None,
+) -> list[Path]:
+    """Write the clips to a folder, or to a file with the format's suffix, and return what was written.
+
+    `on_progress` hears the fraction that is done, and may raise to cancel.
+    """
+    if format not in EXPORT_SUFFIXES:
+        raise ShotfindError(f"there is no format {format!r}: use {', '.join(EXPORT_SUFFIXES)}")
+    chosen = [replace(clip, video=Path(clip.video).absolute()) for clip in clips]
+    if not chosen:
+        raise ShotfindError("there is nothing to export: mark some hits first")
+    target = Path(destination or default_folder()).expanduser().absolute()
+    try:
+        return _export(chosen, format, target, overwrite, on_progress or (lambda _: None))
+    except OSError as error:
+        raise ShotfindError(f"cannot write to {target} ({error.strerror}): choose another place") from error
+
+
+def _export(
+    clips: list[Clip], format: ExportFormat, target: Path, overwrite: bool, report: Callable[[float], None]
+) -> list[Path]:
+    files = _files(clips, format)
+    paths = choose_paths([name for name, _ in files], EXPORT_SUFFIXES[format], target, overwrite)
+    for path in paths:
+        check_writable(path, {clip.video for clip in clips}, overwrite)
+    write = _writer(clips, format)
+    for number, (path, (_, contents)) in enumerate(zip(paths, files, strict=True)):
+        with whole_file(path, overwrite) as draft:
+            for fraction in write(contents, draft):
+                report((number + fraction) / len(paths))
+        report((number + 1) / len(paths))
+    return paths
+
+
+def _files(clips: list[Clip], format: ExportFormat) -> list[tuple[str, list[Clip]]]:
+    """Each file's name and clips. Hits that would make the same file make it once."""
+    if format == "clips":
+        cuts = {(clip.video, clip.start, clip.end): clip for clip in clips}
+        return [(name_for(*cut), [clip]) for cut, clip in cuts.items()]
+    if format == "stills":
+        stills = {(clip.video, clip.time): clip for clip in clips}
+        return [(name_for(*moment), [clip]) for moment, clip in stills.items()]
+    return [("joined" if format == "joined" else "clips", clips)]
+
+
+def _writer(clips: list[Clip], format: ExportFormat) -> Callable[[list[Clip], Path], Iterable[float]]:
+    """A function that writes one file, telling how far it has come. Plain lists need no video at hand."""
+    if format in PLAIN_LISTS:
+        return lambda contents, path: _save(PLAIN_LISTS[format](contents), path)
+
+    from shotfind.engine.export.movie import still, write_movie
+    from shotfind.engine.export.sources import sources
+
+    footage = sources(clips)
+    if format == "otio":
+        return lambda contents, path: _save(lists.as_edit_list(contents, footage), path)
+    if format == "stills":
+        return lambda contents, path: _save(still(footage[contents[0].video], contents[0].time), path)
+    return lambda contents, path: write_movie([(footage[c.video], c) for c in contents], path)
+
+
+def _save(data: bytes, path: Path) -> Iterable[float]:
+    path.write_bytes(data)
+    return ()

@@ -1,0 +1,138 @@
+"""Stills and H.264 videos. Clips are encoded afresh, since a copy could only begin at a codec key-frame."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    Interpolation,
+    VideoReformatter,
+)
+from PIL import Image, ImageOps
+
+from shotfind.engine.export.clip import ROUNDING, Clip
+from shotfind.engine.export.soundtrack import Soundtrack
+from shotfind.engine.media.footage import Footage
+from shotfind.engine.media.frames import frames
+from shotfind.engine.media.framing import Pixels
+
+# Without B-frames, each packet's duration is its frame's, which a variable frame rate needs.
+X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
+TICKS_A_SECOND = 240  # roughly: fine enough for uneven frames, coarse enough to undo a container's rounding
+SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
+
+
+def still(footage: Footage, time: float) -> bytes:
+    """The frame on show at `time`, as a full-size PNG."""
+    png = io.BytesIO()
+    Image.fromarray(_picture_at(footage, time)).save(png, "png", compress_level=3)
+    return png.getvalue()
+
+
+def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[float]:
+    """Write the pieces, one after another, to an MP4. Yields the fraction that is done."""
+    videos = [footage for footage, _ in pieces]
+    height, width, _ = _picture_at(max(videos, key=lambda video: video.width * video.height), 0).shape
+    rate = max(video.frame_rate for video in videos)
+    total = sum(clip.end - clip.start for _, clip in pieces)
+    with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
+        pictures = _PictureTrack(container, width, height, rate)
+        soundtrack = Soundtrack(container) if any(video.has_audio for video in videos) else None
+        for footage, clip in pieces:
+            shift = None  # from the source's clock to the movie's
+            for start, end, picture in _showings(footage, clip):
+                if shift is None:
+                    shift = pictures.end - start
+                    if soundtrack:
+                        soundtrack.cut_to(footage, start)
+                pictures.show_until(end + shift, picture)
+                if soundtrack:
+                    soundtrack.play_until(pictures.end)
+                yield pictures.end / max(total, pictures.end)
+        pictures.finish()
+        if soundtrack:
+            soundtrack.finish()
+
+
+def _picture_at(footage: Footage, time: float) -> Pixels:
+    with closing(frames(footage, time)) as pictures:
+        return next(pictures)[1]
+
+
+def _showings(footage: Footage, clip: Clip) -> Iterator[tuple[float, float, Pixels]]:
+    """When each of a clip's frames comes and goes. A cut keeps a frame whole, unless it is held for long."""
+    period = 1 / float(footage.frame_rate)
+    with closing(frames(footage, clip.start)) as pictures:
+        time, picture = next(pictures)
+        start = time if abs(clip.start - time) < period else clip.start
+        for replaced, following in pictures:
+            if replaced >= clip.end - ROUNDING:
+                break
+            yield start, replaced, picture
+            start, picture = replaced, following
+        else:
+            replaced = _last_moment(footage, start + period)
+        yield start, replaced if replaced - clip.end < period else max(clip.end, start + period), picture
+
+
+def _last_moment(footage: Footage, frame_end: float) -> float:
+    """The last picture stays while the sound runs on, but not for the few samples that pad it."""
+    duration = footage.duration or 0
+    return duration if footage.complete is not False and duration > frame_end + 0.1 else frame_end
+
+
+class _PictureTrack:
+    def __init__(self, container: OutputContainer, width: int, height: int, rate: Fraction) -> None:
+        rate = rate.limit_denominator(1001)
+        self._tick = 1 / (rate * max(round(TICKS_A_SECOND / rate), 1))
+        self._container = container
+        self._stream = stream = container.add_stream("libx264", rate, X264, time_base=self._tick)
+        stream.width, stream.height = (max(side - side % 2, 2) for side in (width, height))  # for 4:2:0
+        codec = stream.codec_context
+        codec.pix_fmt, codec.color_range, codec.colorspace = "yuv420p", ColorRange.MPEG, Colorspace.ITU709
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        codec.thread_type = "AUTO"
+        self._converter = VideoReformatter()
+        self._ticks = 0
+        self._durations: dict[int | None, int] = {}  # of the frames inside the encoder, by pts
+
+    @property
+    def end(self) -> float:
+        return float(self._ticks * self._tick)
+
+    def show_until(self, time: float, picture: Pixels) -> None:
+        frame = self._converter.reformat(
+            av.VideoFrame.from_ndarray(self._fit(picture), "rgb24"),
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            interpolation=SCALING,
+        )
+        frame.pts, frame.time_base = self._ticks, self._tick
+        self._durations[frame.pts] = duration = max(round(time / self._tick) - self._ticks, 1)
+        self._ticks += duration
+        self._encode(frame)
+
+    def finish(self) -> None:
+        self._encode(None)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._durations.pop(packet.pts)
+            self._container.mux(packet)
+
+    def _fit(self, picture: Pixels) -> Pixels:
+        """Drop an odd last line, or scale a picture of another size and put it on black."""
+        width, height = self._stream.width, self._stream.height
+        if picture.shape[0] - height in (0, 1) and picture.shape[1] - width in (0, 1):
+            return np.ascontiguousarray(picture[:height, :width])
+        return np.asarray(ImageOps.pad(Image.fromarray(picture), (width, height)))

@@ -1,0 +1,102 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.export.clip import Clip, read_clips
+from shotfind.engine.export.formats import export
+from tests.films import slideshow
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return Clip(slideshow(tmp_path / "film.mp4", ["brick"], 1, (32, 32)), 0, 0.5, 0.2)
+
+
+def test_files_go_to_a_folder_at_home_by_default(clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert export([clip, clip]) == [tmp_path / "shotfind-exports" / "film_0h00m00.000s-0h00m00.500s.mp4"]
+
+
+def test_a_taken_name_in_a_folder_gets_a_number(clip, tmp_path):
+    [first], [second] = export([clip], "csv", tmp_path), export([clip], "csv", tmp_path)
+    assert (first.name, second.name) == ("clips.csv", "clips_2.csv")
+    assert export([clip], "csv", tmp_path, overwrite=True) == [first]
+
+
+def test_videos_with_awkward_or_like_names_each_get_a_plain_one(clip, tmp_path):
+    names = ["-a b.mp4", "A\x1b\nB.mp4", "\udce9.mp4", "é" * 120 + ".mp4"]
+    clips = [Clip(shutil.copy(clip.video, tmp_path / name), 0, 1, 0) for name in names]
+    stems = [path.stem.replace("_0h00m00.000s", "") for path in export(clips, "stills", tmp_path, True)]
+    assert stems == ["a_b", "A_B_2", "video", "é" * 50]
+
+
+def test_a_named_file_is_replaced_only_when_asked(clip, tmp_path):
+    (path := tmp_path / "mine.json").write_text("mine")
+    with pytest.raises(ShotfindError, match="--overwrite"):
+        export([clip], "json", path)
+    assert path.read_text() == "mine"
+    export([clip], "json", path, overwrite=True)
+    assert json.loads(path.read_text())[0]["end"] == 0.5
+
+
+def test_a_source_is_never_replaced_under_any_name(clip, tmp_path):
+    before = clip.video.read_bytes()
+    (tmp_path / "link").symlink_to(tmp_path)
+    with pytest.raises(ShotfindError, match="source video"):
+        export([clip], "joined", tmp_path / "link" / "film.mp4", overwrite=True)
+    assert clip.video.read_bytes() == before
+
+
+def test_a_cancelled_export_leaves_no_half_file(clip, tmp_path):
+    def cancel(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        export([clip], "clips", tmp_path / "out", on_progress=cancel)
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_bad_requests_are_refused_before_anything_is_written(clip, tmp_path):
+    other, out = Clip(clip.video, 0.5, 1, 0.5), tmp_path / "out"
+    for message, *arguments in [
+        ("nothing to export", [], "csv", out),
+        ("no format 'gif'", [clip], "gif", out),
+        ("gone.mp4: cannot be opened", [clip, Clip(tmp_path / "gone.mp4", 0, 1, 0)], "clips", out),
+        ("ends at 1 s", [clip, Clip(clip.video, 5, 6, 5)], "clips", out),
+        ("give a folder", [clip, other], "clips", out / "one.mp4"),
+        ("ends in .csv", [clip], "csv", clip.video),
+        ("cannot write to", [clip], "clips", clip.video / "under"),
+    ]:
+        with pytest.raises(ShotfindError, match=message):
+            export(*arguments)
+    assert list(tmp_path.iterdir()) == [clip.video]
+
+
+def test_a_compilation_is_read_in_its_own_order():
+    lines = [b'{"video": "/a", "start": 1, "end": 2, "query_start": 9}', b"\r\n"]
+    lines += [b'{"video": "/b", "start": 3, "end": 4, "query_start": 0}']
+    assert read_clips(lines) == [Clip(Path("/b"), 3, 4, 3), Clip(Path("/a"), 1, 2, 1)]
+
+
+def test_a_similar_video_is_read_whole(clip):
+    assert read_clips([json.dumps({"video": str(clip.video)}).encode()]) == [Clip(clip.video, 0, 1, 0)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"film.mp4  0:12",
+        b"[1]",
+        b"\xff",
+        b'{"video": 7}',
+        b'{"video": "/a", "start": 2, "end": 1}',
+        b'{"video": "/a", "start": NaN, "end": 1}',
+        b'{"video": "/a\\u0000", "start": 0, "end": 1}',
+    ],
+)
+def test_a_bad_line_is_named(line):
+    with pytest.raises(ShotfindError, match="line 2"):
+        read_clips([b"\n", line])

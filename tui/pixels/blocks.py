@@ -47,6 +47,4 @@ class Blocks:
 
 QUADRANTS = Blocks(" ▘▝▀▖▌▞▛", down=2)
 # Unicode's run of sextants leaves out the left half, which it already had.
-SEXTANTS = Blocks(
-    "".join([" ", *map(chr, range(0x1FB00, 0x1FB14)), "▌", *map(chr, range(0x1FB14, 0x1FB1E))]), down=3
-)
+SEXTANTS = Blocks("".join([" ", *map(chr, range(0x1FB00, 0x1FB14)), "▌", *map(chr, range(0x1FB14, 0x1FB1E))]), down=3)

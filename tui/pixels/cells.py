@@ -1,8 +1,10 @@
 """Pictures as coloured text, which every terminal can draw."""
 
+from functools import partial
+from itertools import pairwise, repeat
+
 import numpy as np
 from PIL import Image
-from rich.color import ColorSystem
 from rich.segment import Segment
 from rich_pixels import Renderer
 
@@ -13,6 +15,7 @@ from shotfind.tui.pixels.styles import NUMBERED, cell_styles
 from shotfind.tui.pixels.terminal import Terminal
 
 Line = list[Segment]
+_segment = partial(tuple.__new__, Segment)  # skips the Python-level constructor of a named tuple
 _STEP = 3  # rounding to this many levels is invisible, and lets neighbours share a run
 
 
@@ -32,8 +35,9 @@ class BlockRenderer(Renderer):
 
     def lines(self, image: Image.Image, columns: int, rows: int) -> list[Line]:
         """The image stretched over the cells, with one segment for each run of like colours."""
-        size = (2 * columns, self._blocks.down * rows)
-        pattern, colors = self._blocks.fit(np.asarray(image.resize(size, Image.Resampling.BOX)))
+        # Pillow's vertical pass is the faster one, so it takes the whole picture.
+        low = image.resize((image.width, self._blocks.down * rows), Image.Resampling.BOX)
+        pattern, colors = self._blocks.fit(np.asarray(low.resize((2 * columns, low.height), Image.Resampling.BOX)))
         if self._truecolor:
             ink, paper = (colors + _STEP // 2) // _STEP * _STEP @ (1 << 16, 1 << 8, 1)
         else:
@@ -44,17 +48,17 @@ class BlockRenderer(Renderer):
         starts_run[:, 1:] = (ink[:, 1:] != ink[:, :-1]) | (paper[:, 1:] != paper[:, :-1])
         starts = np.flatnonzero(starts_run).tolist()
         styles = cell_styles(ink[starts_run], paper[starts_run])
-        runs = zip(starts, [*starts[1:], len(text)], styles, strict=True)
-        segments = [Segment(text[start:end], style) for start, end, style in runs]
+        texts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+        segments = list(map(_segment, zip(texts, styles, repeat(None))))
         ends = starts_run.sum(axis=1).cumsum().tolist()
-        return [segments[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        return [segments[start:end] for start, end in pairwise([0, *ends])]
 
 
 def ansi(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
     """Lines to print outside the app: the picture within `columns` × `rows` cells, in its own aspect."""
     image = Image.fromarray(picture)
-    lines = BlockRenderer(terminal).lines(image, *terminal.fit(image.size, columns, rows))
-    system = ColorSystem.TRUECOLOR if terminal.truecolor else ColorSystem.EIGHT_BIT
-    return "\n".join(
-        "".join(style.render(text, color_system=system) for text, style, _ in line if style) for line in lines
-    )
+    return escaped(BlockRenderer(terminal).lines(image, *terminal.fit(image.size, columns, rows)))
+
+
+def escaped(lines: list[Line]) -> str:
+    return "\n".join("".join(style.render(text) for text, style, _ in line if style) for line in lines)

@@ -5,9 +5,9 @@ https://sw.kovidgoyal.net/kitty/graphics-protocol/#unicode-placeholders
 
 import io
 from base64 import b64encode
-from itertools import chain
 
 from PIL import Image
+from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 
@@ -25,9 +25,7 @@ _MARK_RANGES = """
     5ab-5ac 5af 5c4 610-617 657-65b 65d-65e 6d6-6dc 6df-6e2 6e4 6e7-6e8 6eb-6ec 730 732-733 735-736 73a 73d
     73f-741 743 745 747 749-74a 7eb-7f1 7f3 816-819 81b-823 825-827 829-82d
 """
-MARKS = [
-    chr(code) for span in _MARK_RANGES.split() for code in range(int(span[:3], 16), int(span[-3:], 16) + 1)
-]
+MARKS = [chr(code) for span in _MARK_RANGES.split() for code in range(int(span[:3], 16), int(span[-3:], 16) + 1)]
 IDS = (len(MARKS) - 1) * (len(palette.COLORS) - palette.FIRST)
 
 
@@ -37,15 +35,21 @@ def image_id(serial: int) -> int:
     return (high + 1) << 24 | palette.FIRST + low
 
 
-def placeholders(image: int, columns: int, rows: int, paper: Style) -> list[Line]:
+class PlaceholderStyle(Style):
+    """The colour that names a picture. Unlike Rich's own styles, it can be weakly referenced."""
+
+    def __init__(self, image: int, paper: Style) -> None:
+        super().__init__(color=rich_color(NUMBERED + (image & 255)), bgcolor=paper.bgcolor)
+        self.image = image
+        self._hash = hash((image, paper))  # Textual's caches must not swap it for another of its colour
+        self._make_ansi_codes(ColorSystem.TRUECOLOR)  # or Textual's largest cache would keep it alive
+
+
+def placeholders(style: PlaceholderStyle, columns: int, rows: int) -> list[Line]:
     """Cells name their own place, so a part can be covered or cut off. Past the table, they count on."""
-    style = paper + Style(color=rich_color(NUMBERED + (image & 255)))
-    named = [column + MARKS[image >> 24] for column in MARKS[:columns]]
+    named = [column + MARKS[style.image >> 24] for column in MARKS[:columns]]
     rest = PLACEHOLDER * (columns - len(named))
-    return [
-        [Segment("".join(chain((PLACEHOLDER + row + cell for cell in named), rest)), style)]
-        for row in MARKS[:rows]
-    ]
+    return [[Segment("".join(PLACEHOLDER + row + cell for cell in named) + rest, style)] for row in MARKS[:rows]]
 
 
 def upload(image: int, picture: Image.Image, columns: int, rows: int, terminal: Terminal) -> str:
@@ -71,9 +75,7 @@ def _png(picture: Image.Image, columns: int, rows: int, terminal: Terminal) -> b
     """In the cells' aspect, with no more pixels than the cells or the picture have."""
     width, height = columns * terminal.cell_size[0], rows * terminal.cell_size[1]
     scale = min(1, max(picture.width / width, picture.height / height))
-    picture = picture.resize(
-        (round(width * scale) or 1, round(height * scale) or 1), Image.Resampling.HAMMING
-    )
+    picture = picture.resize((round(width * scale) or 1, round(height * scale) or 1), Image.Resampling.HAMMING)
     if terminal.slow_link:  # a third of the bytes
         picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
     file = io.BytesIO()

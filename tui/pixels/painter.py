@@ -12,7 +12,7 @@ from textual.strip import Strip
 from shotfind.engine import Pixels
 from shotfind.tui.pixels import kitty, palette
 from shotfind.tui.pixels.cells import BlockRenderer, Line
-from shotfind.tui.pixels.gallery import Gallery, Placed
+from shotfind.tui.pixels.gallery import Gallery
 from shotfind.tui.pixels.styles import NUMBERED, rich_color
 from shotfind.tui.pixels.terminal import Terminal
 
@@ -34,7 +34,7 @@ class Painter:
     def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
         """Exactly `columns` × `rows` cells: the picture in its own aspect, between black bars.
 
-        Keep the list itself while it is on show, since kitty's copy of the picture lives as long as it does.
+        In kitty, drawing a picture also sends it: draw only what will be shown.
         """
         if columns < 1 or rows < 1:
             return []
@@ -55,25 +55,20 @@ class Painter:
         width, height = self.terminal.fit(image.size, *(room or (columns, rows)))
         return _centered(self._renderer.lines(image, width, height), width, columns, rows, margin)
 
-    def placeholders(self, picture: Pixels, columns: int, rows: int, margin: Style) -> Placed:
+    def placeholders(self, picture: Pixels, columns: int, rows: int, margin: Style) -> list[Strip]:
         """Not cached."""
-        image, image_id = Image.fromarray(picture), self._gallery.reserve()
+        image = Image.fromarray(picture)
         width, height = self.terminal.fit(image.size, columns, min(rows, len(kitty.MARKS)))
-        strips = _centered(kitty.placeholders(image_id, width, height, margin), width, columns, rows, margin)
-        return self._gallery.place(
-            image_id, kitty.upload(image_id, image, width, height, self.terminal), strips
-        )
+        return _centered(self._gallery.hang(image, width, height, margin), width, columns, rows, margin)
 
     def close(self) -> None:
-        """Frees the terminal's copies. Call it as the app exits."""
+        """Frees the terminal's copies. Call it before the app leaves the alternate screen, which holds them."""
         self._gallery.close()
 
 
 def _centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:
     left, top = (columns - width) // 2, (rows - len(lines)) // 2
-    before, after = (
-        [Segment(" " * count, margin)] if count else [] for count in (left, columns - width - left)
-    )
+    before, after = ([Segment(" " * count, margin)] if count else [] for count in (left, columns - width - left))
     blank = [Strip.blank(columns, margin)]
     middle = [Strip([*before, *line, *after], columns) for line in lines]
     return blank * top + middle + blank * (rows - top - len(lines))

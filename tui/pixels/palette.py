@@ -12,12 +12,14 @@ COLORS = np.array(
     + [(level,) * 3 for level in range(8, 239, 10)]
 )
 # Y'CbCr with the chroma doubled. By plain RGB distance the dense greys win, and a lawn turns grey.
-SPACE = np.array([[0.299, 0.587, 0.114], [-0.338, -0.662, 1.0], [1.0, -0.838, -0.162]], np.float32).T
-_ENTRIES = COLORS[FIRST:].astype(np.float32) @ SPACE
-_HALF_NORMS = np.square(_ENTRIES).sum(axis=1) / 2
+SPACE = np.array([[0.299, 0.587, 0.114], [-0.338, -0.662, 1.0], [1.0, -0.838, -0.162]]).T
+_ENTRIES = COLORS[FIRST:] @ SPACE
+# Half the squared distance, less a constant, is |entry|² / 2 − colour · entry: one product with (r, g, b, 1).
+_DISTANCES = np.vstack([-SPACE @ _ENTRIES.T, np.square(_ENTRIES).sum(axis=1) / 2]).astype(np.float32, order="C")
 
 
 def nearest(colors: NDArray[np.int64]) -> NDArray[np.int64]:
     """The palette number of each RGB colour in (..., 3)."""
-    closeness = colors.astype(np.float32) @ SPACE @ _ENTRIES.T - _HALF_NORMS
-    return FIRST + np.argmax(closeness, axis=-1)
+    points = np.ones((colors.size // 3, 4), np.float32)
+    points[:, :3] = colors.reshape(-1, 3)
+    return FIRST + np.argmin(points @ _DISTANCES, axis=1).reshape(colors.shape[:-1])

@@ -74,8 +74,8 @@ class Probe:
 
     @property
     def typed(self) -> str:
-        """The keys that arrived among the answers."""
-        return _ANSWER.sub(b"", self._received).decode(errors="ignore")
+        """The keys that arrived among the answers, with Enter as the terminal sent it."""
+        return _ANSWER.sub(b"", self._received).decode(errors="ignore").replace("\n", "\r")
 
     def answers_within(self, seconds: float) -> bool:
         """Asks for the cursor's position: the one answer that Textual will not type out if it comes late."""

@@ -16,10 +16,18 @@ TMUX_LIMIT = 1 << 20  # tmux drops a longer sequence
 _BLANK = ord("?")  # the character for a column of six pixels is this plus their bits
 
 
+def room(columns: int, rows: int, terminal: Terminal) -> tuple[int, int]:
+    """As many of those cells as one picture may cover."""
+    across, down = (terminal.sixel_side // pixels for pixels in terminal.cell_size)
+    return min(columns, across), min(rows, down)
+
+
 def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
-    """The picture stretched over `columns` × `rows` cells from the cursor, less any last part of a band."""
-    size = columns * terminal.cell_size[0], max(rows * terminal.cell_size[1] // BAND, 1) * BAND
-    image = Image.fromarray(picture).resize(size, Image.Resampling.BILINEAR)
+    """The picture stretched over `columns` × `rows` cells from the cursor."""
+    width, height = columns * terminal.cell_size[0], rows * terminal.cell_size[1]
+    if terminal.tmux_sixel:  # tmux would round a part of a band up, and blank the line below
+        height = max(height - height % BAND, BAND)
+    image = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
     colors = min(terminal.sixel_colors, SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS)
     sequence = encode(_quantized(image, colors))
     while terminal.tmux and len(sequence) > TMUX_LIMIT - 100 and colors > 2:
@@ -42,7 +50,7 @@ def _quantized(image: Image.Image, colors: int) -> Image.Image:
 
 
 def encode(image: Image.Image) -> str:
-    """The sixel sequence of a palette image whose height is a multiple of six."""
+    """The sixel sequence of a palette image."""
     width, height = image.size
     palette = np.rint(np.reshape(image.getpalette() or [], (-1, 3)) / 2.55).astype(int)  # per cent
     registers = "".join(f"#{index};2;{r};{g};{b}" for index, (r, g, b) in enumerate(palette.tolist()))
@@ -79,9 +87,7 @@ def _runs(indices: NDArray[np.uint8]) -> tuple[NDArray[np.int64], ...]:
 @cache
 def _stroke_starts() -> NDArray[np.bytes_]:
     """By colour: nothing; back to the left edge; down a band."""
-    return np.array(
-        [[f"{move}#{color}" if move else "" for color in range(256)] for move in ("", "$", "-")], "S8"
-    )
+    return np.array([[f"{move}#{color}" if move else "" for color in range(256)] for move in ("", "$", "-")], "S8")
 
 
 @cache

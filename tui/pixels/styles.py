@@ -11,7 +11,7 @@ from rich.style import Style
 from shotfind.tui.pixels import palette
 
 NUMBERED = 1 << 24  # a colour's code is 0xRRGGBB, or this plus a palette number
-_FIELDS = np.array([f";{value}" for value in range(256)], dtype=object)
+_FIELDS = np.array([f";{value}" for value in range(256)], "S4")
 
 
 @lru_cache(maxsize=1024)
@@ -50,12 +50,12 @@ class CellStyle(Style):
 
 def cell_styles(ink: NDArray[np.int64], paper: NDArray[np.int64]) -> list[Style]:
     """A style for each pair of codes, all of one kind. Where the two are equal, ink is left out."""
-    codes = np.stack([ink, paper])
-    if ink[0] >= NUMBERED:
-        foreground, background = "8;5" + _FIELDS[codes - NUMBERED]
-    else:
-        foreground, background = (
-            "8;2" + _FIELDS[codes >> 16] + _FIELDS[codes >> 8 & 255] + _FIELDS[codes & 255]
-        )
-    escape_codes = np.where(ink == paper, "4", "3" + foreground + ";4") + background
-    return list(map(CellStyle, escape_codes.tolist(), ink.tolist(), paper.tolist()))
+    kind, shifts = (b"8;5", [0]) if ink[0] >= NUMBERED else (b"8;2", [16, 8, 0])
+    # Each style fills a record of zero-padded fields, for ink and for paper, and then the zeros are dropped.
+    records = np.empty((len(ink), 2, len(shifts) + 2), "S4")
+    records[..., 0] = b"3" + kind, b"4" + kind
+    records[..., 1:-1] = _FIELDS[np.array([ink, paper]).T[..., None] >> shifts & 255]
+    records[..., -1] = b";", b" "
+    records[ink == paper, 0] = b""
+    escape_codes = records.tobytes().translate(None, b"\0").decode().split()
+    return list(map(CellStyle, escape_codes, ink.tolist(), paper.tolist()))

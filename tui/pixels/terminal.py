@@ -70,9 +70,7 @@ def window_cell_size() -> tuple[int, int] | None:
     """From the window's size in pixels, which SSH and tmux pass on when the terminal gives it."""
     if not os.isatty(probe.STDOUT):
         return None
-    rows, columns, width, height = struct.unpack(
-        "4H", fcntl.ioctl(probe.STDOUT, termios.TIOCGWINSZ, bytes(8))
-    )
+    rows, columns, width, height = struct.unpack("4H", fcntl.ioctl(probe.STDOUT, termios.TIOCGWINSZ, bytes(8)))
     return (width // columns, height // rows) if 0 < columns <= width and 0 < rows <= height else None
 
 
@@ -98,7 +96,7 @@ def _from_environment() -> Terminal:
 
 
 def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
-    inner = outer = asker.ask(_QUESTIONS + probe.KEEPS_RGB + probe.ERASE_LINE + probe.ATTRIBUTES)
+    inner = outer = asker.ask(_QUESTIONS + probe.ERASE_LINE + probe.ATTRIBUTES)
     in_tmux = inner.name.startswith("tmux")
     name, placeholders, sixel, tmux_sixel = inner.name, has_placeholders(inner.name), inner.sixel, False
     if in_tmux:
@@ -113,7 +111,7 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
     return Terminal(
         graphics="kitty" if placeholders else "sixel" if sixel and cell_size else "quadrants",
         # Every terminal recent enough to give its name takes RGB.
-        truecolor=terminal.truecolor or inner.keeps_rgb or bool(inner.name),
+        truecolor=terminal.truecolor or bool(inner.name) or _keeps_rgb(asker),
         cell_size=cell_size or terminal.cell_size,
         tmux=in_tmux,
         light=outer.light or inner.light,
@@ -123,6 +121,11 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
         sixel_colors=outer.sixel_colors or terminal.sixel_colors,
         sixel_side=outer.sixel_side or terminal.sixel_side,
     )
+
+
+def _keeps_rgb(asker: Probe) -> bool:
+    """Asked only in doubt, since tmux mistakes the question for a sixel picture."""
+    return asker.ask(probe.KEEPS_RGB + probe.ERASE_LINE + probe.ATTRIBUTES).keeps_rgb
 
 
 def _ask_through_tmux(asker: Probe, pane: tmux.Pane | None) -> Answers:

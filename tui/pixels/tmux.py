@@ -10,18 +10,22 @@ class Pane:
     terminal: str  # the name of the terminal that tmux runs in
     features: frozenset[str]  # what tmux believes of that terminal, such as RGB and sixel
     passthrough: bool
+    visible: bool
     focused: bool  # the terminal's answers go to the pane with the focus
     origin: tuple[int, int]  # the column and row of its first cell in that terminal
+    epoch: str  # changes when tmux has discarded output, or has had to redraw the pane
 
 
 _FIELDS = (
     "#{client_termtype}",
     "#{client_termfeatures}",
     "#{allow-passthrough}",
-    "#{&&:#{session_attached},#{&&:#{window_active},#{pane_active}}}",
+    "#{&&:#{&&:#{session_attached},#{window_active}},#{==:#{pane_in_mode},0}}",
+    "#{pane_active}",
     "#{pane_left}",
     "#{pane_top}",
     "#{?#{==:#{status-position},top},#{status},off}",
+    "#{client_pid} #{client_discarded} #{window_visible_layout}",
 )
 
 
@@ -32,7 +36,7 @@ def pane() -> Pane | None:
     command = ["tmux", "display-message", "-p", "-t", os.environ.get("TMUX_PANE", ""), "|".join(_FIELDS)]
     try:
         line = subprocess.run(command, capture_output=True, text=True, timeout=1, check=True).stdout
-        terminal, features, passthrough, focused, left, top, status = line.strip().split("|")
+        terminal, features, passthrough, visible, active, left, top, status, epoch = line.strip().split("|")
         origin = int(left), int(top) + int({"off": "0", "on": "1"}.get(status, status))
     except (
         OSError,
@@ -40,9 +44,14 @@ def pane() -> Pane | None:
         subprocess.SubprocessError,
     ):  # $TMUX outlives its server, or enters a container
         return None
-    # Before 3.3 there is no such option, and everything passes through.
     return Pane(
-        terminal, frozenset(features.split(",")), passthrough not in ("0", "off"), focused == "1", origin
+        terminal,
+        frozenset(features.split(",")),
+        passthrough=passthrough not in ("0", "off"),  # before 3.3 there is no such option, and all passes
+        visible=visible == "1",
+        focused=visible == active == "1",
+        origin=origin,
+        epoch=epoch,
     )
 
 

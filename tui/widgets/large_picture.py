@@ -42,6 +42,7 @@ class LargePicture(Widget):
         self._painter = painter
         self._view: _View | None = None
         self._rest_timer: Timer | None = None
+        self._in_tmux: Region | None = None  # where tmux holds a sixel picture of ours
         terminal = painter.terminal
         self._follows_font = window_cell_size() == terminal.cell_size
         self._rest = SIXEL_REST if terminal.graphics == "sixel" else AT_ONCE
@@ -49,14 +50,15 @@ class LargePicture(Widget):
             self._rest = SLOW_LINK_REST
 
     def show(self, key: Hashable, picture: Pixels | None) -> None:
-        if (
-            picture is None
-            or self.picture is None
-            or key != self.key
-            or not np.array_equal(picture, self.picture)
-        ):
+        if picture is None or self.picture is None or key != self.key or not np.array_equal(picture, self.picture):
             self.key, self.picture = key, picture
             self.refresh()
+
+    def on_mount(self) -> None:
+        self.app.screen_change_signal.subscribe(self, lambda _: self._take_down(), immediate=True)
+
+    def on_hide(self) -> None:
+        self._take_down()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """A picture's colours are final, and filtering them costs more than drawing them."""
@@ -64,7 +66,12 @@ class LargePicture(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual calls this whenever it may write over our cells, which erases a sixel picture."""
-        self._view = view = self._current_view()
+        view = self._current_view()
+        if view is not self._view:
+            self._take_down(repaint=False)
+        elif self._in_tmux and not self._is_uncovered(self._in_tmux):
+            self._take_down()
+        self._view = view
         graphics = self._painter.terminal.graphics
         if view and (graphics == "sixel" or (graphics == "kitty" and not view.placed)):
             self._wait_for_rest()
@@ -111,7 +118,6 @@ class LargePicture(Widget):
         current = self._view
         # In a film the next frame may be here already, and this one is still newer than the one on show.
         if current and current.size == view.size and (current is view or self._rest == AT_ONCE):
-            await asyncio.to_thread(strips.send)
             current.strips, view.placed = strips, True
             self.refresh()
 
@@ -127,7 +133,17 @@ class LargePicture(Widget):
             view.sixel = area, await asyncio.to_thread(sixel.draw, view.picture, *area.size, terminal)
         sequence = await asyncio.to_thread(sixel.placed, view.sixel[1], *area.offset, terminal)
         if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
+            self._take_down(repaint=False)
             self._painter.write(sequence)
+            self._in_tmux = area if terminal.tmux_sixel else None
+
+    def _take_down(self, repaint: bool = True) -> None:
+        """tmux keeps a sixel picture above any text that is written there, until one of its cells is erased."""
+        if self._in_tmux:
+            self._painter.write(sixel.placed("\x1b[X", *self._in_tmux.offset, self._painter.terminal))
+            self._in_tmux = None
+            if repaint:
+                self.app.screen.refresh()
 
     def _room(self) -> tuple[int, int]:
         """The cells that the picture may take. Sixel has a largest size, and scrolls if on the last line."""
@@ -136,8 +152,7 @@ class LargePicture(Widget):
             return columns, rows
         if self.content_region.bottom >= self.screen.size.height:
             rows -= 1
-        across, down = (terminal.sixel_side // pixels for pixels in terminal.cell_size)
-        return min(columns, across), min(rows, down)
+        return sixel.room(columns, rows, terminal)
 
     def _sixel_area(self, size: tuple[int, int]) -> Region:
         """The cells of the screen that the blocks fill."""

@@ -28,9 +28,7 @@ def describe(signature: NDArray[np.uint8]) -> NDArray[np.uint8]:
         seeds.append(int(np.argmax(gains * (gaps >= _SAME_COLOR))))
     pools = (distances[seeds].argmin(axis=0) == np.arange(len(seeds))[:, None]) * areas  # (seeds, regions)
     shares = pools.sum(axis=1)
-    rows = np.column_stack(
-        [lab.to_rgb(pools @ colors / shares[:, None]), np.rint(255 * shares / shares.sum())]
-    )
+    rows = np.column_stack([lab.to_rgb(pools @ colors / shares[:, None]), np.rint(255 * shares / shares.sum())])
     dominant = np.zeros(SHAPE, np.uint8)
     dominant[: len(seeds)] = rows[np.argsort(-shares, kind="stable")]
     return dominant

@@ -81,7 +81,7 @@ def _direction_shares(pieces: Pieces, bins: int) -> Floats:
 
 
 def _tent(distances: Floats) -> Floats:
-    return np.maximum(1 - np.abs(distances), 0)
+    return np.asarray(np.maximum(1 - np.abs(distances), 0))
 
 
 def _edge_pixels(picture: NDArray[np.uint8]) -> Pieces:

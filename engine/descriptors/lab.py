@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 # Linear sRGB to XYZ, each row divided by the white point.
-_XYZ = np.array(
-    [[0.433953, 0.376219, 0.189828], [0.212671, 0.715160, 0.072169], [0.017758, 0.109477, 0.872765]]
-)
+_XYZ = np.array([[0.433953, 0.376219, 0.189828], [0.212671, 0.715160, 0.072169], [0.017758, 0.109477, 0.872765]])
 _OPPONENTS = np.array([[0.0, 116, 0], [500, -500, 0], [0, 200, -200]])
 _FROM_XYZ, _FROM_OPPONENTS = np.linalg.inv(_XYZ), np.linalg.inv(_OPPONENTS)
 _OFFSET = np.array([16.0, 0, 0])

@@ -33,6 +33,4 @@ class SignatureParameters:
             whole = isinstance(setting.default, int)
             if type(value) not in ((int,) if whole else (int, float)) or not least <= value <= most:
                 kind = "a whole number" if whole else "a number"
-                raise ShotfindError(
-                    f"the signature's {setting.name} is {value!r}: use {kind} from {least} to {most}"
-                )
+                raise ShotfindError(f"the signature's {setting.name} is {value!r}: use {kind} from {least} to {most}")

@@ -21,9 +21,7 @@ _FARTHEST = np.float32(1e6)  # squared; no real region is this far
 _NONE = np.float32(0)
 
 
-def scan(
-    signatures: NDArray[np.uint8], centroid: Centroid, model: ColorModel, out: NDArray[np.float32]
-) -> None:
+def scan(signatures: NDArray[np.uint8], centroid: Centroid, model: ColorModel, out: NDArray[np.float32]) -> None:
     """Minus eq. 5.4, under the distance A, B or C."""
     point = np.array([centroid.x, centroid.y, *lab.from_rgb(centroid.color)]) * SCALE[:RADIUS] + ZERO[:RADIUS]
     _scan(signatures, point.astype(np.float32), model == "thesis-b", model == "thesis-c", out)
@@ -49,9 +47,7 @@ def _scan(
                     place = max(np.sqrt(place) - radius, _NONE) ** 2
                 elif is_c:
                     place = max(place - radius**2, _NONE)
-                squared = (
-                    place * _PER_LENGTH_BYTE**2 + ((region[L, i] - lightness) * _PER_LIGHTNESS_BYTE) ** 2
-                )
+                squared = place * _PER_LENGTH_BYTE**2 + ((region[L, i] - lightness) * _PER_LIGHTNESS_BYTE) ** 2
                 squared += (region[A, i] - a) ** 2 + (region[B, i] - b) ** 2
                 least[i] = min(least[i], squared if radius > 0 else _FARTHEST)
         for i in range(BLOCK):

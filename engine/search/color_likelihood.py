@@ -19,7 +19,9 @@ from shotfind.engine.search.query import Centroid
 from shotfind.engine.store.columns import BLOCK
 
 Bytes = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+Float = np.float32  # a Python number in a kernel would widen it to 64 bits, and halve its speed
+Floats = NDArray[Float]
+Point = tuple[Float, ...]  # as a tuple, it stays in registers
 
 # How people err. Fitted to simulated sketches, not measured on people.
 PLACE_ERROR = 0.09  # of the picture's side
@@ -31,17 +33,16 @@ CHANCE = 1 / (80 * 50 * 50)  # the density of a typical colour in Lab, anywhere 
 CAST = np.array([0.35, 0.2, 0.2])
 REPEAT = 0.4
 
-_PLACE_VARIANCE = np.float32((PLACE_ERROR * SCALE[X]) ** 2)
+_PLACE_VARIANCE = Float((PLACE_ERROR * SCALE[X]) ** 2)
 _PER_L, _PER_A, _PER_B = (1 / (COLOR_ERROR * SCALE[L : B + 1])).astype(np.float32)  # errors in a byte
-_PEAK = np.float32((SCALE[X] / SCALE[SALIENCE]) ** 2 / ((2 * math.pi) ** 2.5 * COLOR_ERROR.prod() * CHANCE))
-_STRAY = np.float32(STRAY)
-_ONE = np.float32(1)
+_PEAK = Float((SCALE[X] / SCALE[SALIENCE]) ** 2 / ((2 * math.pi) ** 2.5 * COLOR_ERROR.prod() * CHANCE))
+_STRAY = Float(STRAY)
 
 # A float's bits, read as an integer, are close to a linear function of its logarithm (Schraudolph, 1999).
 # That gives exp and log within 4%, in two instructions that vectorise.
-_BITS_PER_NAT = np.float32(2**23 / math.log(2))
-_BITS_OF_ONE = np.float32(2**23 * (127 - 0.043))
-_NEGLIGIBLE = np.float32(60)  # squared errors; stopping here avoids slow subnormal floats
+_BITS_PER_NAT = Float(2**23 / math.log(2))
+_BITS_OF_ONE = Float(2**23 * (127 - 0.043))
+_NEGLIGIBLE = Float(60)  # squared errors; stopping here avoids slow subnormal floats
 
 _inline = njit(fastmath=True, error_model="numpy", forceinline=True)
 
@@ -66,37 +67,35 @@ def joint(signatures: Bytes, rows: NDArray[np.integer], centroids: Sequence[Cent
 
 
 def _point(centroid: Centroid) -> Floats:
-    """x, y, L, a, b of what was probably seen, on the scale of a signature's bytes."""
+    """What was probably seen: x and y as a signature's bytes, and L, a and b in units of their errors."""
     color = lab.from_rgb(centroid.color) / (1, EXAGGERATION, EXAGGERATION)
-    return np.asarray(np.array([centroid.x, centroid.y, *color]) * SCALE[: B + 1] + ZERO[: B + 1], np.float32)
+    as_bytes = np.array([centroid.x, centroid.y, *color]) * SCALE[: B + 1] + ZERO[: B + 1]
+    return np.asarray(as_bytes * (1, 1, _PER_L, _PER_A, _PER_B), np.float32)
 
 
 @_inline
-def _color_errors(region: Bytes, i: int, point: tuple[float, ...]) -> tuple[float, float, float]:
-    return (
-        (region[L, i] - point[L]) * _PER_L,
-        (region[A, i] - point[A]) * _PER_A,
-        (region[B, i] - point[B]) * _PER_B,
-    )
+def _color_errors(region: Bytes, i: int, point: Point) -> tuple[Float, Float, Float]:
+    lightness = region[L, i] * _PER_L - point[L]
+    return lightness, region[A, i] * _PER_A - point[A], region[B, i] * _PER_B - point[B]
 
 
 @_inline
-def _likelihood(region: Bytes, i: int, point: tuple[float, ...]) -> float:
+def _likelihood(region: Bytes, i: int, point: Point) -> Float:
     """One term of the mixture, for the block's key-frame `i`."""
-    x_variance = np.float32(region[SPREAD_X, i]) ** 2 + _PLACE_VARIANCE
-    y_variance = np.float32(region[SPREAD_Y, i]) ** 2 + _PLACE_VARIANCE
-    height = _ONE / np.sqrt(x_variance * y_variance)
+    x_variance = Float(region[SPREAD_X, i]) ** 2 + _PLACE_VARIANCE
+    y_variance = Float(region[SPREAD_Y, i]) ** 2 + _PLACE_VARIANCE
+    height = Float(1) / np.sqrt(x_variance * y_variance)
     place = (region[X, i] - point[X]) ** 2 * y_variance + (region[Y, i] - point[Y]) ** 2 * x_variance
     lightness, a, b = _color_errors(region, i, point)
     squared = min(place * height**2 + lightness**2 + a**2 + b**2, _NEGLIGIBLE)
-    falloff = np.int32(_BITS_OF_ONE - squared * np.float32(_BITS_PER_NAT / 2)).view(np.float32)
-    return np.float32(region[SALIENCE, i]) ** 2 * height * falloff
+    falloff = np.int32(_BITS_OF_ONE - squared * Float(_BITS_PER_NAT / 2)).view(np.float32)
+    return Float(Float(region[SALIENCE, i]) ** 2 * height * falloff)
 
 
 @_inline
-def _evidence(mixture: float) -> float:
-    ratio = np.float32(mixture * _PEAK + _STRAY)
-    return (np.float32(ratio.view(np.int32)) - _BITS_OF_ONE) / _BITS_PER_NAT
+def _evidence(mixture: Float) -> Float:
+    ratio = Float(mixture * _PEAK + _STRAY)
+    return (Float(ratio.view(np.int32)) - _BITS_OF_ONE) / _BITS_PER_NAT
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -145,7 +144,5 @@ def _gather(signatures: Bytes, rows: NDArray[np.integer]) -> Bytes:
     for i, row in enumerate(rows):
         for region in range(regions):
             for field in range(fields):
-                gathered[i // BLOCK, region, field, i % BLOCK] = signatures[
-                    row // BLOCK, region, field, row % BLOCK
-                ]
+                gathered[i // BLOCK, region, field, i % BLOCK] = signatures[row // BLOCK, region, field, row % BLOCK]
     return gathered

@@ -26,12 +26,12 @@ THESIS_SPAN = 10.0  # nats between the least and the greatest L1 distance
 
 _PIECE_LENGTH = 0.1  # long enough to smooth the stairs of a line drawn on terminal cells
 _MAX_PIECES = 32  # for each edge
-_TRUST = 1.5  # independent observations in an edge that crosses the picture
+TRUST = 1.5  # independent observations in an edge that crosses the picture
 
 
 def edge_scores(histograms: NDArray[np.uint8], edges: Sequence[Edge], out: NDArray[np.float32]) -> None:
     """The log-likelihood ratio, in nats, that these edges were drawn from each key-frame's long lines."""
-    weights = line_map(_pieces(edges)) * _TRUST
+    weights = line_map(pieces(edges)) * TRUST
     # 16-bit weights let the processor multiply and add sixteen bins at once.
     unit = max(float(weights.max()), 1.0) / 2**14
     whole = np.rint(weights / unit).astype(np.int16)
@@ -40,10 +40,11 @@ def edge_scores(histograms: NDArray[np.uint8], edges: Sequence[Edge], out: NDArr
 
 def l1_scores(histograms: NDArray[np.uint8], edges: Sequence[Edge], out: NDArray[np.float32]) -> None:
     """Minus the L1 distance from the sketch's histogram to each key-frame's (thesis §6.1)."""
-    _l1(histograms, histogram(_pieces(edges)), out)
+    _l1(histograms, histogram(pieces(edges)), out)
 
 
-def _pieces(edges: Sequence[Edge]) -> Pieces:
+def pieces(edges: Sequence[Edge]) -> Pieces:
+    """The sketch in the form that a key-frame's edge pixels have."""
     return Pieces(*np.hstack([_cut(edge) for edge in edges]).astype(np.float32))
 
 
@@ -78,7 +79,5 @@ def _l1(histograms: NDArray[np.uint8], query: NDArray[np.uint8], out: NDArray[np
     for row in range(len(histograms)):
         total = np.int32(0)
         for i in range(HISTOGRAM_BINS):
-            total = np.int32(
-                total + abs(np.int32(np.int32(histograms[row, HISTOGRAM, i]) - np.int32(query[i])))
-            )
+            total = np.int32(total + abs(np.int32(np.int32(histograms[row, HISTOGRAM, i]) - np.int32(query[i]))))
         out[row] = -total

@@ -1,6 +1,7 @@
 """What subtitles say, from inside a video or from a file beside it."""
 
 import html
+import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -65,7 +66,9 @@ def _read_text(path: Path) -> str:
         raise ShotfindError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > MAX_BYTES:
         raise ShotfindError(f"{path} is too large for subtitles: the limit is {MAX_BYTES // 10**6} MB")
-    match = charset_normalizer.from_bytes(data).best()
+    # By default it takes short lines with many accents for Korean, so list every reading and prefer UTF-8.
+    readings = charset_normalizer.from_bytes(data, threshold=math.inf)
+    match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if match is None:
         raise ShotfindError(f"{path} is not text: save it as UTF-8")
     return str(match)

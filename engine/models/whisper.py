@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -45,12 +45,12 @@ class Transcriber:
 
     def __init__(self, device: str, on_download: OnDownload | None = None) -> None:
         folder = fetch(REPO, FILES, on_download)
-        logging.disable_progress_bar()
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._processor: Any = WhisperProcessor.from_pretrained(folder)
         dtype = torch.float16 if device.startswith("cuda") else torch.float32
         self._model: Any = WhisperForConditionalGeneration.from_pretrained(folder, dtype=dtype)
         self._model.to(device)
-        self._config = self._model.generation_config
+        self._config = cast(Any, self._model.generation_config)  # its Whisper fields are not declared
         self._config.max_initial_timestamp_index = None  # or speech would always seem to open the window
         self._first_timestamp: int = self._config.no_timestamps_token_id + 1
         self._no_speech: int = self._config.no_timestamps_token_id - 1

@@ -29,16 +29,12 @@ class LabelIndex:
     A hypernym's probability is the sum over the labels beneath it, so it needs no list of its own.
     """
 
-    def __init__(
-        self, label: NDArray[np.uint16], probability: NDArray[np.float16], usable: NDArray[np.bool_]
-    ) -> None:
+    def __init__(self, label: NDArray[np.uint16], probability: NDArray[np.float16], usable: NDArray[np.bool_]) -> None:
         self._row_count, top = label.shape
         labels = np.array(label)
         labels[~usable] = wordnet.LABELS  # sorts past the last list
         order = np.argsort(labels, axis=None, kind="stable")
-        self._starts = np.searchsorted(
-            labels.ravel(), np.arange(wordnet.LABELS + 1, dtype=np.uint16), sorter=order
-        )
+        self._starts = np.searchsorted(labels.ravel(), np.arange(wordnet.LABELS + 1, dtype=np.uint16), sorter=order)
         self._probabilities = probability.take(order).astype(np.float32)
         self._rows = np.floor_divide(order, top, out=order)
         sums = [self._probabilities[self._list(label)].sum() for label in range(wordnet.LABELS)]
@@ -64,11 +60,9 @@ class LabelIndex:
         evidence = np.zeros(self._row_count, np.float32)
         for weight in weights.values():
             odds = np.ones(self._row_count, np.float32)
-            for label in np.flatnonzero(weight):
+            for label in np.flatnonzero(weight).tolist():
                 listed = self._list(label)
-                np.add.at(
-                    odds, self._rows[listed], self._probabilities[listed] * float(weight[label] / FAINT_MATCH)
-                )
+                np.add.at(odds, self._rows[listed], self._probabilities[listed] * float(weight[label] / FAINT_MATCH))
             evidence += np.log(odds, out=odds)
         evidence *= SURE_MATCH / float(np.log1p(1 / FAINT_MATCH))
         return evidence

@@ -64,11 +64,13 @@ def test_every_format_gives_the_plain_lines_whatever_its_name(tmp_path, text, en
     ("encoding", "words"),
     [
         ("cp1252", "Schöne Grüße aus München. Wir müssen über die Straße, das wäre schön."),
+        ("utf-8", "Ça a été déjà très éprouvé. Où ? Là, à côté."),
+        ("utf-8", "Zażółć gęślą jaźń. Łódź"),
         ("cp1251", "Доброе утро! Поезд в Москву отправляется сегодня в семь часов."),
         ("shift_jis", "おはようございます。東京行きの電車は七時に出発します。"),
     ],
 )
-def test_legacy_encodings_are_read(tmp_path, encoding, words):
+def test_other_alphabets_and_encodings_are_read(tmp_path, encoding, words):
     text = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},500\n{words}\n\n" for n in range(1, 6))
     assert sidecar_lines(saved(tmp_path, text, encoding))[0] == Line(1, 1.5, words)
 

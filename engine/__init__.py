@@ -5,7 +5,7 @@ from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.examples import example_picture
 from shotfind.engine.export.clip import Clip, read_clips
-from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export
+from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export_clips
 from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
@@ -76,7 +76,7 @@ __all__ = [
     "WebPicture",
     "describe_machine",
     "example_picture",
-    "export",
+    "export_clips",
     "fetch_command",
     "is_url",
     "lower_priority",

@@ -29,7 +29,7 @@ EXPORT_SUFFIXES: dict[ExportFormat, str] = {
 PLAIN_LISTS = {"csv": lists.as_csv, "json": lists.as_json, "mpv": lists.as_mpv_playlist}
 
 
-def export(
+def export_clips(
     clips: Iterable[Clip],
     format: ExportFormat = "clips",
     destination: Path | str | None = None,

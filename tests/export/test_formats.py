@@ -6,7 +6,7 @@ import pytest
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip, read_clips
-from shotfind.engine.export.formats import export
+from shotfind.engine.export.formats import export_clips
 from tests.films import slideshow
 
 
@@ -17,28 +17,28 @@ def clip(tmp_path):
 
 def test_files_go_to_a_folder_at_home_by_default(clip, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert export([clip, clip]) == [tmp_path / "shotfind-exports" / "film_0h00m00.000s-0h00m00.500s.mp4"]
+    assert export_clips([clip, clip]) == [tmp_path / "shotfind-exports" / "film_0h00m00.000s-0h00m00.500s.mp4"]
 
 
 def test_a_taken_name_in_a_folder_gets_a_number(clip, tmp_path):
-    [first], [second] = export([clip], "csv", tmp_path), export([clip], "csv", tmp_path)
+    [first], [second] = export_clips([clip], "csv", tmp_path), export_clips([clip], "csv", tmp_path)
     assert (first.name, second.name) == ("clips.csv", "clips_2.csv")
-    assert export([clip], "csv", tmp_path, overwrite=True) == [first]
+    assert export_clips([clip], "csv", tmp_path, overwrite=True) == [first]
 
 
 def test_videos_with_awkward_or_like_names_each_get_a_plain_one(clip, tmp_path):
     names = ["-a b.mp4", "A\x1b\nB.mp4", "\udce9.mp4", "é" * 120 + ".mp4"]
     clips = [Clip(shutil.copy(clip.video, tmp_path / name), 0, 1, 0) for name in names]
-    stems = [path.stem.replace("_0h00m00.000s", "") for path in export(clips, "stills", tmp_path, True)]
+    stems = [path.stem.replace("_0h00m00.000s", "") for path in export_clips(clips, "stills", tmp_path, True)]
     assert stems == ["a_b", "A_B_2", "video", "é" * 50]
 
 
 def test_a_named_file_is_replaced_only_when_asked(clip, tmp_path):
     (path := tmp_path / "mine.json").write_text("mine")
     with pytest.raises(ShotfindError, match="--overwrite"):
-        export([clip], "json", path)
+        export_clips([clip], "json", path)
     assert path.read_text() == "mine"
-    export([clip], "json", path, overwrite=True)
+    export_clips([clip], "json", path, overwrite=True)
     assert json.loads(path.read_text())[0]["end"] == 0.5
 
 
@@ -46,7 +46,7 @@ def test_a_source_is_never_replaced_under_any_name(clip, tmp_path):
     before = clip.video.read_bytes()
     (tmp_path / "link").symlink_to(tmp_path)
     with pytest.raises(ShotfindError, match="source video"):
-        export([clip], "joined", tmp_path / "link" / "film.mp4", overwrite=True)
+        export_clips([clip], "joined", tmp_path / "link" / "film.mp4", overwrite=True)
     assert clip.video.read_bytes() == before
 
 
@@ -55,7 +55,7 @@ def test_a_cancelled_export_leaves_no_half_file(clip, tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        export([clip], "clips", tmp_path / "out", on_progress=cancel)
+        export_clips([clip], "clips", tmp_path / "out", on_progress=cancel)
     assert list((tmp_path / "out").iterdir()) == []
 
 
@@ -71,7 +71,7 @@ def test_bad_requests_are_refused_before_anything_is_written(clip, tmp_path):
         ("cannot write to", [clip], "clips", clip.video / "under"),
     ]:
         with pytest.raises(ShotfindError, match=message):
-            export(*arguments)
+            export_clips(*arguments)
     assert list(tmp_path.iterdir()) == [clip.video]
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine.export.clip import Clip, read_clips
-from shotfind.engine.export.formats import export
+from shotfind.engine.export.formats import export_clips
 from shotfind.engine.export.lists import as_csv, as_json, as_mpv_playlist
 from tests.films import photo, write_film
 from tests.sounds import beeps, with_sound
@@ -31,7 +31,7 @@ def test_a_name_stays_in_one_cell_whatever_the_spreadsheets_separator(clip, sepa
 
 def test_a_relative_name_does_not_become_a_formula(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    [path] = export([Clip(Path("=1+1.mp4"), 0, 1, 0)], "csv", "out")
+    [path] = export_clips([Clip(Path("=1+1.mp4"), 0, 1, 0)], "csv", "out")
     [row] = csv.DictReader(path.read_text().splitlines())
     assert row == {"video": str(tmp_path / "=1+1.mp4"), "time": "0", "start": "0", "end": "1"}
 
@@ -56,7 +56,7 @@ def test_an_edit_list_is_exact_at_23_976(tmp_path):
         write_film(tmp_path / "pal.mp4", [photo("brick", (32, 32))] * 25, 25), tmp_path / "talk.mp4", {0: beeps(1, [0])}
     )
     start, end = (round(float(frame / rate), 3) for frame in (86_001, 86_049))
-    [path] = export([Clip(long, start, end, start), Clip(talk, 0.2, 5, 0.2)], "otio", tmp_path)
+    [path] = export_clips([Clip(long, start, end, start), Clip(talk, 0.2, 5, 0.2)], "otio", tmp_path)
 
     pictures, sounds = otio.adapters.read_from_file(str(path)).tracks
     ranges = [(c.source_range.start_time.value, c.duration().value, c.duration().rate) for c in pictures]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from shotfind.engine.export.clip import Clip
-from shotfind.engine.export.formats import export
+from shotfind.engine.export.formats import export_clips
 from shotfind.engine.media.frames import frames
 from shotfind.engine.media.probe import probe
 from tests.films import photo, write_film
@@ -45,7 +45,7 @@ def beeps_in(path):
 
 
 def cut(video, start, end, folder):
-    [path] = export([Clip(video, start, end, start)], "clips", folder)
+    [path] = export_clips([Clip(video, start, end, start)], "clips", folder)
     return path
 
 
@@ -126,7 +126,7 @@ def test_a_clip_looks_as_its_source_is_shown(tmp_path, size, encoding, shape):
 
 def test_a_still_is_the_whole_frame_on_show(tmp_path):
     barred = (np.pad(picture, [(40, 40), (0, 0), (0, 0)]) for picture in numbered(20, (640, 280)))
-    [path] = export([Clip(write_film(tmp_path / "wide.mp4", barred), 0, 2, 1.37)], "stills", tmp_path)
+    [path] = export_clips([Clip(write_film(tmp_path / "wide.mp4", barred), 0, 2, 1.37)], "stills", tmp_path)
     with Image.open(path) as still:
         assert (path.name, still.size, number_of(np.array(still))) == ("wide_0h00m01.370s.png", (640, 360), 13)
 
@@ -135,7 +135,7 @@ def test_pieces_of_any_size_and_rate_join_with_their_sound_in_step(counter, tmp_
     mute = write_film(tmp_path / "wide.mp4", numbered(50, (256, 96)), 50)
     pieces = [Clip(mute, 0.2, 0.6, 0.2), Clip(counter, 0, 1.5015, 0), Clip(mute, 0, 0.1, 0)]
     fractions = []
-    [path] = export(pieces, "joined", tmp_path, on_progress=fractions.append)
+    [path] = export_clips(pieces, "joined", tmp_path, on_progress=fractions.append)
     _, pictures, duration = decoded(path)
     assert [number_of(picture) for picture in pictures] == [*range(10, 30), *range(36), *range(5)]
     assert pictures[30].shape == (96, 256, 3)

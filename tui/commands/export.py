@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from shotfind.engine import EXPORT_SUFFIXES, Clip, ExportFormat, Library, fetch_command, read_clips
-from shotfind.engine import export as export_clips
+from shotfind.engine import EXPORT_SUFFIXES, Clip, ExportFormat, Library, export_clips, fetch_command, read_clips
 from shotfind.tui.commands.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say
 from shotfind.tui.printable import counted, printable
 

@@ -49,7 +49,8 @@ def build(source_library, folder, key_frames, videos, lxtube=True, seed=0):
         for number, (first, count) in enumerate(zip(first_rows.tolist(), np.diff(first_rows).tolist(), strict=False)):
             path = f"/synthetic/{number // 1000:03}/{number:06}.mp4".encode()
             writer.catalogue.change(
-                "INSERT INTO videos (id, fingerprint, duration, first_row, key_frames, decoded) VALUES (?, ?, ?, ?, ?, 1)",
+                "INSERT INTO videos (id, fingerprint, duration, first_row, key_frames, decoded)"
+                " VALUES (?, ?, ?, ?, ?, 1)",
                 *(number + 1, hashlib.sha256(path).digest(), count, first, count),
             )
             writer.catalogue.change(

@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -47,3 +48,30 @@ def library(indexed, tmp_path):
     from shotfind.engine import Library
 
     return Library(shutil.copytree(indexed, tmp_path / "library"))
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    """Index in threads, which is quicker. The pool's `tasks` are those of the latest run that had any."""
+    from tests.indexing.pools import ThreadPool
+
+    latest = SimpleNamespace(tasks=[])
+
+    def start(*arguments):
+        started = ThreadPool(*arguments)
+        latest.tasks = started.tasks
+        return started
+
+    monkeypatch.setattr("shotfind.engine.indexing.run.ProcessPool", start)
+    return latest
+
+
+@pytest.fixture
+def archive(films, tmp_path, pool):
+    """A library, with a copy of `films` that the test may change as its `videos`."""
+    from shotfind.engine import IndexOptions, Library
+
+    videos = shutil.copytree(films, tmp_path / "videos")
+    opened = Library(tmp_path / "archive")
+    opened.index(videos, IndexOptions(model="resnet18"))
+    return SimpleNamespace(library=opened, videos=videos)

@@ -14,8 +14,8 @@ import typer
 from shotfind.engine import ShotfindError
 from shotfind.tui.commands.app import app
 from shotfind.tui.commands.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
-from shotfind.tui.commands.export import export
 from shotfind.tui.commands.doctor import doctor
+from shotfind.tui.commands.export import export
 from shotfind.tui.commands.index import index
 from shotfind.tui.commands.prune import prune
 from shotfind.tui.commands.search import search

@@ -30,13 +30,15 @@ def color_evidence(
         total += part
     if model != "likelihood":
         return Evidence(total * np.float32(color.THESIS_SPAN / len(parts)))  # eq. 5.7
+    if len(parts) == 1:
+        return Evidence(total)
     return Evidence(total, partial(color.refined_scores, snapshot.column("signature"), centroids=centroids))
 
 
 def edge_evidence(snapshot: Snapshot, lines: Sequence[Edge], model: ColorModel) -> Evidence:
     kernel = edges.edge_scores if model == "likelihood" else edges.l1_scores
     scores = scan(lambda part, out: kernel(part, lines, out), snapshot.column("edges"))
-    return Evidence(scores if model == "likelihood" else _ranks(snapshot, scores) * np.float32(color.THESIS_SPAN / 4))
+    return Evidence(scores if model == "likelihood" else _ranks(snapshot, scores) * np.float32(edges.THESIS_SPAN))
 
 
 def _ranks(snapshot: Snapshot, scores: Scores) -> Scores:

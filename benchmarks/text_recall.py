@@ -1,0 +1,77 @@
+"""Text-to-shot recall.
+
+    python benchmarks/text_recall.py CAPTIONS LIBRARY
+
+CAPTIONS holds pictures with captions.csv, which become a slideshow, and footage_captions.csv, whose videos
+LIBRARY has among others. A picture's query is its first caption.
+"""
+
+import argparse
+import csv
+import json
+import tempfile
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image
+
+from shotfind.engine import Library
+
+SECONDS_EACH = 2
+SIZE = (480, 360)
+
+
+def first_captions(path):
+    with path.open(newline="") as file:
+        return {row["file"]: row["caption"] for row in reversed(list(csv.DictReader(file)))}
+
+
+def write_slideshow(pictures, path):
+    with av.open(path, "w") as film:
+        stream = film.add_stream("libx264", rate=2, width=SIZE[0], height=SIZE[1], options={"preset": "veryfast"})
+        for picture in pictures:
+            pixels = np.asarray(Image.open(picture).convert("RGB").resize(SIZE, Image.Resampling.BICUBIC))
+            for _ in range(2 * SECONDS_EACH):
+                film.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        film.mux(stream.encode())
+
+
+def recall(ranks):
+    return {"queries": len(ranks)} | {f"R@{k}": round(np.mean([rank < k for rank in ranks]), 3) for k in (1, 10)}
+
+
+def rank_of(results, is_right):
+    return next((rank for rank, hit in enumerate(results) if is_right(hit)), len(results))
+
+
+def slideshow_recall(folder):
+    captions = dict(sorted(first_captions(folder / "captions.csv").items()))
+    with tempfile.TemporaryDirectory() as work:
+        write_slideshow([folder / name for name in captions], Path(work, "slides.mp4"))
+        library = Library(Path(work, "library"))
+        library.index(Path(work, "slides.mp4"))
+        ranks = [
+            rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
+            for number, caption in enumerate(captions.values())
+        ]
+        return recall(ranks) | {"scenes": int(library.video(Path(work, "slides.mp4")).cuts.sum())}
+
+
+def footage_recall(folder, library):
+    """Ranks are counted in hits, one for each scene, as the user sees them."""
+    captions = first_captions(folder / "footage_captions.csv")
+    ranks = [
+        rank_of(library.search(caption, 10), lambda hit, name=name: hit.video.name == name)
+        for name, caption in captions.items()
+    ]
+    return recall(ranks)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("captions", type=Path)
+    parser.add_argument("library", type=Library)
+    arguments = parser.parse_args()
+    print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
+    print(json.dumps({"slideshow": slideshow_recall(arguments.captions)}))

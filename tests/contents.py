@@ -1,0 +1,28 @@
+"""Everything that a library says about its videos, for comparing libraries."""
+
+import hashlib
+from contextlib import closing
+
+import numpy as np
+
+from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.columns import THUMBNAIL_BYTES, read_columns
+from shotfind.engine.store.snapshot import Snapshot
+
+
+def contents(folder):
+    with closing(Catalogue(folder)) as catalogue:
+        snapshot, found = Snapshot(catalogue), {}
+        names = read_columns(catalogue).keys() - {"thumbnail", THUMBNAIL_BYTES}
+        for video, (first, end) in enumerate(zip(snapshot.first_rows, snapshot.end_rows, strict=True)):
+            rows = np.arange(first, end)
+            data = {name: snapshot.take(name, rows).tobytes() for name in names}
+            data["thumbnails"] = b"".join(map(snapshot.thumbnail, rows))
+            digests = {name: hashlib.md5(values).hexdigest() for name, values in data.items()}
+            state = {"embedded": bool(snapshot.embedded[rows].all()), "duration": snapshot.durations[video]}
+            found[tuple(copy.path for copy in snapshot.copies(video))] = digests | state
+        return found
+
+
+def bytes_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,0 +1,111 @@
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from shotfind.engine import IndexOptions, Library, Query, ShotfindError, Step
+from shotfind.engine.models import wordnet
+from shotfind.engine.models.devices import choose_devices
+from shotfind.engine.models.image_encoder import TorchEncoder, image_encoder, squash
+from shotfind.engine.models.networks import NETWORKS
+from shotfind.engine.models.text_encoder import text_encoder
+from tests.films import photo
+
+SIGLIP, RESNET = NETWORKS["siglip2"], NETWORKS["resnet18"]
+
+
+@pytest.fixture(scope="module")
+def pictures():
+    return np.stack([squash(photo(name)) for name in ("chelsea", "coffee")])
+
+
+@pytest.fixture(scope="module")
+def siglip_library(films, tmp_path_factory):
+    library = Library(tmp_path_factory.mktemp("siglip"))
+    library.index(films, IndexOptions(device="cpu"))
+    return library
+
+
+@pytest.mark.parametrize(("network", "least"), [(SIGLIP, 0.985), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
+def test_the_cpu_graph_agrees_with_the_network_that_gpus_run(network, least, pictures):
+    embeddings, probabilities = image_encoder(network)(pictures)
+    exact, _ = TorchEncoder(network, "cpu")(pictures)
+    assert (embeddings * exact).sum(axis=1).min() > least
+    assert wordnet.label_names()[probabilities[1].argmax()] in ("espresso", "cup")
+
+
+def test_the_text_graph_agrees_with_transformers():
+    import transformers
+
+    texts = ["Burning candles", "ein Café am Meer, 海", "word " * 100]
+    weights = SIGLIP.weights()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SIGLIP.repo)
+    tokens = tokenizer([text.lower() for text in texts], padding="max_length", max_length=64, truncation=True)
+    model = transformers.SiglipModel.from_pretrained(weights).text_model
+    expected = model(tokens.convert_to_tensors("pt")["input_ids"]).pooler_output.detach().numpy()
+    for text, vector in zip(texts, expected, strict=True):
+        assert text_encoder(SIGLIP)(text) @ vector / np.linalg.norm(vector) > 0.9999
+
+
+def test_free_text_finds_its_scene_and_says_when_nothing_fits(siglip_library):
+    results = siglip_library.search("a woman in an orange space suit")
+    assert (results[0].video.name, results[0].start, results.weak) == ("space.mp4", 0, False)
+    assert siglip_library.search("a submarine under polar ice").weak
+    assert siglip_library.search(Query((Step("beverage"),), labels=True))[0].start == 3
+
+
+def test_a_text_search_needs_no_network_and_loads_nothing_heavy(siglip_library):
+    program = (
+        "import sys; from shotfind.tui.cli import run; run(['search', 'a cat', '--library', sys.argv[1]]);"
+        "print({'torch', 'transformers', 'huggingface_hub', 'numba', 'av', 'cv2', 'faiss', 'textual'} & {*sys.modules})"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, siglip_library.folder], text=True)
+    assert printed.splitlines()[-1] == "set()"
+    assert "mp4" in printed
+
+
+def test_without_a_network_the_first_run_keeps_its_pixels_and_gives_one_line(films, tmp_path, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
+        command = [sys.executable, "-m", "shotfind.tui", "index", films / "home.mp4"]
+        run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 2
+    assert run.stderr.splitlines()[-1].startswith("shotfind: could not download the model")
+    assert "Traceback" not in run.stderr
+    assert [(file.state, file.key_frames) for file in Library().files()] == [("pending", 9)]
+
+
+def test_a_batch_too_large_for_the_device_is_halved_and_one_picture_too_many_is_an_error(pictures):
+    import torch
+
+    encoder, room = TorchEncoder(RESNET, "cpu"), 1
+    whole, _ = encoder(pictures)
+
+    def run_out(_, inputs):
+        if len(inputs[0]) > room:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    encoder._tower.register_forward_pre_hook(run_out)
+    assert encoder(pictures)[0] == pytest.approx(whole, abs=1e-5)
+    room = 0
+    with pytest.raises(ShotfindError, match=r"out of memory.*--device cpu"):
+        encoder(pictures)
+
+
+@pytest.mark.parametrize(
+    ("request_", "chosen"),
+    [("auto", ("cuda:0",)), ("cuda:1", ("cuda:1",)), ("cuda:all", ("cuda:0", "cuda:1")), ("cpu", ("cpu",))],
+)
+def test_one_gpu_is_taken_unless_more_are_asked_for(request_, chosen, monkeypatch):
+    monkeypatch.setattr("shotfind.engine.models.devices._accelerators", lambda: ["cuda:0", "cuda:1"])
+    assert choose_devices(request_) == chosen
+
+
+@pytest.mark.parametrize("request_", ["cuda:63", "tpu", "cuda:"])
+def test_a_device_that_is_not_there_is_refused(request_):
+    with pytest.raises(ShotfindError, match=r"no .*device"):
+        choose_devices(request_)

@@ -106,7 +106,7 @@ class Decoder:
 class Playback:
     """A video's frames from no later than the one on show at `start`."""
 
-    def __init__(self, footage: Footage, start: float, plan: Plan = every_frame, gpu: int | None = None) -> None:
+    def __init__(self, footage: Footage, start: float, plan: Plan, gpu: int | None = None) -> None:
         self._footage, self._start, self._plan, self._gpu = footage, start, plan, gpu
         self._decoder: Decoder | None = None
 

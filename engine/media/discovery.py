@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ EXTENSIONS = frozenset(
 )
 # TypeScript, and the modules of Go, Fortran and music trackers, share these with MPEG streams.
 SHARED_EXTENSIONS = frozenset({"ts", "mts", "mod"})
+MPEG_START_CODE = b"\0\0\1"
+TRANSPORT_SYNC = 0x47  # begins each packet of about 200 bytes
 LITTER = (
     "._*",
     ".@__thumb",
@@ -41,7 +43,7 @@ LITTER = (
     "RECYCLER",
     "System Volume Information",
 )
-DESKTOP_TRASH = "/.local/share/Trash"
+DESKTOP_TRASH = ".local/share/Trash"
 
 
 class FoundFile(NamedTuple):
@@ -66,8 +68,11 @@ class _Walk:
     def __init__(self, exclude: Sequence[str]) -> None:
         self.found: dict[str, FoundFile] = {}
         self._entered: set[str] = set()
-        self._is_litter = re.compile("|".join(map(fnmatch.translate, LITTER)), re.IGNORECASE).match
-        self._is_excluded = re.compile("|".join(map(_path_pattern, [f"*{DESKTOP_TRASH}", *exclude]))).match
+        globs = [os.path.expanduser(glob).rstrip("/") for glob in (*exclude, DESKTOP_TRASH)]
+        paths = [glob for glob in globs if "/" in glob]
+        self._is_litter = _matcher(LITTER, re.IGNORECASE)
+        self._has_excluded_name = _matcher(glob for glob in globs if "/" not in glob)
+        self._has_excluded_path = _matcher(s for p in paths for s in (p, f"*/{p}", os.path.realpath(p)))
 
     def add_root(self, root: Path) -> None:
         path = os.path.realpath(root)
@@ -96,32 +101,36 @@ class _Walk:
                 continue
             try:
                 path = os.path.realpath(entry) if entry.is_symlink() else entry.path
-                if entry.is_symlink() and self._is_excluded(path):
+                if entry.is_symlink() and self._leads_into_excluded(path, folder):
                     continue
                 if entry.is_dir():
-                    if not _leads_back(path, folder):
+                    if not _encloses(path, folder):  # a link upwards would pull in all its siblings
                         yield path
                 elif _is_video(entry):
                     self._add_file(path, entry.stat())
             except OSError:  # a dangling link, or a file that has just gone
                 continue
 
+    def _is_excluded(self, path: str) -> bool:
+        return bool(self._has_excluded_name(path.rpartition("/")[2]) or self._has_excluded_path(path))
+
+    def _leads_into_excluded(self, target: str, folder: str) -> bool:
+        steps = map(str, (target, *Path(target).parents))
+        return any(self._is_excluded(step) for step in steps if not _encloses(step, folder))
+
     def _add_file(self, path: str, status: os.stat_result) -> None:
         if stat.S_ISREG(status.st_mode):
             self.found[path] = FoundFile(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def _path_pattern(glob: str) -> str:
-    glob = os.path.expanduser(glob).rstrip("/")
-    as_path = os.path.realpath(glob) if "/" in glob else glob
-    spellings = {glob, f"*/{glob}", as_path}
-    # Names such as "[old] tapes" are also meant literally.
-    return "|".join(fnmatch.translate(form) for s in spellings for form in {s, s.replace("[", "[[]")})
+def _matcher(globs: Iterable[str], flags: int = 0) -> Callable[[str], re.Match[str] | None]:
+    # Brackets, as in "[old] tapes", may also be meant literally.
+    patterns = {fnmatch.translate(form) for glob in globs for form in (glob, glob.replace("[", "[[]"))}
+    return re.compile("|".join(patterns) or "(?!)", flags).match
 
 
-def _leads_back(target: str, folder: str) -> bool:
-    """A link to an enclosing folder is a loop, and would pull in everything else under that folder."""
-    return folder.startswith(target.rstrip("/") + "/")
+def _encloses(outer: str, folder: str) -> bool:
+    return f"{folder}/".startswith(outer.rstrip("/") + "/")
 
 
 def _is_video(entry: os.DirEntry[str]) -> bool:
@@ -137,5 +146,5 @@ def _may_be_mpeg(path: str) -> bool:
             head = file.read(4096)
     except PermissionError:
         return True  # so that it is reported
-    is_text = b"\0" not in head and b"\xff" not in head
-    return not is_text and (b"\0\0\1" in head or head.count(b"\x47") >= len(head) // 204 or not any(head))
+    is_binary = b"\0" in head
+    return is_binary and (MPEG_START_CODE in head or head.count(TRANSPORT_SYNC) >= 20 or not any(head))

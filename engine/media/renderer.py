@@ -64,10 +64,10 @@ class Renderer:
     def _picture(self, decoded: Decoded, scale: float) -> Pixels:
         frame = decoded.frame
         width, height = (max(1, round(side * scale)) for side in decoded.size)
-        wide_gamut = frame.color_primaries == ColorPrimaries.BT2020
-        if wide_gamut or frame.color_trc in HDR_TRANSFERS:
-            signal = _convert(self._color_scaler, frame, width, height, "rgb48le")
-            picture = to_sdr(signal, frame.color_trc, wide_gamut or frame.color_primaries != ColorPrimaries.BT709)
+        if frame.color_trc in HDR_TRANSFERS or frame.color_primaries == ColorPrimaries.BT2020:
+            # Planar, since FFmpeg gets packed 16-bit RGB wrong when the height does not change.
+            signal = _convert(self._color_scaler, frame, width, height, "gbrp16le")
+            picture = to_sdr(signal, frame.color_trc, frame.color_primaries != ColorPrimaries.BT709)
         elif frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             rgba = _convert(self._color_scaler, frame, width, height, "rgba")
             picture = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), np.uint8)[..., :3]  # over black

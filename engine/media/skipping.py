@@ -33,7 +33,7 @@ def sampled_frames(sampling: Sampling, source: Packets, packets: Iterator[Timed]
             in_clip = sampling.motion and _is_taken(CLIP_SAMPLING, before, timed.time, after)
             if in_clip or _is_taken(sampling, before, timed.time, after):
                 yield timed
-    elif codec.name in ("h264", "hevc") and source.clock.knows_order and codec.field_order in PROGRESSIVE:
+    elif _can_skip_unreferenced(source):
         for before, timed, after in _with_neighbours(packets, REORDER_WINDOW):
             in_clip = sampling.motion and after - before > 1.5 * CLIP_SAMPLING.interval
             needed = in_clip or _is_taken(sampling, before, timed.time, after)
@@ -41,6 +41,21 @@ def sampled_frames(sampling: Sampling, source: Packets, packets: Iterator[Timed]
             yield timed
     else:
         yield from packets
+
+
+def frames_from(start: float, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed]:
+    """Decode every frame from the one on show at `start`, and those that they are predicted from."""
+    can_skip = _can_skip_unreferenced(source)
+    for _, timed, after in _with_neighbours(packets, REORDER_WINDOW):
+        if can_skip:
+            source.stream.codec_context.skip_frame = "DEFAULT" if after > start else "NONREF"
+        yield timed
+
+
+def _can_skip_unreferenced(source: Packets) -> bool:
+    """Interlaced video may store a frame as two packets, which must be decoded together."""
+    codec = source.stream.codec_context
+    return codec.name in ("h264", "hevc") and source.clock.knows_order and codec.field_order in PROGRESSIVE
 
 
 def _is_taken(sampling: Sampling, before: float, time: float, after: float) -> bool:

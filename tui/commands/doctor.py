@@ -113,4 +113,4 @@ def _test_card() -> Pixels:
     radius = np.hypot(x - 160, y - 72)
     card[radius < 60] = 0
     card[radius < 52] = 255
-    return card.astype(np.uint8)
+    return np.asarray(card, np.uint8)

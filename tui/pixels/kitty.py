@@ -77,7 +77,7 @@ def _png(picture: Image.Image, columns: int, rows: int, terminal: Terminal) -> b
     scale = min(1, max(picture.width / width, picture.height / height))
     picture = picture.resize((round(width * scale) or 1, round(height * scale) or 1), Image.Resampling.HAMMING)
     if terminal.slow_link:  # a third of the bytes
-        picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
+        picture = palette.adapted(picture, 128)
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=6 if terminal.slow_link else 1)
     return file.getvalue()

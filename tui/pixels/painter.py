@@ -17,22 +17,23 @@ from shotfind.tui.pixels.styles import NUMBERED, rich_color
 from shotfind.tui.pixels.terminal import Terminal
 
 CACHED_PICTURES = 400
-_BARS = Style(bgcolor=rich_color(NUMBERED + palette.FIRST))
+_BLACK = Style(bgcolor=rich_color(NUMBERED + palette.FIRST))
 
 
 class Painter:
     """Safe to call from any thread. `write` sends raw escape codes to the terminal."""
 
-    def __init__(self, terminal: Terminal, write: Callable[[str], None]) -> None:
+    def __init__(self, terminal: Terminal, write: Callable[[str], None], bars: Style = _BLACK) -> None:
         self.terminal = terminal
         self.write = write
+        self._bars = bars
         self._renderer = BlockRenderer(terminal)
         self._gallery = Gallery(terminal, write)
         self._cache: LRUCache[Hashable, list[Strip]] = LRUCache(CACHED_PICTURES)
         self._lock = Lock()
 
     def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
-        """Exactly `columns` × `rows` cells: the picture in its own aspect, between black bars.
+        """Exactly `columns` × `rows` cells: the picture in its own aspect, between bars.
 
         In kitty, drawing a picture also sends it: draw only what will be shown.
         """
@@ -42,7 +43,7 @@ class Painter:
             strips = self._cache.get((key, columns, rows))
         if strips is None:
             draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
-            strips = draw(picture, columns, rows, _BARS)
+            strips = draw(picture, columns, rows, self._bars)
             with self._lock:
                 self._cache[key, columns, rows] = strips
         return strips

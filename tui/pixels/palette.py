@@ -1,9 +1,10 @@
-"""The 240 fixed colours of a 256-colour terminal: a 6×6×6 cube, then 24 greys."""
+"""Palettes: the fixed one of a 256-colour terminal (a 6×6×6 cube, then 24 greys), or a picture's own."""
 
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 FIRST = 16  # the entries below this follow the user's theme
 COLORS = np.array(
@@ -22,4 +23,10 @@ def nearest(colors: NDArray[np.int64]) -> NDArray[np.int64]:
     """The palette number of each RGB colour in (..., 3)."""
     points = np.ones((colors.size // 3, 4), np.float32)
     points[:, :3] = colors.reshape(-1, 3)
-    return FIRST + np.argmin(points @ _DISTANCES, axis=1).reshape(colors.shape[:-1])
+    return np.reshape(FIRST + np.argmin(points @ _DISTANCES, axis=1), colors.shape[:-1])
+
+
+def adapted(image: Image.Image, colors: int) -> Image.Image:
+    """In colours chosen by median cut from a sample. Not dithered, since noise does not compress."""
+    sample = image.resize((64, 36), Image.Resampling.NEAREST)
+    return image.quantize(palette=sample.quantize(colors), dither=Image.Dither.NONE)

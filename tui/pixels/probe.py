@@ -70,7 +70,7 @@ class Answers:
 class Probe:
     def __init__(self) -> None:
         self._received = b""
-        self.round_trip = 0.0  # seconds, of the last exchange that was answered
+        self.round_trips: list[float] = []  # seconds, of each exchange that was answered
 
     @property
     def typed(self) -> str:
@@ -93,7 +93,7 @@ class Probe:
                 break
             received += chunk
             if last.search(received):
-                self.round_trip = time.monotonic() - start
+                self.round_trips.append(time.monotonic() - start)
                 break
         self._received += received
         return received

@@ -8,6 +8,7 @@ from PIL import Image
 
 from shotfind.engine import Pixels
 from shotfind.tui.pixels import tmux
+from shotfind.tui.pixels.palette import adapted
 from shotfind.tui.pixels.terminal import Terminal
 
 BAND = 6
@@ -29,10 +30,10 @@ def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
         height = max(height - height % BAND, BAND)
     image = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
     colors = min(terminal.sixel_colors, SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS)
-    sequence = encode(_quantized(image, colors))
+    sequence = encode(adapted(image, colors))
     while terminal.tmux and len(sequence) > TMUX_LIMIT - 100 and colors > 2:
         colors //= 2
-        sequence = encode(_quantized(image, colors))
+        sequence = encode(adapted(image, colors))
     return sequence
 
 
@@ -42,11 +43,6 @@ def placed(sequence: str, column: int, row: int, terminal: Terminal) -> str:
     left, top = pane.origin if pane else (0, 0)
     sequence = f"\x1b7\x1b[{top + row + 1};{left + column + 1}H{sequence}\x1b8"
     return tmux.wrap(sequence) if pane else sequence
-
-
-def _quantized(image: Image.Image, colors: int) -> Image.Image:
-    sample = image.resize((96, 54), Image.Resampling.NEAREST)
-    return image.quantize(palette=sample.quantize(colors, kmeans=2), dither=Image.Dither.NONE)
 
 
 def encode(image: Image.Image) -> str:

@@ -45,7 +45,7 @@ class CellStyle(Style):
     def bgcolor(self) -> Color:
         return rich_color(self._paper)
 
-    _color, _bgcolor = color, bgcolor  # type: ignore[assignment]
+    _color, _bgcolor = color, bgcolor
 
 
 def cell_styles(ink: NDArray[np.int64], paper: NDArray[np.int64]) -> list[Style]:

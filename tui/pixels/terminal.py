@@ -107,6 +107,8 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
         tmux_sixel = inner.sixel and ("sixel" in pane.features if pane else outer.sixel)
         sixel = tmux_sixel or (outer.sixel and pane is not None)  # passthrough needs the pane's place
     placeholders &= "NO_COLOR" not in os.environ  # Textual would turn the ids, which are colours, to grey
+    # tmux answers for itself at once, and any one answer may be late for a busy terminal.
+    round_trip = asker.round_trips[-1] if in_tmux else min(asker.round_trips)
     cell_size = outer.cell_size or inner.cell_size or window_cell_size()
     return Terminal(
         graphics="kitty" if placeholders else "sixel" if sixel and cell_size else "quadrants",
@@ -117,7 +119,7 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
         light=outer.light or inner.light,
         name=name,
         tmux_sixel=tmux_sixel,
-        slow_link=asker.round_trip > SLOW_ROUND_TRIP,
+        slow_link=round_trip > SLOW_ROUND_TRIP,
         sixel_colors=outer.sixel_colors or terminal.sixel_colors,
         sixel_side=outer.sixel_side or terminal.sixel_side,
     )
@@ -131,7 +133,7 @@ def _keeps_rgb(asker: Probe) -> bool:
 def _ask_through_tmux(asker: Probe, pane: tmux.Pane | None) -> Answers:
     questions = tmux.wrap(_QUESTIONS + probe.ATTRIBUTES)
     if pane is None:  # tmux is on the user's side of SSH, and only silence shows that passthrough is off
-        return asker.ask(questions, seconds=2 * asker.round_trip + 0.1)
+        return asker.ask(questions, seconds=2 * asker.round_trips[-1] + 0.1)
     if not (pane.passthrough and pane.focused):
         return Answers()
     return asker.ask(questions)

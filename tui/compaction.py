@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 MAX_SLIVERS = 5
@@ -17,20 +16,33 @@ class Piece(NamedTuple):
     whole: bool = False
 
 
-def _slivers(first: int, stop: int) -> list[Piece]:
+_GAP = Piece((), 1)
+
+
+def _evenly(frames: Sequence[int], count: int) -> tuple[int, ...]:
+    count = min(count, len(frames))
+    return tuple(frames[(2 * i + 1) * len(frames) // (2 * count)] for i in range(count))
+
+
+def _slivers(frames: Sequence[int]) -> list[Piece]:
     """Their number grows as the root of the length, so long scenes look long and still fit."""
-    length = stop - first
-    count = min(math.isqrt(length), MAX_SLIVERS)
-    frames = tuple(first + (2 * i + 1) * length // (2 * count) for i in range(count))
-    return [Piece(frames, count)] if count else []
+    sample = _evenly(frames, min(math.isqrt(len(frames)), MAX_SLIVERS))
+    return [Piece(sample, len(sample))] if sample else []
 
 
-def _side(bounds: Sequence[int], scenes: range, frame_width: int) -> Iterator[Piece]:
-    """Neighbouring scenes, from the nearest outwards."""
+def _side(bounds: Sequence[int], shown: int, way: int, room: int, frame_width: int) -> Iterator[Piece]:
+    """What lies before (-1) or after (1) a key-frame, from the nearest outwards."""
+    own = bisect_right(bounds, shown) - 1
+    rest = range(bounds[own], shown) if way < 0 else range(shown + 1, bounds[own + 1])
+    scenes = range(own - 1, -1, -1) if way < 0 else range(own + 1, len(bounds) - 1)
+    if scenes or room <= frame_width:
+        yield from _slivers(rest)
+    else:  # no other scene needs the room, so this one unfolds
+        for frame in _evenly(rest, room // (frame_width + 1))[::way]:
+            yield from (_GAP, Piece((frame,), frame_width, whole=True))
     for scene in scenes:
-        first, stop = bounds[scene], bounds[scene + 1]
-        yield Piece((), 1)
-        yield from [Piece((first,), frame_width, whole=True), *_slivers(first + 1, stop)][:: scenes.step]
+        first, *others = range(bounds[scene], bounds[scene + 1])
+        yield from (_GAP, *[Piece((first,), frame_width, whole=True), *_slivers(others)][::way])
 
 
 def _fill(pieces: Iterator[Piece], room: int) -> list[Piece]:
@@ -52,9 +64,7 @@ def compact(bounds: Sequence[int], shown: Sequence[int], width: int, frame_width
     """
     frame_width = min(frame_width, width // len(shown))
     room = width - frame_width * len(shown)
-    first, last = bisect_right(bounds, shown[0]) - 1, bisect_right(bounds, shown[-1]) - 1
-    before = chain(_slivers(bounds[first], shown[0]), _side(bounds, range(first - 1, -1, -1), frame_width))
-    later = range(last + 1, len(bounds) - 1)
-    after = chain(_slivers(shown[-1] + 1, bounds[last + 1]), _side(bounds, later, frame_width))
-    middle = [Piece((frame,), frame_width, whole=True) for frame in shown]
-    return [*_fill(before, room // 2)[::-1], *middle, *_fill(after, room - room // 2)]
+    left, right = room // 2, room - room // 2
+    before = _fill(_side(bounds, shown[0], -1, left, frame_width), left)
+    after = _fill(_side(bounds, shown[-1], 1, right, frame_width), right)
+    return [*reversed(before), *(Piece((frame,), frame_width, whole=True) for frame in shown), *after]

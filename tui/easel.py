@@ -1,5 +1,6 @@
 """What every widget with pictures shares: the caches, the painter, and the thread that draws."""
 
+import asyncio
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from textual.strip import Strip
 from shotfind.engine import Library
 from shotfind.tui.background import Background
 from shotfind.tui.filmstrip import Drawing, Filmstrip, draw
-from shotfind.tui.link import Link
+from shotfind.tui.link import FRAME, Link
 from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.pixels.terminal import Terminal
 from shotfind.tui.theme import Inks
@@ -17,7 +18,6 @@ from shotfind.tui.thumbnails import Thumbnails
 
 T = TypeVar("T")
 TILES, PREVIEW, SURROUNDINGS, AHEAD = range(4)  # the order in which things are drawn
-_FRAME = 0.02  # seconds; by then Textual has written what was handed to it
 
 
 class Easel:
@@ -26,8 +26,8 @@ class Easel:
         self.link = Link(self._write)
         self.painter = Painter(terminal, self._send_picture)
         self.thumbnails = Thumbnails(library)
-        self._thread = Background(app, "easel", self._wait_for_room)
-        self._asking = False
+        self._thread = Background(app, "easel", self.wait_for_room)
+        self._asking = self._closed = False
 
     @property
     def idle(self) -> bool:
@@ -69,23 +69,24 @@ class Easel:
         self._thread.submit(("ahead", name), fetch, failed=lambda _: None, delay=AHEAD)
 
     def close(self) -> None:
+        self._closed = True
         self._thread.close()
         self.link.slow = False  # lets go of the thread
         self.painter.close()
 
-    def _wait_for_room(self) -> None:
+    def wait_for_room(self, size: int = 0) -> None:
         if not self._app.is_headless:
-            self._app.call_later(self._ask_soon)  # also for work that was drawn and then dropped
-            self.link.wait_for_room()
+            self.link.wait_for_room(size)
 
     def _ask_soon(self) -> None:
         def ask() -> None:
             self._asking = False
-            self.link.ask()
+            if not self._closed:
+                self.link.ask()
 
         if not self._asking:
             self._asking = True
-            self._app.set_timer(_FRAME, ask)
+            asyncio.get_running_loop().call_later(FRAME, ask)
 
     def _send_picture(self, codes: str) -> None:
         self.link.spend(len(codes))

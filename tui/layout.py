@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 TILE_SIZES = ("tiny", "small", "medium", "large", "huge")
 CONTEXT_LEVELS = 3  # none, a scene on each side, and the whole row
@@ -20,9 +21,25 @@ def picture_width(rows: int) -> int:
     return max(1, round(rows * _CELLS_PER_ROW))
 
 
-def side_width(width: int, height: int) -> int:
-    """Of the pane with the preview above the sketch, so that both fit its height."""
-    return min(max(32, min(round(width * 0.36), picture_width((height - 12) // 2))), width // 2)
+class Panes(NamedTuple):
+    """Sizes in cells. The hits take all the rest."""
+
+    side: int  # the width of the preview and the sketch, which must both fit one above the other
+    sketch: int
+    steps: int
+    seek_bar: int
+    strip: int
+
+    @classmethod
+    def fit(cls, width: int, height: int, zoomed: bool = False) -> Panes:
+        side = min(max(32, min(round(width * 0.36), picture_width((height - 12) // 2))), width // 2)
+        return cls(
+            side=width * 3 // 4 if zoomed else side,
+            sketch=min(picture_rows(side), max(height - 9, 3)) + 2,
+            steps=max(3, height // 11 + 1),
+            seek_bar=2 + height // 36,
+            strip=max(3, height // 9) + 1,
+        )
 
 
 @dataclass(frozen=True)

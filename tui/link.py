@@ -15,6 +15,7 @@ WINDOW = 32_000  # bytes under way on a slow link: about what 2 Mbit/s holds in 
 FAST = 1_000_000  # bytes a second
 PROMPT, LATE, LOST = 0.03, 0.08, 2.0  # seconds until an answer
 QUIET = 0.2  # seconds without a key, after which typing has paused
+FRAME = 0.02  # seconds; by then Textual has written what was handed to it
 _POLL = 0.004  # seconds
 _WHERE_IS_THE_CURSOR = "\x1b[6n"
 
@@ -73,19 +74,24 @@ class Link:
         elif delay > LATE and under_way < FAST * delay:
             self.slow = True
 
-    def has_room(self) -> bool:
+    def has_room(self, size: int = 0) -> bool:
+        """For `size` more bytes. What is larger than the window goes once the link is empty."""
         with self._lock:
             while self._questions and self._settled(self._clock() - self._questions[0][0]):
                 self._receive()
             if not self.slow:
                 return True
             keys_arriving = self._clock() - self._last_key < QUIET
-            return not (keys_arriving or self.searching) and self._spent - self._received < WINDOW
+            under_way = self._spent - self._received
+            return not (keys_arriving or self.searching) and (under_way + size < WINDOW or not under_way)
 
     def _settled(self, age: float) -> bool:
         """For a terminal that never answers, the local buffer's draining is the only sign."""
         return age > LOST if self._answers else age > _POLL and self._output_is_clear()
 
-    def wait_for_room(self) -> None:
-        while not self.has_room():
+    def wait_for_room(self, size: int = 0) -> None:
+        since = self._clock()
+        while not self.has_room(size):
             time.sleep(_POLL)
+            if self._clock() - since > FRAME:
+                self.ask()  # also about pictures that were drawn and then dropped

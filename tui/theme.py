@@ -19,7 +19,6 @@ class Inks:
     accent: Style
     warning: Style
     selected: Style
-    panel: Style
     paper: Color  # the sketch's canvas
     theme: Theme
 
@@ -43,7 +42,6 @@ def _inks(name: str, back: str, panel: int, text: str, faint: str, accent: str, 
         accent=Style(color=accent, bgcolor=back, bold=True),
         warning=Style(color=warning, bgcolor=back),
         selected=Style(color=back, bgcolor=accent, bold=True),
-        panel=Style(color=text, bgcolor=grey),
         paper=(panel, panel, panel),
         theme=theme,
     )

@@ -19,7 +19,7 @@ from shotfind.tui import wording
 from shotfind.tui.browsing import Browsing
 from shotfind.tui.draft import Draft
 from shotfind.tui.history import History
-from shotfind.tui.layout import picture_rows, side_width
+from shotfind.tui.layout import Panes
 from shotfind.tui.marks import MarkedScenes
 from shotfind.tui.printable import printable
 from shotfind.tui.sketch import Sketch
@@ -79,14 +79,12 @@ class SearchScreen(Screen[None]):
         self.read_marks()  # another screen may have changed them
 
     def fit_panes(self) -> None:
-        width, height = self.app.size
-        side = width * 3 // 4 if self.zoomed else side_width(width, height)
-        self._side.styles.width = self.header.status.styles.width = side
+        panes = Panes.fit(*self.app.size, self.zoomed)
+        self._side.styles.width = self.header.status.styles.width = panes.side
         self.canvas.display = not self.zoomed
-        self.canvas.styles.height = min(picture_rows(side), max(height - 9, 3)) + 2
-        self.steps.styles.height = max(3, height // 11 + 1)
-        self.surroundings.seek_bar.styles.height = bar = 2 + height // 36
-        self.surroundings.styles.height = bar + max(3, height // 9) + 1
+        self.canvas.styles.height, self.steps.styles.height = panes.sketch, panes.steps
+        self.surroundings.seek_bar.styles.height = panes.seek_bar
+        self.surroundings.styles.height = panes.seek_bar + panes.strip
 
     @property
     def draft(self) -> Draft:

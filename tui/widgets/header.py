@@ -28,9 +28,9 @@ class Notices(Lines):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         inks = self.app.inks
-        spans: list[Span] = [(f"{self.warning} ", inks.warning)] if self.warning else []
+        spans: list[Span] = [(f" {self.warning}", inks.warning)] if self.warning else []
         for part in self.parts:
-            spans += [(f" {part} ", inks.panel), (" ", inks.text)]
+            spans += [(" · " if spans else " ", inks.faint), (part, inks.text)]
         crowded = sum(cell_len(text) for text, _ in spans) + len(self.position) > width
         return [text_line(width, inks.text, spans, [] if crowded else [(self.position, inks.faint)])]
 

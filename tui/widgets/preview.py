@@ -86,6 +86,7 @@ class Preview(Quiet):
             video = easel.thumbnails.video(hit.video)
             index = video.index_at(hit.time)
             key, picture = identity(video, index), easel.thumbnails.picture(video, index)
+            easel.wait_for_room(size.area * _CELL_BYTES)
             easel.link.spend(size.area * _CELL_BYTES)
             return Contents(hit, key, picture, video.line(hit.time), video.labels(index))
 

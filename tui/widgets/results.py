@@ -150,8 +150,8 @@ class ResultsView(Quiet, can_focus=True):
         if lane < len(page) and (rank := page[lane]) is not None:
             self.browsing.rank = rank
             self.present()
-            if event.time is not None:
-                await self.run_action(f"screen.seek({event.time})")
+            if event.moment is not None:
+                await self.run_action(f"screen.seek({event.moment})")
             elif event.twice:
                 await self.run_action("screen.zoom")
 

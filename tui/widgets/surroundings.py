@@ -49,8 +49,8 @@ class Surroundings(Quiet):
             easel.fetch_ahead((self, way), replace(film, times=(max(hit.time + way, 0),)))
 
     async def on_tile_clicked(self, event: Tile.Clicked) -> None:
-        if event.time is not None:
-            await self.run_action(f"screen.seek({event.time})")
+        if event.moment is not None:
+            await self.run_action(f"screen.seek({event.moment})")
 
     async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         await self.run_action("screen.step_frames(1)")

@@ -23,7 +23,7 @@ class Tile(Lines):
     @dataclass
     class Clicked(Message):
         tile: "Tile"
-        time: float | None  # of the key-frame under the mouse, unless that is the hit's own
+        moment: float | None  # the time of the key-frame under the mouse, unless that is the hit's own
         twice: bool
 
     def __init__(self, *, id: str | None = None, delay: int = TILES) -> None:

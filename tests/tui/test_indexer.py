@@ -1,0 +1,39 @@
+import os
+
+import pytest
+
+from shotfind.tui.indexer import Indexer
+from tests.films import slideshow
+from tests.tui.driving import using
+
+
+async def test_an_added_folder_arrives_without_moving_the_cursor_and_its_trouble_shows(library, tmp_path):
+    folder = tmp_path / "a new folder"
+    folder.mkdir()
+    slideshow(folder / "moon.mp4", ["moon"])
+    (folder / "broken.mp4").write_text("no video")
+    async with using(library) as user:
+        await user.press("enter", "l", "l", "l", "A", "enter")
+        await user.type(str(folder), "enter")
+        assert user.app.indexer.running
+        await user.wait_for(lambda: not user.app.indexer.running)
+        await user.settle()
+        assert ("moon", 0) in user.hits
+        assert user.at == ("space", 1)
+        assert "4 ready" in user.text
+        assert "1 failed" in user.text
+        assert "1 failed" in user.main.header.status.activity
+
+
+async def test_paths_limit_the_search_and_the_child_ends_with_the_app(library, films):
+    async with using(library, [films / "trips"]) as user:
+        assert {name for name, _ in user.hits} == {"garden"}
+        assert "only trips" in user.text
+        await user.wait_for(lambda: user.app.indexer._child)
+    with pytest.raises(ProcessLookupError):
+        os.kill(user.app.indexer._child.pid, 0)
+
+
+async def test_the_childs_error_comes_back_as_a_line(library, tmp_path):
+    trouble = await Indexer(library.folder, lambda _: None).index([tmp_path / "nowhere"])
+    assert "nowhere" in trouble

@@ -1,0 +1,64 @@
+import pytest
+
+from shotfind.tui.link import LOST, QUIET, WINDOW, Link
+
+
+class Wire:
+    def __init__(self):
+        self.now, self.clear, self.written = 0.0, False, []
+        self.link = Link(self.written.append, lambda: self.now, lambda: self.clear)
+
+    def send(self, size, answered_after=None):
+        self.link.spend(size)
+        self.link.ask()
+        if answered_after is not None:
+            self.now += answered_after
+            self.link.answered()
+
+
+@pytest.fixture
+def wire():
+    return Wire()
+
+
+def test_a_slow_link_carries_one_window_until_the_terminal_answers(wire):
+    wire.send(WINDOW)
+    assert wire.written == ["\x1b[6n"]
+    assert not wire.link.has_room()
+    wire.now += 0.25
+    wire.link.answered()
+    assert wire.link.slow
+    assert wire.link.has_room()
+
+
+def test_on_a_slow_link_pictures_wait_for_a_pause_in_typing_and_for_the_newest_search(wire):
+    wire.link.key_pressed()
+    assert not wire.link.has_room()
+    wire.now += QUIET
+    assert wire.link.has_room()
+    wire.link.searching = True
+    assert not wire.link.has_room()
+
+
+def test_a_fast_link_holds_nothing_back_until_it_slows_down(wire):
+    wire.send(5000, answered_after=0.002)
+    wire.link.key_pressed()
+    wire.link.spend(10 * WINDOW)
+    assert wire.link.has_room()
+    wire.send(1, answered_after=1.5)
+    assert wire.link.slow
+
+
+def test_a_terminal_that_never_answers_is_paced_by_its_buffer(wire):
+    wire.send(WINDOW)
+    wire.now += 0.1
+    assert not wire.link.has_room()
+    wire.clear = True
+    assert wire.link.has_room()
+
+
+def test_a_lost_answer_does_not_stop_the_pictures(wire):
+    wire.send(1, answered_after=0.2)
+    wire.send(WINDOW)
+    wire.now += LOST + 0.1
+    assert wire.link.has_room()

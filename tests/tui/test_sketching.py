@@ -1,0 +1,94 @@
+import pytest
+from textual import events
+
+from shotfind.engine import MAX_CENTROIDS
+from shotfind.tui.palette import PALETTE, PICKER
+from tests.tui.driving import using
+
+BLACK = dict(PALETTE)["black"]
+
+
+async def drag(user, points, button=1, ctrl=False):
+    kinds = [events.MouseDown, *[events.MouseMove] * (len(points) - 1), events.MouseUp]
+    for kind, point in zip(kinds, [*points, points[-1]], strict=True):
+        x, y = user.main.canvas.region.offset + point
+        user.app.post_message(kind(None, x, y, 0, 0, button, False, False, ctrl, x, y))
+        await user.pilot.pause(0)
+    await user.settle()
+
+
+async def test_three_colours_take_seven_keys_from_the_start_and_find_their_scene(library):
+    async with using(library) as user:
+        user.send("tab")
+        await user.type("1f5f9f")
+        assert [centroid.color for centroid in user.query.steps[0].centroids] == [BLACK] * 3
+        assert user.hits[0] == ("space", 6)
+
+
+async def test_keys_draw_move_copy_and_delete_and_a_move_is_one_undo(library):
+    async with using(library) as user:
+        user.send("tab")
+        await user.type("4H-L-2q lll ")
+        step = user.query.steps[0]
+        assert step.edges == (((0.5 / 15, 0.5), (14.5 / 15, 0.5)),)
+        assert step.centroids[0].x == pytest.approx(0.7)
+        await user.type("u5+jj ")
+        assert user.query.steps[0].centroids[0].x == pytest.approx(0.5)
+        assert len(user.query.steps[0].edges) == 2
+        await user.press("backspace", "X", "u")
+        assert user.query.steps[0].edges == step.edges
+
+
+async def test_the_mouse_places_drags_copies_draws_and_deletes(library):
+    async with using(library) as user:
+        await drag(user, [(3, 2), (10, 3), (30, 3)])
+        await drag(user, [(30, 3), (30, 9)], ctrl=True)
+        await drag(user, [(0, user.main.canvas.size.height - 1)])
+        await drag(user, [(2, 6), (8, 7), (14, 6)], button=3)
+        step = user.query.steps[0]
+        assert [centroid.x > 0.6 for centroid in step.centroids] == [True, True]
+        assert [len(edge) for edge in step.edges] == [3]
+        await drag(user, [(user.main.canvas.size.width - 1, user.main.canvas.size.height - 1)])
+        assert user.main.canvas.sketch.color == PALETTE[-1].color
+        await drag(user, [(30, 9)], button=3)
+        assert user.query.steps[0].centroids == step.centroids[:1]
+
+
+async def test_the_picker_has_finer_colours(library):
+    async with using(library) as user:
+        await user.press("tab", "f", "p", "l", "k", "enter")
+        assert [centroid.color for centroid in user.query.steps[0].centroids] == [PICKER[-2][1]]
+
+
+async def test_a_hit_gives_one_centroid_or_its_whole_signature(library, films):
+    regions = library.video(films / "home.mp4").regions(4)
+    async with using(library) as user:
+        await user.press("enter", "l", "t", "j", "enter")
+        assert [centroid.color for centroid in user.query.steps[0].centroids] == [regions[1].color]
+        await user.press("u", "T")
+        assert len(user.query.steps[0].centroids) == len(regions)
+        assert user.hits[0] == ("home", 3)
+        await user.press("u")
+        await user.click(user.main.preview.picture, (2, 1))
+        (taken,) = user.query.steps[0].centroids
+        assert max(taken.x, taken.y) < 0.4
+
+
+async def test_each_step_has_a_canvas_of_its_own(library):
+    async with using(library) as user:
+        user.send("tab")
+        await user.type("5dn1f9f")
+        assert [len(step.centroids) for step in user.query.steps] == [1, 2]
+        assert "Step 2, 0–20 s later" in user.text
+        await user.press("(")
+        assert user.main.canvas.sketch.centroids == user.query.steps[0].centroids
+        await user.press("N")
+        assert [len(step.centroids) for step in user.query.steps] == [2]
+
+
+async def test_a_centroid_past_the_limit_is_refused(library):
+    async with using(library) as user:
+        user.send("tab")
+        await user.type("q" + "+" * MAX_CENTROIDS)
+        assert len(user.main.canvas.sketch.centroids) == MAX_CENTROIDS
+        assert "the limit is 64" in user.messages[0]

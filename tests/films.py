@@ -58,3 +58,12 @@ def slideshow(path, names, seconds=3, size=(320, 180), rate=10, **encoding):
     """A film that shows each named photo for `seconds`."""
     stills = [photo(name, size) for name in names]
     return write_film(path, (s for s in stills for _ in range(round(seconds * rate))), rate, **encoding)
+
+
+def add_silence(container, seconds):
+    """Give a file a sound track. That writes its header, so its other streams must be set up already."""
+    stream = container.add_stream("pcm_s16le", 8000, layout="mono")
+    for second in range(seconds):
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), layout="mono")
+        frame.sample_rate, frame.pts = 8000, second * 8000
+        container.mux(stream.encode(frame))

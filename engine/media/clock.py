@@ -32,7 +32,8 @@ class Clock:
         self._origin = clock_origin(container)
         self._mends = not footage.seekable
         self._counts = has_no_timestamps(container)
-        self._longest_gap = MAX_BROADCAST_GAP if format_name(container) in BROADCAST_FORMATS else MAX_STILL
+        is_broadcast = format_name(container) in BROADCAST_FORMATS
+        self._longest_gap = MAX_BROADCAST_GAP if is_broadcast else max(MAX_STILL, footage.duration or 0)
         # Raw streams and AVI number their packets in the order of decoding, and say nothing of showing.
         self.knows_order = not self._counts and format_name(container) != "avi"
         self._lag = stream.codec_context.reorder_depth * self.frame_duration

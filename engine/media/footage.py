@@ -11,7 +11,7 @@ from shotfind.engine.media.framing import Crop, Orientation
 class Footage:
     path: str
     duration: float | None  # seconds, as the file states them
-    seekable: bool  # its timestamps can be trusted, so reading may begin anywhere
+    seekable: bool  # reading may begin anywhere, quickly and with true times
     width: int  # as shown: upright, in square pixels, without bars
     height: int
     frame_rate: Fraction

@@ -1,35 +1,32 @@
 """Learn what a file holds and how to read it, at the cost of about one frame."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
-from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
+import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from shotfind.engine.media.bars import find_bars
 from shotfind.engine.media.clock import BROADCAST_FORMATS, runs_steadily, stated_duration
-from shotfind.engine.media.container import MAX_FRAME_PIXELS, UnreadableVideo, format_name, open_video
-from shotfind.engine.media.decoder import Decoded, Decoder
+from shotfind.engine.media.container import MAX_FRAME_PIXELS, UnreadableVideo, clock_origin, format_name, open_video
+from shotfind.engine.media.decoder import Decoder
 from shotfind.engine.media.footage import Footage
 from shotfind.engine.media.framing import Crop, Orientation
+from shotfind.engine.media.overview import overview
 from shotfind.engine.media.renderer import Renderer
-from shotfind.engine.media.sampling import Sampling
-from shotfind.engine.media.skipping import sampled_frames
 from shotfind.engine.media.truncation import is_complete
 
 __all__ = ["Footage", "UnreadableVideo", "probe"]
 
 SEEKABLE_FORMATS = BROADCAST_FORMATS | {"asf", "avi", "dv", "flv", "matroska", "mov", "nut"}
-BAR_SAMPLES = 16
-BAR_SEARCH = 600  # seconds, where the file has to be read in order
-SHORT_CLIP = 30  # seconds; as much is read through, not sought in
-FEW_SAMPLES = 3
+CLOCK_RATE = 1000  # a stated frame rate this high is only the clock of a variable one
+LONG_VIDEO = 120  # seconds
+LONGEST_GROUP = 3000  # frames from one codec key-frame to the next
 
 
 def probe(path: str | Path) -> Footage:
@@ -39,11 +36,9 @@ def probe(path: str | Path) -> Footage:
         first = next(Decoder(container, footage).frames(near=0), None)
         if first is None:
             raise UnreadableVideo("none of its frames can be decoded")
-        if footage.duration and footage.seekable and format_name(container) in BROADCAST_FORMATS:
-            steady = runs_steadily(container, _main_stream(container), footage.duration)
-            footage = replace(footage, seekable=steady, duration=footage.duration if steady else None)
+        footage = _with_seeking_checked(footage, container)
     as_stored = Renderer(Orientation(), Crop())
-    crop = find_bars(map(as_stored.key_frame, chain([first], _samples(footage))))
+    crop = find_bars(map(as_stored.key_frame, chain([first], overview(footage))))
     matrix = first.frame.side_data.get("DISPLAYMATRIX")
     orientation = Orientation.from_matrix(bytes(matrix)) if matrix else Orientation()
     width, height = (max(1, round(side)) for side in crop.remainder(*first.size))
@@ -58,7 +53,8 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
         raise UnreadableVideo(
             f"its frames are {stream.width}×{stream.height}, over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels"
         )
-    rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+    rates = (stream.guessed_rate, stream.average_rate)
+    rate = next((rate for rate in rates if rate and 0 < rate < CLOCK_RATE), Fraction(30))
     kind = format_name(container)
     complete = is_complete(path, kind)
     # MXF keeps its index at the end, and without it gives wrong times after a seek.
@@ -75,6 +71,27 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
         stream=stream.index,
         complete=complete,
     )
+
+
+def _with_seeking_checked(footage: Footage, container: InputContainer) -> Footage:
+    if not (footage.seekable and footage.duration):
+        return footage
+    stream = _main_stream(container)
+    if format_name(container) in BROADCAST_FORMATS and not runs_steadily(container, stream, footage.duration):
+        return replace(footage, seekable=False, duration=None)
+    if footage.duration > LONG_VIDEO and not _has_codec_key_frames(container, stream, footage.duration / 2):
+        return replace(footage, seekable=False)
+    return footage
+
+
+def _has_codec_key_frames(container: InputContainer, stream: VideoStream, near: float) -> bool:
+    """Some screen recorders write only one, so that reading from anywhere means decoding from the start."""
+    try:
+        container.seek(round((clock_origin(container) + near) / (stream.time_base or 1)), stream=stream)
+        following = islice(container.demux(stream), 1, 1 + LONGEST_GROUP)
+        return sum(1 for _ in takewhile(lambda packet: not packet.is_keyframe, following)) < LONGEST_GROUP
+    except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
+        return False
 
 
 def _main_stream(container: InputContainer) -> VideoStream:
@@ -107,35 +124,3 @@ def _recorded(tags: dict[str, str]) -> datetime | None:
         if moment.year > 1970:  # a camera whose clock was never set writes 1904 or 1970
             return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
-
-
-def _samples(footage: Footage) -> Iterator[Decoded]:
-    """Frames from all over a video: the codec's key-frames, and if those are few, frames between them."""
-    duration = footage.duration or BAR_SEARCH
-    step = (duration if footage.seekable else min(duration, BAR_SEARCH)) / BAR_SAMPLES
-    codec_key_frames = Sampling(step, codec_key_frames=True, motion=False)
-    times: set[float] = set()
-    if footage.seekable and duration > SHORT_CLIP:
-        with open_video(footage.path) as container:
-            decoder = Decoder(container, footage, partial(sampled_frames, codec_key_frames))
-            for sample in range(1, BAR_SAMPLES):
-                for decoded in islice(decoder.frames(near=sample * step), 1):
-                    times.add(decoded.time)
-                    yield decoded
-    else:
-        for decoded in _in_order(footage, codec_key_frames, BAR_SEARCH):
-            times.add(decoded.time)
-            yield decoded
-    if len(times) < FEW_SAMPLES:
-        yield from _in_order(footage, Sampling(min(step, 2), motion=False), SHORT_CLIP)
-
-
-def _in_order(footage: Footage, sampling: Sampling, until: float) -> Iterator[Decoded]:
-    with open_video(footage.path) as container:
-        slot = 0
-        for decoded in Decoder(container, footage, partial(sampled_frames, sampling)).frames(near=0):
-            if decoded.time > until:
-                return
-            if sampling.slot(decoded.time) > slot:
-                slot = sampling.slot(decoded.time)
-                yield decoded

@@ -8,6 +8,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from shotfind.engine.media.container import UnreadableVideo
 from shotfind.engine.media.decoder import Decoded
 from shotfind.engine.media.framing import Crop, Orientation, Pixels, key_frame_scale
 from shotfind.engine.media.hdr import HDR_TRANSFERS, to_sdr
@@ -86,16 +87,19 @@ def _lines(length: float) -> int:
 def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height: int, to: str) -> NDArray[Any]:
     """Scale and convert colour in one step. Of an interlaced frame, keep one field."""
     fields = 2 if frame.interlaced_frame else 1  # FFmpeg scales each field on its own
-    converted = scaler.reformat(
-        frame,
-        width,
-        height * fields,
-        to,
-        src_colorspace=_matrix(frame),
-        dst_color_range=ColorRange.JPEG,
-        interpolation=SCALING,
-        threads=1,
-    )
+    try:
+        converted = scaler.reformat(
+            frame,
+            width,
+            height * fields,
+            to,
+            src_colorspace=_matrix(frame),
+            dst_color_range=ColorRange.JPEG,
+            interpolation=SCALING,
+            threads=1,
+        )
+    except av.FFmpegError as error:
+        raise UnreadableVideo(f"its pixel format, {frame.format.name}, is not supported") from error
     return converted.to_ndarray()[::fields]
 
 

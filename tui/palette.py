@@ -14,8 +14,8 @@ class Swatch(NamedTuple):
 
 
 PALETTE = (
-    Swatch("sky", (120, 170, 218)),
-    Swatch("sea", (58, 92, 150)),
+    Swatch("sky", (110, 168, 222)),
+    Swatch("blue", (40, 100, 195)),
     Swatch("grass", (125, 155, 65)),
     Swatch("forest", (58, 88, 50)),
     Swatch("sand", (205, 188, 145)),

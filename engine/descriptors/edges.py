@@ -23,6 +23,8 @@ SHAPE = (2, LINE_BINS)  # the histogram is padded, so that a scan of either row 
 STRAY = 0.1  # the likelihood of a line that the picture lacks
 STEPS_PER_NAT = 32
 
+# A line is sometimes drawn one offset away.
+_DRIFT = 0.84 * np.eye(OFFSETS) + 0.08 * (np.eye(OFFSETS, k=1) + np.eye(OFFSETS, k=-1))
 _WIDTH, _HEIGHT = 160, 90
 _CONTRAST = 30, 90  # Canny's thresholds
 _CLUTTER = 0.25  # lines shorter than this part of the longest are left out
@@ -42,7 +44,8 @@ class Pieces(NamedTuple):
 def describe(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """The edge histogram and the line map of a key-frame."""
     pieces = _along_lines(_edge_pixels(picture))
-    density = line_map(pieces) * LINE_BINS / (pieces.weight.sum() + _FAINT)
+    drawn_at = _DRIFT @ line_map(pieces).reshape(DIRECTIONS, OFFSETS, HALVES)
+    density = drawn_at.ravel() * LINE_BINS / (pieces.weight.sum() + _FAINT)
     descriptor = np.zeros(SHAPE, np.uint8)
     descriptor[HISTOGRAM, :HISTOGRAM_BINS] = histogram(pieces)
     descriptor[LINES] = np.rint(np.log1p(density / STRAY) * STEPS_PER_NAT)

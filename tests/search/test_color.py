@@ -8,7 +8,7 @@ from shotfind.engine import MAX_CENTROIDS, Centroid, SignatureParameters
 from shotfind.engine.descriptors import lab, signature
 from shotfind.engine.descriptors.signature import RADIUS, SALIENCE, SPREAD_X, B, L
 from shotfind.engine.search import color
-from shotfind.engine.search import color_likelihood as model
+from shotfind.engine.search import color_memory as model
 from shotfind.engine.search.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
 from shotfind.engine.store.columns import BLOCK
 from tests.films import photo
@@ -50,9 +50,11 @@ def frames():
 
 def plain_likelihood(regions, centroid):
     place_errors = np.hypot(regions[:, SPREAD_X:], model.PLACE_ERROR)
-    seen = lab.from_rgb(centroid.color) / (1, model.EXAGGERATION, model.EXAGGERATION)
     densities = norm.pdf((centroid.x, centroid.y), regions[:, :L], place_errors).prod(axis=1)
-    densities *= norm.pdf(seen, regions[:, L : B + 1], model.COLOR_ERROR).prod(axis=1)
+    colors = regions[:, L : B + 1]
+    densities *= np.maximum(
+        *(odds * norm.pdf(colors, seen, error).prod(axis=1) for seen, error, odds in model.readings(centroid.color))
+    )
     return np.log(densities @ regions[:, SALIENCE] ** 2 / model.CHANCE + model.STRAY)
 
 
@@ -130,6 +132,12 @@ def test_copies_of_a_color_mark_a_large_area_without_multiplying_its_error():
     sketch = [Centroid(x, 0.25, SKY) for x in (0.15, 0.3, 0.5, 0.7, 0.85)]
     assert frames.refined(sketch[2:3]).argmax() == 1
     assert frames.refined(sketch).argmax() == 0
+
+
+def test_a_pale_blue_finds_a_deep_blue_sky_before_a_grey_one():
+    frames = Frames([bands((165, 165, 165), SAND), bands((15, 90, 205), SAND)])
+    grey, deep = frames.summed([Centroid(0.5, 0.2, SKY)])
+    assert deep > max(grey, 0)
 
 
 def test_an_empty_shortlist_has_no_scores(frames):

@@ -65,15 +65,15 @@ class ShotfindApp(App[None], inherit_bindings=False):
             self.post_message(key)
         self._watch_library()
         self.set_interval(_WATCH_EVERY, self._watch_library)
+        if self.limits.inside:
+            self.index([Path(path) for path in self.limits.inside])
         self.set_timer(_FIRST_PAINT, self._start_work)
 
     def _start_work(self) -> None:
         def has_pending() -> bool:
             return any(file.state == "pending" for file in self.library.files())
 
-        if self.limits.inside:
-            self.index([Path(path) for path in self.limits.inside])
-        else:
+        if not self.limits.inside:
             self.chores.submit("pending", has_pending, lambda pending: pending and self.index([]))
         self.chores.submit("warm up", self.library.warm_up)
 

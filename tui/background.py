@@ -1,5 +1,6 @@
 """Work that input must not wait for."""
 
+from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from threading import Condition, Thread
@@ -24,9 +25,17 @@ class _Job:
 class Background:
     """One thread of jobs. Of those with one name the newest wins: older ones are dropped or go unheard."""
 
-    def __init__(self, app: App[Any], name: str, wait_for_turn: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        app: App[Any],
+        name: str,
+        wait_for_turn: Callable[[], None] = lambda: None,
+        together: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """While `together` holds, a run of jobs with one delay is answered at once, at its end."""
         self._app = app
-        self._wait_for_turn = wait_for_turn
+        self._wait_for_turn, self._together = wait_for_turn, together
+        self._finished: deque[tuple[_Job, object, Exception | None]] = deque()
         self._waiting: dict[Hashable, _Job] = {}
         self._wanted: dict[Hashable, _Job] = {}  # waiting, running, or on the way back
         self._changed = Condition()
@@ -56,6 +65,8 @@ class Background:
         with self._changed:
             self._waiting.pop(name, None)
             self._wanted.pop(name, None)
+            if self._finished:  # they may have been waiting for this job
+                self._app.call_later(self._deliver)
 
     def close(self) -> None:
         with self._changed:
@@ -76,20 +87,23 @@ class Background:
                     continue
                 job = self._waiting.pop(min(self._waiting.values(), key=lambda job: job.delay).name)
             try:
-                value, error = job.work(), None
-            except Exception as raised:
-                value, error = None, raised
+                self._finished.append((job, job.work(), None))
+            except Exception as error:
+                self._finished.append((job, None, error))
             with self._changed:
-                if not self._closed:
-                    self._app.call_later(self._deliver, job, value, error)
+                more = any(other.delay == job.delay for other in self._waiting.values())
+                if not self._closed and not (more and self._together()):
+                    self._app.call_later(self._deliver)
 
-    def _deliver(self, job: _Job, value: object, error: Exception | None) -> None:
-        if error is not None and not isinstance(error, ShotfindError):
-            raise error
-        if self._wanted.get(job.name) is not job:
-            return
-        del self._wanted[job.name]
-        if error is not None:
-            job.failed(str(error))
-        elif job.done is not None:
-            job.done(value)
+    def _deliver(self) -> None:
+        while self._finished:
+            job, value, error = self._finished.popleft()
+            if error is not None and not isinstance(error, ShotfindError):
+                raise error
+            if self._wanted.get(job.name) is not job:
+                continue
+            del self._wanted[job.name]
+            if error is not None:
+                job.failed(str(error))
+            elif job.done is not None:
+                job.done(value)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from shotfind.engine import Hit, IndexedVideo
+from shotfind.engine import Hit, IndexedVideo, Query, Results
 from shotfind.tui.filmstrip import scene_bounds
 
 
@@ -40,6 +40,27 @@ class Browsing:
                 scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
                 return Browsing(hits, rank, scrolled)
         return Browsing(hits, min(self.rank, len(hits) - 1))
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A query as it was answered and browsed, which undo can come back to."""
+
+    query: Query
+    results: Results
+    top: int  # the number of hits asked for
+    edition: int  # of the library
+    browsing: Browsing
+
+    @property
+    def has_more(self) -> bool:
+        return len(self.results) >= self.top
+
+    @property
+    def position(self) -> str:
+        kind = "scene" if all(step.is_empty for step in self.query.steps) else "hit"
+        count = "" if self.has_more else f" of {len(self.results):,}"
+        return f"{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
 
 
 def scenes_away(video: IndexedVideo, index: int, scenes: int) -> int:

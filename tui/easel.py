@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Hashable
+from threading import Lock
 from typing import Any, TypeVar
 
 from textual.app import App
+from textual.cache import LRUCache
 from textual.strip import Strip
 
 from shotfind.engine import Library
@@ -17,6 +19,7 @@ from shotfind.tui.theme import Inks
 from shotfind.tui.thumbnails import Thumbnails
 
 T = TypeVar("T")
+CACHED_DRAWINGS = 400
 TILES, PREVIEW, SURROUNDINGS, AHEAD = range(4)  # the order in which things are drawn
 
 
@@ -26,7 +29,10 @@ class Easel:
         self.link = Link(self._write)
         self.painter = Painter(terminal, self._send_picture)
         self.thumbnails = Thumbnails(library)
-        self._thread = Background(app, "easel", self.wait_for_room)
+        self._thread = Background(app, "easel", self.wait_for_room, together=lambda: not self.link.slow)
+        self._sends_pixels = terminal.graphics == "kitty"
+        self._drawings: LRUCache[Filmstrip, Drawing] = LRUCache(CACHED_DRAWINGS)
+        self._lock = Lock()
         self._asking = self._closed = False
 
     @property
@@ -46,9 +52,29 @@ class Easel:
     def cancel(self, name: Hashable) -> None:
         self._thread.cancel(name)
 
-    def draw(self, film: Filmstrip) -> Drawing:
-        drawing = draw(film, self.thumbnails, self.painter, self._inks.text)
-        self.spend(drawing.lines)
+    def draw(self, name: Hashable, film: Filmstrip, done: Callable[[Drawing], object], delay: int) -> None:
+        """At once if it was drawn before and the link is fast, so that undo and paging take one frame."""
+
+        def work() -> Drawing:
+            drawing = self._drawing(film)
+            self.spend(drawing.lines)
+            return drawing
+
+        if not self.link.slow and film in self._drawings:
+            self.cancel(name)
+            done(work())
+            self._ask_soon()
+        else:
+            self.submit(name, work, done, delay)
+
+    def _drawing(self, film: Filmstrip) -> Drawing:
+        with self._lock:
+            drawing = self._drawings.get(film)
+        if drawing is None:
+            drawing = draw(film, self.thumbnails, self.painter, self._inks.text)
+            if not self._sends_pixels:  # else only the painter knows what the terminal still holds
+                with self._lock:
+                    self._drawings[film] = drawing
         return drawing
 
     def spend(self, lines: list[Strip]) -> None:
@@ -59,11 +85,11 @@ class Easel:
         """Fill the caches for a picture that is likely to be wanted next (thesis §6.7.5, H1 and H2)."""
 
         def fetch() -> None:
-            if self.painter.terminal.graphics == "kitty":  # to paint would be to send
+            if self._sends_pixels:  # to paint would be to send
                 video = self.thumbnails.video(film.video)
                 self.thumbnails.picture(video, video.index_at(film.times[0]))
             else:
-                for line in draw(film, self.thumbnails, self.painter, self._inks.text).lines:
+                for line in self._drawing(film).lines:
                     line.render(self._app.console)
 
         self._thread.submit(("ahead", name), fetch, failed=lambda _: None, delay=AHEAD)
@@ -75,13 +101,14 @@ class Easel:
         self.painter.close()
 
     def wait_for_room(self, size: int = 0) -> None:
-        if not self._app.is_headless:
-            self.link.wait_for_room(size)
+        if self._app.is_headless:
+            self.link.slow = False
+        self.link.wait_for_room(size)
 
     def _ask_soon(self) -> None:
         def ask() -> None:
             self._asking = False
-            if not self._closed:
+            if not (self._closed or self._app.is_headless):
                 self.link.ask()
 
         if not self._asking:

@@ -1,7 +1,9 @@
 """Starts the app."""
 
+import gc
 import os
 import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +12,23 @@ from shotfind.tui.pixels.terminal import detect
 from shotfind.tui.settings import read_settings
 
 
+def _favor_latency() -> None:
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # a change waits for the next frame
+    sys.setswitchinterval(0.001)  # so long a key waits for a thread that draws
+    gc.set_threshold(100_000, 20, 100)  # the cached cells are many, and hold no cycles
+
+
 def run_app(library: Library, paths: Sequence[Path]) -> None:
     """`paths` are added to the library, indexed in the background, and limit the search."""
     settings = read_settings()
     terminal = detect(settings.graphics, settings.colors)
-    os.environ.setdefault("TEXTUAL_FPS", "120")  # a change waits for the next frame
+    _favor_latency()
     from shotfind.tui.app import ShotfindApp  # only now: Textual reads the environment as it is imported
 
     app = ShotfindApp(library, paths, terminal, settings)
     for ending in (signal.SIGTERM, signal.SIGHUP):  # an orderly exit also stops the indexer
         signal.signal(ending, lambda *_: app.call_later(app.action_quit))
+    gc.freeze()
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

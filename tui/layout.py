@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -56,7 +57,7 @@ class Grid:
     def fit(cls, width: int, height: int, tile_size: str, context: int, steps: int = 1) -> Grid:
         wanted = (9 + width / 7) * _TILE_SCALES[tile_size]  # wider screens get larger tiles as well as more
         frames = max(1, round((width + GAP) / (wanted + GAP)))
-        columns = max(1, (frames // steps, round(frames / (steps + 1.5)), 1)[context])
+        columns = max(1, (math.ceil(frames / steps), round(frames / (steps + 1.5)), 1)[context])
         lane_width = max(1, (width + GAP) // columns - GAP)
         frame_width = max(1, (width + GAP) // frames - GAP if context else lane_width // steps)
         ideal = picture_rows(frame_width)

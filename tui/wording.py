@@ -6,6 +6,7 @@ from typing import Any
 
 from shotfind.engine import MAX_IMPORTANCE, Filters, Frame, Progress, Summary
 from shotfind.tui.draft import MODALITY_NAMES, Draft, without
+from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
 
 _STAGES = {
@@ -25,6 +26,17 @@ def indexing(progress: Progress) -> str:
         return printable(progress.message) or _STAGES[progress.stage]
     left = "" if progress.seconds_left is None else f", {roughly(progress.seconds_left)} left"
     return f"{_STAGES.get(progress.stage, 'indexing')} {progress.fraction:.0%}{left}"
+
+
+def why_no_hits(summary: Summary, still_indexing: bool, filters: Filters, keymap: Keymap) -> str:
+    if still_indexing:
+        return "Indexing. Hits appear here as the videos are read."
+    if not summary.videos:
+        how = f"Press {keymap.first('browse')} to add a folder,\nor start with one: shotfind ~/Videos"
+        return f"There are no videos in this library yet.\n\n{how}"
+    if active_filters(filters):
+        return f"No hits.\n\nFilters are on: {keymap.first('filters')} in the results lists them."
+    return "No hits."
 
 
 def importance_dots(value: int) -> str:

@@ -24,7 +24,7 @@ class OptionActions(SearchScreen):
 
     def _option_rows(self) -> list[Row]:
         query, on = self.draft.query, {True: "on", False: "off"}
-        weigh = "How much it counts beside the others; none turns it off."
+        weigh = "How much it counts beside the others."
         rows = [
             Row(f"Importance of {name}", importance_dots(getattr(query.importance, modality)), note=weigh)._replace(
                 adjust=partial(self._weigh, modality)
@@ -32,8 +32,8 @@ class OptionActions(SearchScreen):
             for modality, name in MODALITY_NAMES.items()
         ]
         follows = "The time from one step of a sequence to the next."
-        model = "The thesis models average distances; likelihood finds more."
-        novice = "Only the way of searching that you changed last counts."
+        model = "How a sketched colour is compared with a frame."
+        novice = "Only the way of searching changed last counts."
         labels = "Match nouns to ImageNet labels, through WordNet."
         return [
             *rows,
@@ -71,7 +71,7 @@ class OptionActions(SearchScreen):
 
     async def action_meanings(self) -> None:
         """The checklist of thesis §6.3.2."""
-        if self.results is None or not (meanings := self.results.meanings):
+        if self.visit is None or not (meanings := self.visit.results.meanings):
             key = self.app.keymap.first("labels")
             self.notify(f"Meanings belong to label search: type some nouns, and turn it on with {key}.")
             return

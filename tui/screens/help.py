@@ -34,7 +34,7 @@ class Help(Dialog[None]):
 
     def __init__(self, place: str) -> None:
         super().__init__()
-        self._scopes = list(dict.fromkeys([PLACES[place][0], *SCOPES]))
+        self._scopes = list(dict.fromkeys([*PLACES[place][:-2], *SCOPES]))
         self._page = VerticalScroll(can_focus=False)
 
     def compose(self) -> ComposeResult:

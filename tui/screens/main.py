@@ -16,7 +16,7 @@ class MainScreen(HitActions, QueryActions, OptionActions, FileActions, inherit_b
 
     def action_go(self, place: str) -> None:
         if self.zoomed and place == "sketch":
-            self.action_zoom()
+            self._switch_zoom()
         self.set_focus(self.panes[place], scroll_visible=False)
 
     def action_cycle(self, by: int) -> None:
@@ -25,9 +25,19 @@ class MainScreen(HitActions, QueryActions, OptionActions, FileActions, inherit_b
 
     async def action_leave_text(self) -> None:
         self.action_go("results")
-        if self.app.summary is not None and not self.app.summary.videos and not self.app.indexer.running:
+        if self._library_is_empty:
             await self.action_add_folder()
 
-    def action_zoom(self) -> None:
+    @property
+    def _library_is_empty(self) -> bool:
+        return self.app.summary is not None and not self.app.summary.videos and not self.app.indexer.running
+
+    async def action_zoom(self) -> None:
+        if self._library_is_empty:  # the screen says to press enter
+            await self.action_add_folder()
+        else:
+            self._switch_zoom()
+
+    def _switch_zoom(self) -> None:
         self.zoomed = not self.zoomed
         self.fit_panes()

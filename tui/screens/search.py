@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from textual.app import ComposeResult
 from textual.cache import LRUCache
-from textual.containers import Horizontal, Vertical
 from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
@@ -16,7 +15,7 @@ from textual.widgets import Input
 
 from shotfind.engine import Hit, Query, Results, ShotfindError
 from shotfind.tui import wording
-from shotfind.tui.browsing import Browsing
+from shotfind.tui.browsing import Browsing, Visit
 from shotfind.tui.draft import Draft
 from shotfind.tui.history import History
 from shotfind.tui.layout import Panes
@@ -25,6 +24,7 @@ from shotfind.tui.printable import printable
 from shotfind.tui.sketch import Sketch
 from shotfind.tui.widgets.header import Header
 from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Quiet
 from shotfind.tui.widgets.preview import Preview
 from shotfind.tui.widgets.results import ResultsView
 from shotfind.tui.widgets.sketch_canvas import SketchCanvas
@@ -42,31 +42,30 @@ _PAUSE = 0.15  # seconds without a change, after which the next page is fetched
 class SearchScreen(Screen[None]):
     app: ShotfindApp
     ALLOW_SELECT = False
+    BLANK = True
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # or each change resends every picture
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self.history = History(draft)
-        self.results: Results | None = None
+        self.visit: Visit | None = None
         self.zoomed = False
         self.header, self.hints = Header(), Hints("text")
         self.view, self.surroundings = ResultsView(self.app.settings.tile_size), Surroundings()
         self.preview, self.steps = Preview(self.app.easel.painter), Steps()
         self.canvas = SketchCanvas(self._sketched)
         self.panes: dict[str, Widget] = {"text": self.header.box, "sketch": self.canvas, "results": self.view}
-        self._side = Vertical(self.preview, self.steps, self.canvas, id="side")
-        self._shown: Query | None = None
-        self._top = 0
+        self._side = Quiet(self.preview, self.steps, self.canvas, id="side")
         self._cursor: Cursor = "top"
-        self._cursors: LRUCache[Query, int] = LRUCache(1000)
+        self._visits: LRUCache[Query, Visit] = LRUCache(200)
 
     def compose(self) -> ComposeResult:
         yield self.header
-        yield Horizontal(Vertical(self.view, self.surroundings), self._side)
+        yield Quiet(Quiet(self.view, self.surroundings, id="hits"), self._side, id="panes")
         yield self.hints
 
     def on_mount(self) -> None:
-        self._fetching = self.set_interval(_PAUSE, self._fetch_ahead, pause=True)
+        self._pause = self.set_interval(_PAUSE, self._paused, pause=True)
         self.fit_panes()
         self.set_focus(self.header.box)
         self._show_draft()
@@ -152,70 +151,77 @@ class SearchScreen(Screen[None]):
             self._show_draft()
 
     def search(self, cursor: Cursor = "top") -> None:
-        query, library, link = self.draft.searched, self.app.library, self.app.easel.link
-        if cursor == "follow" and link.searching:
+        query, library, easel = self.draft.searched, self.app.library, self.app.easel
+        if cursor == "follow" and easel.link.searching:
             cursor = self._cursor  # of the search that this one replaces
-        recalled = self._cursors.get(query, 0) if cursor == "recall" else 0
-        top = self.view.hits_wanted(self.view.browsing.rank if cursor in ("stay", "follow") else recalled)
-        self._top, self._cursor, link.searching = top, cursor, True
-        self._fetching.pause()
-        self.app.engine.submit(
-            "search", lambda: library.search(query, top), lambda found: self._found(query, found), self._failed
-        )
+        self._cursor, easel.link.searching = cursor, True
+        self._pause.reset()
+        visit = self._visits.get(query) if cursor == "recall" else None
+        if visit and visit.edition == easel.thumbnails.edition:  # undo needs no round trip to the engine
+            self.app.engine.cancel("search")
+            self._found(visit)
+            return
+        browsing = visit.browsing if visit else Browsing() if cursor in ("top", "recall") else self.view.browsing
+        top, edition = self.view.hits_wanted(browsing.rank), easel.thumbnails.edition
 
-    def _found(self, query: Query, results: Results) -> None:
+        def answer(results: Results) -> None:
+            self._found(Visit(query, results, top, edition, self._browsing(results.hits, visit)))
+
+        self.app.engine.submit("search", lambda: library.search(query, top), answer, self._failed)
+
+    def _browsing(self, hits: Sequence[Hit], earlier: Visit | None) -> Browsing:
+        now = self.view.browsing
+        if earlier:
+            return earlier.browsing.refreshed(hits)
+        if self._cursor == "follow" and (now.rank or now.scrolled or self.place == "results"):
+            return now.refreshed(hits)
+        return Browsing(hits, max(0, min(now.rank, len(hits) - 1)) if self._cursor == "stay" else 0)
+
+    def _found(self, visit: Visit) -> None:
         self.app.easel.link.searching = False
-        old, hits = self.view.browsing, results.hits
-        if self._shown is not None:
-            self._cursors[self._shown] = old.rank
-        self._shown, self.results = query, results
-        if self._cursor == "follow" and (old.rank or old.scrolled or self.place == "results"):
-            browsing = old.refreshed(hits)
-        else:
-            rank = {"recall": self._cursors.get(query, 0), "stay": old.rank}.get(self._cursor, 0)
-            browsing = Browsing(hits, max(0, min(rank, len(hits) - 1)))
-        self.view.show(browsing, self._why_no_hits())
-        weak = ["Even the best hit is a weak match."] if results.weak and hits else []
-        self._warn(" ".join([*weak, *results.notes]))
+        self._visits.discard(visit.query)  # this cache keeps the first value for a key
+        self.visit = self._visits[visit.query] = visit
+        self.view.show(visit.browsing)
+        self._explain_no_hits()
+        weak = ["Even the best hit is a weak match."] if visit.results.weak and visit.results.hits else []
+        self._warn(" ".join([*weak, *visit.results.notes]))
 
     def _failed(self, message: str) -> None:
-        self.app.easel.link.searching = False
-        self.results = None
-        self.view.show(Browsing(), f"{printable(message)}\n\n{self.app.keymap.first('undo_anywhere')} undoes this.")
+        self.app.easel.link.searching, self.visit = False, None
+        self.view.show(Browsing())
+        self.view.explain(f"{printable(message)}\n\n{self.app.keymap.first('undo_anywhere')} undoes this.")
         self._warn("")
 
     def _warn(self, message: str) -> None:
         self.header.notices.warning = printable(message)
         self.header.notices.redraw()
 
-    def _why_no_hits(self) -> str:
-        key = self.app.keymap.first
-        if self.app.indexer.running:
-            return "Indexing. Hits appear here as the videos are read."
-        if self.app.summary is None or not self.app.summary.videos:
-            return (
-                f"There are no videos in this library yet.\n\nPress {key('browse')} to add a folder,\n"
-                "or start with one: shotfind ~/Videos"
-            )
-        filtered = wording.active_filters(self.draft.query.filters)
-        return "No hits." + (f"\n\nFilters are on: {key('filters')} in the results lists them." if filtered else "")
+    def _explain_no_hits(self) -> None:
+        app = self.app
+        if self.visit and not self.visit.results.hits and app.summary:
+            filters = self.visit.query.filters
+            self.view.explain(wording.why_no_hits(app.summary, app.indexer.running, filters, app.keymap))
 
     def on_results_view_cursor_moved(self) -> None:
-        browsing, notices = self.view.browsing, self.header.notices
+        browsing, visit = self.view.browsing, self.visit
         self.preview.show(browsing.hit, self.view.notes)
         self.surroundings.show(browsing, self.view.notes)
-        more = len(browsing.hits) >= self._top
-        kind = "scene" if all(step.is_empty for step in self.draft.query.steps) else "hit"
-        count = "" if more else f" of {len(browsing.hits):,}"
-        notices.position = f"{kind} {browsing.rank + 1:,}{count}" if browsing.hits else ""
-        notices.redraw()
-        if more and self.view.hits_wanted(browsing.rank) > self._top and not self.app.easel.link.searching:
+        self._show_position(visit.position if visit else "")
+        self._pause.reset()
+        wants_more = visit and visit.has_more and self.view.hits_wanted(browsing.rank) > visit.top
+        if wants_more and not self.app.easel.link.searching:
             self.search("follow")
-        self._fetching.reset()
 
-    def _fetch_ahead(self) -> None:
-        self._fetching.pause()
-        self.view.fetch_ahead()
+    def _show_position(self, position: str) -> None:
+        self.header.notices.position = position
+        self.header.notices.redraw()
+
+    def _paused(self) -> None:
+        self._pause.pause()
+        if self.app.easel.link.searching:
+            self._show_position("searching…")
+        else:
+            self.view.fetch_ahead()
 
     def read_marks(self) -> None:
         library = self.app.library
@@ -231,3 +237,4 @@ class SearchScreen(Screen[None]):
         status.library = status.library if library is None else library
         status.activity = status.activity if activity is None else printable(activity)
         status.redraw()
+        self._explain_no_hits()

@@ -2,7 +2,6 @@
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.strip import Strip
 
 from shotfind.tui.widgets.lines import Lines, Quiet, Span, shortened, text_line
@@ -46,5 +45,5 @@ class Header(Quiet):
         self.notices = Notices()
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.box, self.status)
+        yield Quiet(self.box, self.status, id="top")
         yield self.notices

@@ -42,10 +42,11 @@ def text_line(width: int, ground: Style, left: list[Span], right: list[Span] | N
 
 
 class Quiet(Widget):
-    """Takes the focus without Textual's repainting of all that it covers."""
+    """A plain ground for other widgets, which takes the focus without repainting all that it covers."""
 
     app: ShotfindApp
     ALLOW_SELECT = False
+    BLANK = True
 
     def on_focus(self, event: events.Focus) -> None:
         event.prevent_default()

@@ -44,13 +44,15 @@ class ResultsView(Quiet, can_focus=True):
         needed = (rank + 3 * len(self.arrangement.grid)) * (4 if self.grouped else 1)
         return max(128, 1 << needed.bit_length())
 
-    def show(self, browsing: Browsing, message: str = "") -> None:
-        """`message` stands in for the tiles when there are no hits."""
+    def show(self, browsing: Browsing) -> None:
         self.browsing = browsing
         self._message.display = not browsing.hits
-        if not browsing.hits:
-            self._message.update(message)
         self.arrange_hits()
+
+    def explain(self, message: str) -> None:
+        """What stands in for the tiles when there are no hits."""
+        if message != self._message.content:
+            self._message.update(message)
 
     def arrange_hits(self) -> None:
         if not self.size:
@@ -125,7 +127,7 @@ class ResultsView(Quiet, can_focus=True):
         self.action_move(0, pages * self.arrangement.grid.rows)
 
     def action_best_hit(self) -> None:
-        self.browsing = Browsing(self.browsing.hits)
+        self.browsing.rank, self.browsing.scrolled = 0, {}
         self.present()
 
     def action_context(self, change: int) -> None:

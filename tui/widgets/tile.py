@@ -43,7 +43,7 @@ class Tile(Lines):
             easel.cancel(self)
             self._present(self._drawing if film else None)
         elif film != asked:
-            easel.submit(self, lambda: easel.draw(film), self._present, self._delay)
+            easel.draw(self, film, self._present, self._delay)
 
     def select(self, selected: bool, active: bool) -> None:
         """`active`: the keys move the cursor just now."""

@@ -5,7 +5,6 @@ offset, and each key-frame some noise of its own. Rows share the real thumbnails
 """
 
 import hashlib
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -24,27 +23,20 @@ ROWS_AT_ONCE = 32_768
 RUN = 64  # rows that share a perturbation, at most
 
 
-def build(source_library, folder, key_frames, videos, lxtube=True, seed=0):
+def build(source_library, folder, key_frames, videos, lxtube=True):
     """Without `lxtube`, its three columns (3.3 KB a row) are left out, to spare the disk."""
-    random = np.random.default_rng(seed)
-    first_rows = np.linspace(0, key_frames, videos + 1).astype(np.int64)
-    with closing(Catalogue(Path(source_library).resolve())) as catalogue, writing(Path(folder).resolve()) as writer:
-        source = Snapshot(catalogue)
-        names = {name for (name,) in catalogue.query("SELECT name FROM columns")} - {THUMBNAIL_BYTES}
-        names -= set() if lxtube else set(LXTUBE_COLUMNS)
-        real = np.flatnonzero(source.embedded)
-        starts = random.integers(len(real), size=videos)
-        fresh_cut = np.zeros(source.rows, bool)
-        fresh_cut[source.scene_starts[:-1]] = True
+    source, first_rows = _opened(source_library), _first_rows(key_frames, videos)
+    names = {name for (name,) in source.catalogue.query("SELECT name FROM columns")}
+    names -= {THUMBNAIL_BYTES, *embedding.COLUMNS, *(() if lxtube else LXTUBE_COLUMNS)}
+    cuts = np.isin(np.arange(source.rows), source.scene_starts)
+    random = np.random.default_rng(2)
+    pieces = zip(_pieces(source, first_rows), exact_vectors(source_library, key_frames, videos), strict=True)
+    with writing(Path(folder).resolve()) as writer:
         writer.append({THUMBNAIL_BYTES: source.column(THUMBNAIL_BYTES)})
-        for first in range(0, key_frames, ROWS_AT_ONCE):
-            rows = np.arange(first, min(first + ROWS_AT_ONCE, key_frames))
-            video = np.searchsorted(first_rows, rows, side="right") - 1
-            position = rows - first_rows[video]
-            origins = real[(starts[video] + position) % len(real)]
-            arrays = {name: source.take(name, origins) for name in names}
-            arrays |= {"time": position.astype(np.float64), "cut": fresh_cut[origins]}
-            writer.append(_perturbed(arrays, np.cumsum(position % RUN == 0), random))
+        for (origins, positions, runs), vectors in pieces:
+            arrays = _perturbed({name: source.take(name, origins) for name in names}, runs, random)
+            arrays |= dict(zip(embedding.COLUMNS, embedding.encode(vectors), strict=True))
+            writer.append(arrays | {"time": positions.astype(np.float64), "cut": cuts[origins]})
         writer.catalogue.set("recipe", source.recipe)
         for number, (first, count) in enumerate(zip(first_rows.tolist(), np.diff(first_rows).tolist(), strict=False)):
             path = f"/synthetic/{number // 1000:03}/{number:06}.mp4".encode()
@@ -58,18 +50,42 @@ def build(source_library, folder, key_frames, videos, lxtube=True, seed=0):
             )
 
 
+def exact_vectors(source_library, key_frames, videos):
+    """The library's embeddings before they are quantised, some rows at a time."""
+    source, random = _opened(source_library), np.random.default_rng(1)
+    for origins, _, runs in _pieces(source, _first_rows(key_frames, videos)):
+        vectors = embedding.decode(*(source.take(name, origins) for name in embedding.COLUMNS))
+        vectors += _noise(random, runs, vectors.shape[1:], VIDEO_NOISE, FRAME_NOISE) / vectors.shape[1] ** 0.5
+        yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _opened(library):
+    return Snapshot(Catalogue(Path(library).resolve()))
+
+
+def _first_rows(key_frames, videos):
+    return np.linspace(0, key_frames, videos + 1).astype(np.int64)
+
+
+def _pieces(source, first_rows):
+    """For some rows at a time: the real row behind each, its place in its video, and its run."""
+    real = np.flatnonzero(source.embedded)
+    starts = np.random.default_rng(0).integers(len(real), size=len(first_rows))
+    for first in range(0, first_rows[-1], ROWS_AT_ONCE):
+        rows = np.arange(first, min(first + ROWS_AT_ONCE, first_rows[-1]))
+        videos = np.searchsorted(first_rows, rows, side="right") - 1
+        positions = rows - first_rows[videos]
+        yield real[(starts[videos] + positions) % len(real)], positions, np.cumsum(positions % RUN == 0)
+
+
+def _noise(random, runs, shape, shared, own):
+    offsets = random.standard_normal((runs[-1] + 1, *shape), np.float32)[runs]
+    return shared * offsets + own * random.standard_normal((len(runs), *shape), np.float32)
+
+
 def _perturbed(arrays, runs, random):
-    def noise(shape, shared, own):
-        offsets = random.standard_normal((runs[-1] + 1, *shape), np.float32)[runs]
-        return shared * offsets + own * random.standard_normal((len(runs), *shape), np.float32)
-
-    vectors = embedding.decode(*(arrays[name] for name in embedding.COLUMNS))
-    vectors += noise(vectors.shape[1:], VIDEO_NOISE, FRAME_NOISE) / vectors.shape[1] ** 0.5
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    arrays |= dict(zip(embedding.COLUMNS, embedding.encode(vectors), strict=True))
-
     signatures, fields = arrays["signature"], [X, Y, L, A, B]
-    moved = signatures[..., fields] + noise((1, 5), np.float32([16, 16, 14, 5, 5]), 2)
+    moved = signatures[..., fields] + _noise(random, runs, (1, 5), np.float32([16, 16, 14, 5, 5]), 2)
     signatures[..., fields] = np.where(signatures[..., [RADIUS]] > 0, moved.clip(0, 255), 0)
     for name in ("edges", *LXTUBE_COLUMNS):
         if name in arrays:

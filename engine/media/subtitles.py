@@ -21,6 +21,10 @@ from shotfind.engine.media.container import clock_origin, open_video
 
 MAX_BYTES = 16_000_000
 TEXT_CODECS = {"mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text"}
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp874", "cp932", "cp949", "cp950", "gb18030"),
+    *(f"cp{page}" for page in range(1250, 1257)),
+]
 WORD_TIME = re.compile(r"<[\d:]+\.\d+>")  # in WebVTT; pysubs2 takes two on a line for the start of a cue
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]")
 
@@ -66,12 +70,16 @@ def _read_text(path: Path) -> str:
         raise ShotfindError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > MAX_BYTES:
         raise ShotfindError(f"{path} is too large for subtitles: the limit is {MAX_BYTES // 10**6} MB")
-    # By default it takes short lines with many accents for Korean, so list every reading and prefer UTF-8.
-    readings = charset_normalizer.from_bytes(data, threshold=math.inf)
-    match = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    # Short lines fit several encodings equally well. The commonest of those is the likeliest.
+    readings = charset_normalizer.from_bytes(data, threshold=math.inf, cp_isolation=ENCODINGS)
+    match = min(readings, key=_unlikeliness, default=None)
     if match is None:
         raise ShotfindError(f"{path} is not text: save it as UTF-8")
     return str(match)
+
+
+def _unlikeliness(reading: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
+    return reading.encoding != "utf_8", round(reading.chaos, 1), "cp1252" not in reading.could_be_from_charset
 
 
 def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator[pysubs2.SSAEvent]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ class Evidence:
     """Scores are log-likelihood ratios in nats, so that the parts of a query can be added up."""
 
     scores: Scores
+    _: KW_ONLY
     exact: Callable[[Rows], Scores] | None = None  # for a shortlist, where `scores` are estimates
     speaks_for: NDArray[np.bool_] | None = None  # the rows that may be hits on this alone; None is all
     only_against: bool = False  # it lowers scores, and makes no row a hit

@@ -44,7 +44,8 @@ def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) 
         scores = estimate_products(snapshot.column("embedding_high"), snapshot.column("embedding_scale"), vector)
     average = _typical(snapshot, scores)
     np.copyto(scores, average, where=~embedded)
-    return Evidence(scores, exact if snapshot.rows > EXACT_ROWS else None, embedded, weak_below)
+    refined = exact if snapshot.rows > EXACT_ROWS else None
+    return Evidence(scores, exact=refined, speaks_for=embedded, weak_below=weak_below)
 
 
 def text_evidence(snapshot: Snapshot, text: Vector) -> Evidence:

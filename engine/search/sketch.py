@@ -32,7 +32,7 @@ def color_evidence(
         return Evidence(total * np.float32(color.THESIS_SPAN / len(parts)))  # eq. 5.7
     if len(parts) == 1:
         return Evidence(total)
-    return Evidence(total, partial(color.refined_scores, snapshot.column("signature"), centroids=centroids))
+    return Evidence(total, exact=partial(color.refined_scores, snapshot.column("signature"), centroids=centroids))
 
 
 def edge_evidence(snapshot: Snapshot, lines: Sequence[Edge], model: ColorModel) -> Evidence:

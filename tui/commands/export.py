@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import stat
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -21,13 +23,19 @@ def export(
         Path | None, typer.Option(metavar="PATH", help="A folder or a file. Default: ~/shotfind-exports.")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
+    basket: Annotated[bool, typer.Option("--basket", help="Export the marked hits, whatever stdin is.")] = False,
     library: LibraryFolder = None,
 ) -> int:
     """Export the marked hits, or the JSON lines of `search` or `similar` that are piped in."""
-    piped = read_clips(sys.stdin.buffer) if sys.stdin and not sys.stdin.isatty() else []
-    clips = piped or [Clip(mark.video, mark.start, mark.end, mark.time) for mark in Library(library).basket]
+    # A search without hits pipes in nothing, which must not export the basket instead.
+    piped = not basket and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
+    if piped:
+        clips = read_clips(sys.stdin.buffer)
+    else:
+        clips = [Clip(mark.video, mark.start, mark.end, mark.time) for mark in Library(library).basket]
     if not clips:
-        say("nothing to export: mark hits in the app, or pipe in `shotfind search --json`")
+        hint = "stdin has no hits; --basket takes the marked ones" if piped else "mark hits in the app, or pipe some in"
+        say(f"nothing to export: {hint}")
         return NOTHING_OR_FAILED
     try:
         paths = export_clips(clips, format or _format_for(to), to, overwrite, _show_progress)

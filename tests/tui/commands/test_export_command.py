@@ -1,5 +1,5 @@
-import io
 import json
+import os
 
 import av
 import pytest
@@ -9,12 +9,14 @@ from shotfind.tui.cli import run
 
 
 @pytest.fixture
-def shotfind(monkeypatch, capsys):
+def shotfind(monkeypatch, capsys, tmp_path):
     monkeypatch.delenv("SSH_CONNECTION", raising=False)
 
-    def shotfind(*arguments, stdin=""):
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        return run(list(map(str, arguments))), *capsys.readouterr()
+    def shotfind(*arguments, stdin=None):
+        (tmp_path / "stdin").write_text(stdin or "")
+        with open(os.devnull if stdin is None else tmp_path / "stdin") as stream:
+            monkeypatch.setattr("sys.stdin", stream)
+            return run(list(map(str, arguments))), *capsys.readouterr()
 
     return shotfind
 
@@ -34,6 +36,13 @@ def test_a_search_piped_in_becomes_one_video_with_a_line_to_fetch_it(shotfind, i
     assert err.endswith(f"@127.0.0.1:{path} .\n")
     with av.open(path) as container:
         assert len(list(container.decode(video=0))) == 60  # two scenes of three seconds
+
+
+def test_a_search_without_hits_does_not_export_the_basket(shotfind, library, films, tmp_path):
+    library.basket.add(Mark(films / "home.mp4", 4, 3, 5.5))
+    arguments = "export", "--library", library.folder, "--to", tmp_path / "a.json"
+    assert shotfind(*arguments, stdin="")[0] == 1
+    assert shotfind(*arguments, "--basket", stdin="")[0] == 0
 
 
 def test_with_nothing_to_export_the_status_is_one(shotfind, tmp_path):

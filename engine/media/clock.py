@@ -16,6 +16,7 @@ MAX_DURATION = 100 * 3600  # seconds
 MAX_STILL = 3600  # seconds without a frame, in a file whose stated duration does not account for them
 MAX_BROADCAST_GAP = 30  # seconds; in a broadcast stream, a longer gap is a jump of the clock
 BROADCAST_FORMATS = frozenset({"mpegts", "mpeg"})  # may be cut and joined anywhere, so their clocks jump
+NO_TIMESTAMPS = 0x80  # AVFMT_NOTIMESTAMPS
 STEADINESS_SAMPLES = 32
 
 
@@ -36,21 +37,27 @@ class Clock:
         self._longest_gap = MAX_BROADCAST_GAP if is_broadcast else max(MAX_STILL, footage.duration or 0)
         # Raw streams and AVI number their packets in the order of decoding, and say nothing of showing.
         self.knows_order = not self._counts and format_name(container) != "avi"
-        self._lag = stream.codec_context.reorder_depth * self.frame_duration
-        self._shift = 0  # in ticks, as are the next two
+        # These four are in ticks. Where the file states no start, its first packet sets the shift.
+        self._shift = None if container.start_time is None else 0
+        self._previous_shift = 0
         self._last_dts: int | None = None
-        self._end = self.timestamp(0)
+        self._end = self.timestamp(0) if stream.start_time is None else stream.start_time
 
     @property
     def origin(self) -> float:
         """The timestamp, in seconds, that counts as 0 since the last jump."""
-        return self._origin - self._shift * self._tick
+        return self._origin - (self._shift or 0) * self._tick
 
     def timestamp(self, time: float) -> int:
         return round((time + self._origin) / self._tick)
 
     def time(self, timestamp: int) -> float:
         return round(timestamp * self._tick - self._origin, 6) + 0.0  # never -0.0
+
+    def length(self, packet: av.Packet[VideoStream]) -> float:
+        """How long a packet's frame is on show: as it states, if that is believable."""
+        stated = (packet.duration or 0) * self._tick
+        return stated if 0 < stated < self._longest_gap else self.frame_duration
 
     def stamp(self, packet: av.Packet[VideoStream]) -> float:
         """Mend a packet's timestamps in place, and return its time."""
@@ -59,29 +66,35 @@ class Clock:
         elif self._mends:
             self._close_jump(packet)
         stamp = packet.pts if packet.pts is not None and self.knows_order else packet.dts or 0
-        self._end = max(self._end, stamp + (packet.duration or round(self.frame_duration / self._tick)))
+        self._end = max(self._end, stamp + round(self.length(packet) / self._tick))
         return self.time(stamp)
 
-    def frame_time(self, frame: av.VideoFrame) -> float | None:
-        if self.knows_order:
-            stamp = frame.best_effort_timestamp
-            return None if stamp is None else self.time(stamp)
-        # A frame's dts is that of the packet that pushed it out of the decoder, some frames after its own.
-        return None if frame.dts is None else max(0.0, round(self.time(frame.dts) - self._lag, 6))
-
     def _close_jump(self, packet: av.Packet[VideoStream]) -> None:
+        stamp = (packet.dts or 0) if packet.pts is None else packet.pts
+        ran_back = False
         if packet.dts is not None:
-            step = 0 if self._last_dts is None else (packet.dts - self._last_dts) * self._tick
-            if not -0.1 < step < self._longest_gap:
-                self._shift = self._end - (packet.dts if packet.pts is None else packet.pts)
+            ran_back = self._last_dts is not None and (self._last_dts - packet.dts) * self._tick > 0.1
             self._last_dts = packet.dts
-            packet.dts += self._shift
+        if self._shift is None:
+            self._shift = self._end - stamp
+        shift = self._shift
+        if ran_back or not self._is_near(stamp + shift):
+            if not ran_back and self._is_near(stamp + self._previous_shift):
+                shift = self._previous_shift  # a B-frame from before the jump, stored after it
+            else:
+                self._previous_shift = shift
+                self._shift = shift = self._end - stamp
         if packet.pts is not None:
-            packet.pts += self._shift
+            packet.pts += shift
+        if packet.dts is not None:
+            packet.dts = packet.dts + shift if self._is_near(packet.dts + shift) else None
+
+    def _is_near(self, timestamp: int) -> bool:
+        return abs(timestamp - self._end) * self._tick < self._longest_gap
 
 
 def has_no_timestamps(container: InputContainer) -> bool:
-    return bool(container.format.flags & av.format.Flags.no_timestamps.value)
+    return bool(container.format.flags & NO_TIMESTAMPS)
 
 
 def stated_duration(container: InputContainer) -> float | None:

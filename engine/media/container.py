@@ -55,7 +55,7 @@ def _open(descriptor: int, gpu: int | None) -> InputContainer:
     device = None if gpu is None else HWAccel("cuda", str(gpu), options={"primary_ctx": "1"})
     os.lseek(descriptor, 0, os.SEEK_SET)
     try:
-        return av.open(
+        container: InputContainer = av.open(
             "fd:",
             "r",
             options={"max_pixels": str(MAX_FRAME_PIXELS)},
@@ -67,6 +67,7 @@ def _open(descriptor: int, gpu: int | None) -> InputContainer:
         if device:
             return _open(descriptor, None)
         raise UnreadableVideo(_reason(os.pread(descriptor, 1024, 0))) from error
+    return container
 
 
 def _reason(head: bytes) -> str:

@@ -1,6 +1,7 @@
 """Decode a video from any time on, giving frames in the order shown, and noting damage."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from itertools import chain
@@ -39,6 +40,7 @@ class Decoder:
         self.packets = Packets(container, footage)
         self._plan = plan
         self._damage: str | None = None
+        self._recent_times: deque[float] = deque()  # of the packets whose frames are still to come out
         self._last_good_end = 0.0
         self._is_failing = False  # whether the latest packet could not be decoded
         self._codec = codec = self.packets.stream.codec_context
@@ -66,9 +68,9 @@ class Decoder:
             if timed and sound_from is None:
                 # Frames shown before the first one stored lack their references, which is no damage.
                 sound_from = expected = timed.time
+                self._recent_times.clear()
             for frame in self._decode(timed, sound_from):
-                time = clock.frame_time(frame)
-                time = expected if time is None else time
+                time = self._time_of(frame, otherwise=expected)
                 if frame.is_corrupt or time < last - OVERLAP:
                     self._note_damage(time, sound_from)
                 if time > last:
@@ -80,6 +82,8 @@ class Decoder:
 
     def _decode(self, timed: Timed | None, sound_from: float | None) -> list[av.VideoFrame]:
         """The frames that a packet brings out. None brings out all that remain, and resets the codec."""
+        if timed:
+            self._recent_times.append(timed.time)
         try:
             frames, failed = self._codec.decode(timed.packet if timed else None), False
         except av.FFmpegError:
@@ -87,12 +91,21 @@ class Decoder:
         if timed is None:
             self._codec.flush_buffers()
             return frames
+        while len(self._recent_times) > self._codec.reorder_depth + 1:
+            self._recent_times.popleft()
         self._is_failing = failed
         if failed:
             self._note_damage(timed.time, sound_from)
         if timed.packet.is_keyframe:
             self._aspects[self._codec.width, self._codec.height] = self._codec.sample_aspect_ratio
         return frames
+
+    def _time_of(self, frame: av.VideoFrame, otherwise: float) -> float:
+        clock, stamp = self.packets.clock, frame.best_effort_timestamp
+        if clock.knows_order:
+            return otherwise if stamp is None else clock.time(stamp)
+        # Frames come out in the order shown, a fixed number of packets late, so they take the times in turn.
+        return self._recent_times.popleft() if self._recent_times else otherwise
 
     def _note_damage(self, time: float, sound_from: float | None) -> None:
         if sound_from is not None and time >= sound_from:

@@ -36,8 +36,7 @@ def _highlight_gain(light: NDArray[np.float32]) -> NDArray[np.float32]:
     """One gain for all three channels, so that highlights keep their hue."""
     peak = np.maximum(np.maximum(light[..., 0], light[..., 1]), np.maximum(light[..., 2], KNEE))
     excess = (peak - KNEE) / (1 - KNEE)
-    gain: NDArray[np.float32] = (KNEE + (1 - KNEE) * excess / (1 + excess)) / peak
-    return gain
+    return np.asarray((KNEE + (1 - KNEE) * excess / (1 + excess)) / peak, np.float32)
 
 
 @cache

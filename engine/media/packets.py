@@ -52,18 +52,17 @@ class Packets:
     def _read(self) -> Iterator[Timed]:
         latest = (self._footage.duration or 0) + MAX_STILL if self._footage.seekable else MAX_DURATION
         for packet in self._demux():
-            tick = float(packet.time_base or 0)
-            length = (packet.duration or 0) * tick
             if packet.stream_index != self.stream.index:
                 if packet.pts is not None:
-                    self._others_end = packet.pts * tick + length - self.clock.origin
+                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base or 0)
+                    self._others_end = end - self.clock.origin
                 continue
             time = self.clock.stamp(packet)
             if time > latest:
                 self.damage = "some frames have times far beyond its end"
                 continue
             if not packet.is_discard:
-                self.end = max(self.end, time + (length if 0 < length < MAX_STILL else self.clock.frame_duration))
+                self.end = max(self.end, time + self.clock.length(packet))
             if packet.size:  # an empty packet repeats the picture, but a decoder takes it for the end
                 yield Timed(time, packet)
         self._judge_ending()

@@ -49,9 +49,10 @@ def probe(path: str | Path) -> Footage:
 
 def _from_headers(path: str, container: InputContainer) -> Footage:
     stream, duration = _main_stream(container), stated_duration(container)
-    if stream.width * stream.height > MAX_FRAME_PIXELS:
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if width * height > MAX_FRAME_PIXELS:
         raise UnreadableVideo(
-            f"its frames are {stream.width}×{stream.height}, over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels"
+            f"its frames are {width}×{height}, over the limit of {MAX_FRAME_PIXELS // 10**6} megapixels"
         )
     rates = (stream.guessed_rate, stream.average_rate)
     rate = next((rate for rate in rates if rate and 0 < rate < CLOCK_RATE), Fraction(30))
@@ -63,8 +64,8 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
         path=path,
         duration=duration,
         seekable=duration is not None and seeks_well,
-        width=stream.width,
-        height=stream.height,
+        width=width,
+        height=height,
         frame_rate=Fraction(rate.numerator, rate.denominator),
         has_audio=bool(container.streams.audio),
         recorded=_recorded(stream.metadata | container.metadata),
@@ -103,15 +104,12 @@ def _main_stream(container: InputContainer) -> VideoStream:
     decodable = [stream for stream in streams if stream.codec_context]
     if not decodable:
         raise UnreadableVideo("its video codec is not supported")
-    return max(
-        decodable,
-        key=lambda s: (
-            s.width > 0,
-            s.frames != 1,
-            bool(s.disposition & Disposition.default),
-            s.width * s.height,
-        ),
-    )
+    return max(decodable, key=_prominence)
+
+
+def _prominence(stream: VideoStream) -> tuple[bool, bool, bool, int]:
+    area = stream.codec_context.width * stream.codec_context.height
+    return area > 0, stream.frames != 1, bool(stream.disposition & Disposition.default), area
 
 
 def _recorded(tags: dict[str, str]) -> datetime | None:

@@ -50,7 +50,7 @@ class Renderer:
         frame, side = decoded.frame, CLIP_SIDE * CLIP_SUPERSAMPLING
         bits, plane = LUMA_BITS.get(frame.format.name), frame.planes[0]
         if bits and plane.line_size > 0:
-            rows = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
+            rows: NDArray[Any] = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
             luma = rows.reshape(frame.height, -1)[:, : frame.width]
             black, white = (0, 255) if frame.color_range == ColorRange.JPEG else (16, 235)
         else:

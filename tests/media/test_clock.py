@@ -61,6 +61,17 @@ def test_an_absurd_timestamp_does_not_make_years_of_video(tmp_path):
     assert timeline(key_frames(counter(tmp_path / "a.mkv", 100, times=times, options={"bf": "0"}))) == every_second(4)
 
 
+def test_an_absurd_timestamp_among_b_frames_costs_only_a_few_frames(tmp_path):
+    times = [n / 25 + (10**6 if n >= 51 else 0) for n in range(100)]
+    film = counter(tmp_path / "a.mp4", 100, times=times, container_options={"video_track_timescale": "25"})
+    numbers = [number for _, number in timeline(key_frames(film))]
+    assert numbers == pytest.approx([0, 25, 50, 75], abs=3)
+
+
+def test_a_stream_too_short_to_state_its_start_begins_at_zero(tmp_path):
+    assert timeline(key_frames(from_time(tmp_path / "a.ts", 1.4, count=1))) == [(0, 0)]
+
+
 def test_an_empty_packet_repeats_the_picture(tmp_path):
     source = counter(tmp_path / "a.mkv", 3, rate=1, times=[0, 2, 3], codec="mjpeg", pix_fmt="yuvj420p")
     with av.open(source) as film, av.open(tmp_path / "a.nut", "w") as copy:

@@ -22,8 +22,7 @@ from shotfind.tui.background import Background
 from shotfind.tui.draft import Draft
 from shotfind.tui.easel import Easel
 from shotfind.tui.indexer import Indexer
-from shotfind.tui.keymap import Keymap, action_of, bindings
-from shotfind.tui.keys import SCOPES
+from shotfind.tui.keymap import Keymap, bindings
 from shotfind.tui.pixels.terminal import Terminal
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.help import Help
@@ -74,7 +73,7 @@ class ShotfindApp(App[None], inherit_bindings=False):
             return any(file.state == "pending" for file in self.library.files())
 
         if not self.limits.inside:
-            self.chores.submit("pending", has_pending, lambda pending: pending and self.index([]))
+            self.chores.submit("pending", has_pending, lambda pending: self.index([]) if pending else None)
         self.chores.submit("warm up", self.library.warm_up)
 
     async def on_unmount(self) -> None:
@@ -135,21 +134,16 @@ class ShotfindApp(App[None], inherit_bindings=False):
             self.notify(str(error), severity="error")
             return True
 
-    def notify(self, message: str, **options: Any) -> None:  # type: ignore[override]
+    def notify(self, message: str, **options: Any) -> None:
         """Messages hold file names, which are never markup."""
-        super().notify(printable(message), **options | {"markup": False})
+        options["markup"] = False
+        super().notify(printable(message), **options)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or self.screen is self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is not self.main:
-            return
-        scopes = ("sketch",) if self.main.place == "sketch" else ("hit", "results")
-        owner = self.main.canvas if self.main.place == "sketch" else self.main.view
-        commands = {
-            action_of(scope, key): key for scope in ("app", "search", "query", *scopes) for key in SCOPES[scope].keys
-        }
-        for action, key in reversed(commands.items()):
-            if not action.startswith(("move", "jump", "app.command_palette")):
-                yield SystemCommand(key.tooltip, self.keymap.all(key.id), partial(self.run_action, action, owner))
+        return self.main.commands()
 
     async def action_help(self) -> None:
         if isinstance(self.screen, Help):

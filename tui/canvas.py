@@ -56,7 +56,7 @@ class Canvas:
     def _dots(self, edge: Edge) -> Iterator[tuple[int, int]]:
         columns, rows = 2 * self.width, 4 * self.height
         for (x0, y0), (x1, y1) in pairwise(edge):
-            steps = max(1, math.ceil(max(abs(x1 - x0) * columns, abs(y1 - y0) * rows)))
+            steps = max(1, 2 * math.ceil(max(abs(x1 - x0) * columns, abs(y1 - y0) * rows)))
             for step in range(steps + 1):
                 x, y = x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps
                 yield min(int(x * columns), columns - 1), min(int(y * rows), rows - 1)

@@ -17,10 +17,11 @@ class Notes:
 
     def states(self, hit: Hit) -> list[tuple[str, str]]:
         """A badge and a word for each that applies."""
+        frames = {Frame(hit.video, time) for time in hit.steps}
         states = (
             ("●", "in the basket", self.basket.at(hit.video, hit.time)),
-            ("▲", "closer", hit.frame in self.closer),
-            ("▼", "further", hit.frame in self.further),
+            ("▲", "closer", frames.intersection(self.closer)),
+            ("▼", "further", frames.intersection(self.further)),
             ("✓", "seen", self.seen.at(hit.video, hit.time)),
             ("⊘", "offline", hit.offline),
         )

@@ -9,7 +9,7 @@ MAX_SLIVERS = 5
 
 
 class Piece(NamedTuple):
-    """A whole frame, a run of slivers one cell wide, or, with no key-frames, a gap."""
+    """A whole frame, the middles of some key-frames side by side, or, with no key-frames, a gap."""
 
     frames: tuple[int, ...]
     width: int
@@ -52,7 +52,7 @@ def _fill(pieces: Iterator[Piece], room: int) -> list[Piece]:
         if room <= 0:
             break
         width = min(piece.width, room)
-        kept.append(Piece(piece.frames[:width], width, piece.whole))
+        kept.append(Piece(piece.frames[:width], width, piece.whole and width == piece.width))
         room -= width
     return [*kept, Piece((), room)] if room > 0 else kept
 

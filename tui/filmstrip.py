@@ -11,7 +11,7 @@ from textual.strip import Strip
 from shotfind.engine import IndexedVideo
 from shotfind.tui.compaction import Piece, compact
 from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.thumbnails import Thumbnails, greyed, identity
+from shotfind.tui.thumbnails import Thumbnails, greyed, identity, trimmed
 
 
 @dataclass(frozen=True)
@@ -38,28 +38,33 @@ def scene_bounds(video: IndexedVideo) -> list[int]:
     return [0, *(np.flatnonzero(video.cuts[1:]) + 1).tolist(), len(video)]
 
 
-def draw(film: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:
-    video = thumbnails.video(film.video)
+def _pieces(film: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], range]:
+    """With the columns of the hit's own frames."""
     shown = [video.index_at(time) for time in film.times][: film.width]
     frame_width = min(film.frame_width or film.width, film.width // len(shown))
-    own_width = frame_width * len(shown)
+    spare = film.width - frame_width * len(shown)
     if film.frame_width is None:
-        left, pieces = 0, [Piece((index,), frame_width, whole=True) for index in shown]
-        pieces += [Piece((), film.width - own_width)] * (film.width > own_width)
-    else:
-        left, pieces = (film.width - own_width) // 2, compact(scene_bounds(video), shown, film.width, frame_width)
+        frames = [Piece((index,), frame_width, whole=True) for index in shown]
+        return [*frames, Piece((), spare)] if spare else frames, range(film.width - spare)
+    pieces = compact(scene_bounds(video), shown, film.width, frame_width)
+    return pieces, range(spare // 2, film.width - (spare + 1) // 2)
+
+
+def draw(film: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:
+    video = thumbnails.video(film.video)
+    pieces, own_columns = _pieces(film, video)
+    cell_width, cell_height = painter.terminal.cell_size
 
     def paint(piece: Piece) -> list[Strip]:
         if not piece.frames:
             return [Strip.blank(piece.width, gap)] * film.rows
-        first = piece.frames[0]
-        if piece.whole and piece.width == frame_width:
-            picture = thumbnails.picture(video, first)
+        first, aspect = piece.frames[0], piece.width * cell_width / (film.rows * cell_height)
+        if piece.whole:
+            picture = trimmed(thumbnails.picture(video, first), aspect)
         else:
-            cell_width, cell_height = painter.terminal.cell_size
-            picture = thumbnails.slices(video, piece.frames, piece.width * cell_width / (film.rows * cell_height))
+            picture = thumbnails.slices(video, piece.frames, aspect)
         seen = any(start <= video.times[first] < end for start, end in film.seen)
-        key = identity(video, first), piece.frames, picture.shape, seen
+        key = identity(video, first), piece, seen
         return painter.strips(key, greyed(picture) if seen else picture, piece.width, film.rows)
 
     painted = [paint(piece) for piece in pieces]
@@ -69,4 +74,4 @@ def draw(film: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) 
         for piece in pieces
         for x in range(piece.width)
     ]
-    return Drawing(lines, times, range(left, left + own_width))
+    return Drawing(lines, times, own_columns)

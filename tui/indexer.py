@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sys
-from asyncio.subprocess import PIPE
+from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -30,8 +30,10 @@ class Indexer:
         async with self._turn:
             if self._stopped:
                 return None
-            command = [*self._command, "--progress-json", "--", *paths]
-            self._child = child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+            command = [*self._command, "--progress-json", "--", *map(str, paths)]
+            self._child = child = await asyncio.create_subprocess_exec(
+                *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+            )
             assert child.stdout is not None
             assert child.stderr is not None
             _, messages = await asyncio.gather(self._follow(child.stdout), child.stderr.read())

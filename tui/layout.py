@@ -11,7 +11,7 @@ TILE_SIZES = ("tiny", "small", "medium", "large", "huge")
 CONTEXT_LEVELS = 3  # none, a scene on each side, and the whole row
 _TILE_SCALES = dict(zip(TILE_SIZES, (0.6, 0.78, 1.0, 1.35, 2.0), strict=True))
 _CELLS_PER_ROW = 32 / 9  # a 16:9 picture, in cells twice as tall as wide
-GAP = 1
+GAP, CONTEXT_GAP = 1, 3  # between lanes; scenes within a lane are one cell apart
 
 
 def picture_rows(width: int) -> int:
@@ -52,25 +52,27 @@ class Grid:
     lane_width: int
     frame_width: int
     frame_rows: int
+    gap: int = GAP
 
     @classmethod
     def fit(cls, width: int, height: int, tile_size: str, context: int, steps: int = 1) -> Grid:
         wanted = (9 + width / 7) * _TILE_SCALES[tile_size]  # wider screens get larger tiles as well as more
         frames = max(1, round((width + GAP) / (wanted + GAP)))
         columns = max(1, (math.ceil(frames / steps), round(frames / (steps + 1.5)), 1)[context])
-        lane_width = max(1, (width + GAP) // columns - GAP)
+        gap = CONTEXT_GAP if context else GAP
+        lane_width = max(1, (width + gap) // columns - gap)
         frame_width = max(1, (width + GAP) // frames - GAP if context else lane_width // steps)
         ideal = picture_rows(frame_width)
         rows = max(1, int(height / (ideal + 1) + 0.35))  # one more row is worth slightly lower pictures
         frame_rows = max(1, min(ideal, height // rows - 1))
-        return cls(columns, rows, lane_width, min(frame_width, picture_width(frame_rows) + 1), frame_rows)
+        return cls(columns, rows, lane_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
 
     def __len__(self) -> int:
         return self.columns * self.rows
 
     def corner(self, lane: int) -> tuple[int, int]:
         row, column = divmod(lane, self.columns)
-        return column * (self.lane_width + GAP), row * (self.frame_rows + 1)
+        return column * (self.lane_width + self.gap), row * (self.frame_rows + 1)
 
 
 class Arrangement:

@@ -5,7 +5,6 @@ cursor is: it answers once it has read all that came before.
 """
 
 import select
-import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -17,11 +16,12 @@ PROMPT, LATE, LOST = 0.03, 0.08, 2.0  # seconds until an answer
 QUIET = 0.2  # seconds without a key, after which typing has paused
 FRAME = 0.02  # seconds; by then Textual has written what was handed to it
 _POLL = 0.004  # seconds
+_STDERR = 2  # where Textual draws
 _WHERE_IS_THE_CURSOR = "\x1b[6n"
 
 
 def _output_is_clear() -> bool:
-    return bool(select.select([], [sys.__stderr__], [], 0)[1])  # Textual draws on stderr
+    return bool(select.select([], [_STDERR], [], 0)[1])
 
 
 class Link:

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from rich.color import Color as RichColor
 from rich.style import Style
+from textual import constants
 from textual.theme import Theme
 
 from shotfind.engine import Color
+from shotfind.tui.pixels import palette
+from shotfind.tui.pixels.styles import NUMBERED, rich_color
 
 
 @dataclass(frozen=True)
@@ -58,4 +62,7 @@ def colored(ink: Color | None, ground: Color) -> Style:
     if ink is None:
         red, green, blue = ground
         ink = (0, 0, 0) if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else (255, 255, 255)
+    if constants.COLOR_SYSTEM == "256":  # Rich's own choice turns red to orange, and forest to grey
+        numbers = palette.nearest(np.array([ink, ground])).tolist()
+        return Style.from_color(*(rich_color(NUMBERED + number) for number in numbers))
     return Style.from_color(RichColor.from_rgb(*ink), RichColor.from_rgb(*ground))

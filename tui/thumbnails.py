@@ -15,6 +15,7 @@ from shotfind.engine import IndexedVideo, Library, Pixels
 
 CACHED_THUMBNAILS = 512  # about 90 MB
 CACHED_VIDEOS = 512
+_MOST_TRIMMED = 1.15
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -30,6 +31,15 @@ def greyed(picture: Pixels) -> Pixels:
 def middle(picture: Pixels, width: int) -> Pixels:
     left = max(0, (picture.shape[1] - width) // 2)
     return picture[:, left : left + width]
+
+
+def trimmed(picture: Pixels, aspect: float) -> Pixels:
+    """Cut to that aspect if little is lost, since thin bars look like a fault."""
+    height, width = picture.shape[:2]
+    if not 1 / _MOST_TRIMMED < aspect * height / width < _MOST_TRIMMED:
+        return picture
+    spare = max(0, height - round(width / aspect))
+    return middle(picture[spare // 2 : height - (spare + 1) // 2], round(height * aspect))
 
 
 class Thumbnails:

@@ -1,6 +1,7 @@
 """The library, indexing and the query, each in a few words."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,11 @@ def unseen_parts(draft: Draft) -> list[str]:
         parts.append(f"said “{printable(step.said)}”")
     judged = (("▲", "closer", step.closer), ("▼", "further", step.further))
     parts += [f"{badge} {len(frames)} {word}" for badge, word, frames in judged if frames]
-    parts += [name for name, _ in active_filters(query.filters)]
+    filters = query.filters
+    if len(filters.inside) > 2:
+        parts.append(f"only {len(filters.inside):,} places")
+        filters = replace(filters, inside=())
+    parts += [name for name, _ in active_filters(filters)]
     switches = (("labels", query.labels), ("novice", draft.novice))
     parts += [name for name, on in switches if on]
     if query.color_model != "likelihood":

@@ -1,8 +1,10 @@
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
+from shotfind.tui import easel
 from shotfind.tui.actions.filters import typed_date
 from shotfind.tui.widgets.seek_bar import summary
 from tests.films import slideshow
@@ -144,3 +146,17 @@ async def test_names_and_subtitles_stay_text_and_offline_hits_are_marked(tmp_pat
         await user.press("A")
         assert "1 offline" in user.text
         assert "\x1b" not in user.text
+
+
+async def test_the_next_page_is_fetched_ahead_and_undo_draws_nothing_anew(library, monkeypatch):
+    async with using(library, size=(80, 24)) as user:
+        await user.type("espresso", "enter", "m")
+        await user.pilot.pause(0.3)  # fetching ahead waits for a pause
+        await user.settle()
+        drawn = Mock(wraps=easel.draw)
+        monkeypatch.setattr(easel, "draw", drawn)
+        monkeypatch.setattr(library, "search", searched := Mock(wraps=library.search))
+        await user.press("pagedown", "u")
+        assert user.hits[0] == ("home", 3)
+        assert [film for (film, *_), _ in drawn.call_args_list if film.frame_width is None] == []
+        searched.assert_not_called()

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from shotfind.engine import Library
 from shotfind.tui.indexer import Indexer
 from tests.films import slideshow
 from tests.tui.driving import using
@@ -37,3 +38,13 @@ async def test_paths_limit_the_search_and_the_child_ends_with_the_app(library, f
 async def test_the_childs_error_comes_back_as_a_line(library, tmp_path):
     trouble = await Indexer(library.folder, lambda _: None).index([tmp_path / "nowhere"])
     assert "nowhere" in trouble
+
+
+async def test_a_video_that_another_process_forgets_leaves_the_results(library, films):
+    async with using(library) as user:
+        await user.press("enter")
+        Library(library.folder).prune([films / "home.mp4"])
+        await user.press("]", "t", "escape", "space")
+        await user.wait_for(lambda: len(user.hits) == 7)
+        assert "2 videos" in user.text
+        assert not user.app.indexer.running

@@ -50,8 +50,8 @@ async def test_help_pages_through_every_key(library):
 async def test_the_command_palette_runs_a_command_by_name(library):
     async with using(library) as user:
         await user.press("ctrl+p")
-        await user.type("Hide its video")
-        await user.wait_for(lambda: "Hide its scene" not in user.text and user.text.count("Hide its video") == 2)
+        await user.type("exclude video")
+        await user.wait_for(lambda: "Exclude video: hide its video" in user.text and "Undo" not in user.text)
         await user.press("enter")
         await user.wait_for(lambda: user.query.filters.excluded_videos)
         assert user.query.filters.excluded_videos[0].name == "home.mp4"

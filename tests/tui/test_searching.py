@@ -32,6 +32,12 @@ async def test_a_burst_of_keys_keeps_its_order(library):
         assert [round(centroid.y, 1) for centroid in user.query.steps[0].centroids] == [0.8]
 
 
+async def test_backspace_deletes_one_letter(library):
+    async with using(library) as user:
+        await user.type("cats", "backspace")
+        assert user.query.text == "cat"
+
+
 async def test_undo_takes_back_a_word_and_redo_returns_it(library):
     async with using(library) as user:
         await user.type("cat espresso", "ctrl+z")
@@ -72,6 +78,8 @@ async def test_a_typed_sequence_shows_every_steps_frame(library):
         assert first < 3 <= second < 6
         assert "1 cat" in user.text
         assert "2 espresso" in user.text
+        await user.press("enter", ")")
+        assert "espresso" in user.main.preview.details.lines[1].text
 
 
 async def test_options_set_importances_the_interval_the_model_and_the_novice_switch(library):

@@ -19,12 +19,12 @@ def _zone(region: Region) -> str:
 
 class HitActions(SearchScreen):
     def action_more_like_this(self) -> None:
-        if self.hit:
-            self.edit(self.draft.with_step(image=self.hit.frame))
+        if self.moment:
+            self.edit(self.draft.with_step(image=self.moment.frame))
 
     def action_judge(self, closer: bool) -> None:
-        if self.hit:
-            self.edit(self.draft.with_feedback(self.hit.frame, closer=closer))
+        if self.moment:
+            self.edit(self.draft.with_feedback(self.moment.frame, closer=closer))
 
     def action_copy(self) -> None:
         if self.hit:
@@ -59,10 +59,10 @@ class HitActions(SearchScreen):
         self.view.action_step_frames(frames)
 
     def _regions(self) -> list[Region]:
-        if self.hit is None:
+        if self.moment is None:
             return []
-        video = self.app.easel.thumbnails.video(self.hit.video)
-        return video.regions(video.index_at(self.hit.time))
+        video = self.app.easel.thumbnails.video(self.moment.video)
+        return video.regions(video.index_at(self.moment.time))
 
     def _take(self, region: Region) -> None:
         """Thesis §5.2.1. The pen moves there too, ready to move the centroid or to repeat its colour."""

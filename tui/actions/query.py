@@ -39,6 +39,7 @@ class QueryActions(SearchScreen):
         before = self.draft
         self.history.amend(before.at_step(before.place + by))
         self.follow_history(before, "stay")
+        self.view.present()
 
     async def action_pick_color(self) -> None:
         def paint(color: Color | None) -> None:

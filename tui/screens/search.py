@@ -95,6 +95,12 @@ class SearchScreen(Screen[None]):
         return self.view.browsing.hit
 
     @property
+    def moment(self) -> Hit | None:
+        """That hit at its frame for the step being edited."""
+        hit = self.hit
+        return hit and replace(hit, time=hit.steps[min(self.draft.place, len(hit.steps) - 1)])
+
+    @property
     def place(self) -> str:
         return next((name for name, pane in self.panes.items() if pane is self.focused), "results")
 
@@ -204,7 +210,7 @@ class SearchScreen(Screen[None]):
 
     def on_results_view_cursor_moved(self) -> None:
         browsing, visit = self.view.browsing, self.visit
-        self.preview.show(browsing.hit, self.view.notes)
+        self.preview.show(self.moment, self.view.notes)
         self.surroundings.show(browsing, self.view.notes)
         self._show_position(visit.position if visit else "")
         self._pause.reset()

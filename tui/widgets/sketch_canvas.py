@@ -55,7 +55,7 @@ class SketchCanvas(Lines, can_focus=True):
                 canvas.write(*canvas.cell_at(Sketch().jump(zone).pen), key, _FAINT)
         elif not (sketch.centroids or sketch.edges):
             typing = isinstance(self.screen.focused, Input)
-            hint = f"{self.app.keymap.first('text_to_sketch' if typing else 'sketch')} to sketch colours and edges"
+            hint = f"{self.app.keymap.first('text_to_sketch' if typing else 'sketch')} to sketch"
             canvas.write((width - len(hint)) // 2, canvas.height // 2, hint, _FAINT)
         canvas.centroids(sketch.centroids)
         canvas.edges(sketch.edges)

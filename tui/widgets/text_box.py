@@ -18,7 +18,7 @@ class TextBox(Input):
     async def on_key(self, event: events.Key) -> None:
         """Textual would run backspace only after the letters queued behind it."""
         for binding in self._bindings.key_to_bindings.get(event.key, ()):
-            if not binding.priority and await self.run_action(binding.action):
+            if not binding.priority and await self.app.run_action(binding.action, self):
                 event.stop()
 
 

@@ -58,13 +58,13 @@ def describe(frames: Iterable[KeyFrame], recipe: Recipe, embed_all: bool) -> Ite
     remaining, previous = iter(frames), None
     while True:
         rows: list[dict[str, Any]] = []
-        thumbnails, pictures, embedded = [], [], None
+        thumbnails, pictures, embedded, embedded_at = [], [], None, 0.0
         for frame in islice(remaining, CHUNK_ROWS):
             current_lane.get().beat()
             seen = glimpse.describe(frame.picture)
-            own = embed_all or embedded is None or glimpse.looks_new(seen, embedded)
+            own = embed_all or embedded is None or glimpse.needs_embedding(seen, embedded, frame.time - embedded_at)
             if own:
-                embedded = seen
+                embedded, embedded_at = seen, frame.time
                 pictures.append(thumbnail.encode(squash(frame.picture), _MODEL_QUALITY, full_chroma=True))
             thumbnails.append(thumbnail.describe(frame.picture))
             change = 100 if previous is None else glimpse.change(seen, previous)

@@ -6,6 +6,7 @@ import numpy as np
 from onnx import ModelProto, NodeProto, helper, numpy_helper
 
 _RUNTIME_DOMAIN = "com.microsoft"
+_GELU_DEPTH = 0.17  # how far below zero an activation can be; a token may have none above zero
 _WEIGHT_LIMIT = 63  # seven bits: AVX2 adds pairs of products in 16 bits, which full weights would overflow
 
 
@@ -39,10 +40,13 @@ def _product(node: NodeProto, source: str, result: str) -> NodeProto:
 
 def _token_scaled_product(node: NodeProto) -> list[NodeProto]:
     """A few tokens reach each layer's fc2 with huge values, and one scale for all would erase the rest."""
-    axis, peak, scaled, product = (f"{node.name}.{name}" for name in ("axis", "peak", "scaled", "product"))
+    names = "axis", "floor", "highest", "peak", "scaled", "product"
+    axis, floor, highest, peak, scaled, product = (f"{node.name}.{name}" for name in names)
     return [
         helper.make_node("Constant", [], [axis], value_ints=[-1]),
-        helper.make_node("ReduceMax", [node.input[0], axis], [peak]),
+        helper.make_node("Constant", [], [floor], value_float=_GELU_DEPTH),
+        helper.make_node("ReduceMax", [node.input[0], axis], [highest]),
+        helper.make_node("Max", [highest, floor], [peak]),
         helper.make_node("Div", [node.input[0], peak], [scaled]),
         _product(node, scaled, product),
         helper.make_node("Mul", [product, peak], node.output),

@@ -164,7 +164,7 @@ def test_a_small_figure_in_a_still_scene_gets_an_embedding(tmp_path, pool):
         pictures[second][80:105, x : x + 9] = (30, 30, 60)
     library = Library(tmp_path / "library")
     library.index(write_film(tmp_path / "still.mp4", pictures, rate=1), LIGHT)
-    assert np.flatnonzero(library._view().snapshot.column("own_embedding")).tolist() == [0, 6, 7, 8]
+    assert np.flatnonzero(library._view().snapshot.column("own_embedding")).tolist() == [0, 6, 8]
 
 
 def test_a_long_video_is_shared_out_in_spans(tmp_path, pool):

@@ -109,3 +109,20 @@ def test_one_gpu_is_taken_unless_more_are_asked_for(request_, chosen, monkeypatc
 def test_a_device_that_is_not_there_is_refused(request_):
     with pytest.raises(ShotfindError, match=r"no .*device"):
         choose_devices(request_)
+
+
+def test_a_token_with_no_positive_activation_survives_quantising():
+    import onnx
+    import onnxruntime
+
+    from shotfind.engine.models.int8 import quantize_encoder
+
+    model = onnx.parser.parse_model(
+        '<ir_version: 10, opset_import: ["" : 20]> g (float[2, 2] x) => (float[2, 2] y)'
+        " <float[2, 2] w = {1, 2, 3, 4}> { y = MatMul(x, w) }"
+    )
+    model.graph.node[0].name = "/encoder/fc2/MatMul"
+    quantize_encoder(model)
+    tokens = np.float32([[0, -0.1], [900, 300]])
+    (result,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": tokens})
+    assert result == pytest.approx(tokens @ np.float32([[1, 2], [3, 4]]), rel=0.03)

@@ -122,14 +122,16 @@ def _write_thumbnail(library: Library, hit: Hit, folder: Path) -> Path:
 
 
 def _picture_printer(library: Library, stream: TextIO) -> Callable[[Hit], None]:
-    from shotfind.tui.pixels.cells import ansi
+    from shotfind.tui.pixels.inline import printed
     from shotfind.tui.pixels.terminal import detect
+    from shotfind.tui.settings import read_settings
 
-    terminal = detect()
+    settings = read_settings()
+    terminal = detect(settings.graphics, settings.colors)
 
     def show(hit: Hit) -> None:
         video = library.video(hit.video)
         for time in hit.steps:
-            print(ansi(video.thumbnail(video.index_at(time)), *_PREVIEW_CELLS, terminal), file=stream)
+            print(printed(video.thumbnail(video.index_at(time)), *_PREVIEW_CELLS, terminal), file=stream)
 
     return show

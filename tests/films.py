@@ -44,7 +44,8 @@ def write_film(
     quick = {"preset": "veryfast"} if codec == "libx264" else {}
     with av.open(f"file:{path}", "w", **muxer) as container:
         stream = container.add_stream(codec, rate, quick | (options or {}))
-        stream.width, stream.height, stream.pix_fmt = first.width, first.height, pix_fmt
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, pix_fmt
         if prepare:
             prepare(stream)
         for frame, tick in zip(chain([first], frames), ticks, strict=False):

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import signature
+from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.store.lines import line_at
 from shotfind.engine.store.snapshot import Snapshot
@@ -80,8 +81,10 @@ class IndexedVideo:
             raise ShotfindError(f"{self.path} is offline: connect its drive") from error
         yield from frames(_footage(self.path, changed), start, max_side)
 
-    def regions(self, index: int) -> list[signature.Region]:
-        """The key-frame's feature signature, largest region first."""
+    def regions(self, index: int, parameters: SignatureParameters | None = None) -> list[signature.Region]:
+        """The key-frame's feature signature, largest region first: as stored, or as `parameters` would make it."""
+        if parameters:
+            return signature.regions(signature.describe(self.thumbnail(index), parameters))
         return signature.regions(self._snapshot.take("signature", np.array([self._rows[index]]))[0])
 
     def labels(self, index: int) -> list[tuple[str, float]]:

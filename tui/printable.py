@@ -20,6 +20,12 @@ def clock(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{whole:02}" if hours else f"{minutes:02}:{whole:02}"
 
 
+def exact_clock(seconds: float) -> str:
+    """To the frame: 03:10.042."""
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    return f"{clock(whole)}.{milliseconds:03}"
+
+
 def roughly(seconds: float) -> str:
     """A length of time in one unit: 40 s, 4 min, 312 h."""
     if seconds < 100:

@@ -1,45 +1,44 @@
-"""Dot products with the high four bits of every embedding, at the speed of memory."""
+"""Dot products with the high four bits of every embedding."""
 
 from __future__ import annotations
 
+import sys
+from itertools import count
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from shotfind.engine.search.cores import scan
 
 _MIDDLE = 7.5  # the nibble that stands for zero; a nibble's step is 16 levels
+_PLAIN_SCANS = 8  # at a million rows, numba takes as long to load as it saves in this many scans
+_ROWS_IN_CACHE = 256
+_scans = count()
 
 
 def estimate_products(
     high: NDArray[np.uint8], scale: NDArray[np.float32], vector: NDArray[np.float32]
 ) -> NDArray[np.float32]:
     """About `embedding.products`, for every row."""
-    # A row's nibbles, less the middle, have a norm of at most 8 * sqrt(width). With weights of this norm
-    # the true sum fits 16 bits, so the kernel may let partial sums wrap around.
+    # A row's nibbles, less the middle, have a norm below 8 * sqrt(width), so with this gain sums fit 16 bits.
     gain = 30_000 / (8 * np.sqrt(len(vector)) * max(float(np.linalg.norm(vector)), 1e-12))
-    weights = np.rint(vector * gain).astype(np.int64)
-    front, back = np.split(weights, 2)
-    start = np.array(-round(_MIDDLE * weights.sum())).astype(np.int16)[()]
-    # byte * front = low * front + high * 16 * front, which saves masking the low nibble.
-    byte_weights, nibble_weights = front.astype(np.int16), (back - 16 * front).astype(np.int16)
-    products = scan(lambda part, out: _sums(part, byte_weights, nibble_weights, start, out), high)
+    weights = np.rint(vector * gain).astype(np.int16)
+    start = -round(_MIDDLE * int(weights.sum()))
+    sums = plain_sums
+    if "numba" in sys.modules or next(_scans) >= _PLAIN_SCANS:
+        from shotfind.engine.search.nibble_kernel import sums
+    products = scan(lambda part, out: sums(part, weights, start, out), high)
     products *= scale
     products *= np.float32(16 / gain)
     return products
 
 
-@njit(cache=True, nogil=True)
-def _sums(
-    plane: NDArray[np.uint8],
-    byte_weights: NDArray[np.int16],
-    nibble_weights: NDArray[np.int16],
-    start: np.int16,
-    out: NDArray[np.float32],
-) -> None:
-    for row in range(len(plane)):
-        total = start
-        for i in range(plane.shape[1]):
-            byte = np.int16(plane[row, i])
-            total = np.int16(total + byte * byte_weights[i] + (byte >> 4) * nibble_weights[i])
-        out[row] = total
+def plain_sums(plane: NDArray[np.uint8], weights: NDArray[np.int16], start: int, out: NDArray[np.float32]) -> None:
+    """Each row's nibbles times the weights, plus `start`. For a search from a cold shell."""
+    front, back = np.split(weights.astype(np.float32), 2)
+    # The upper nibble is (byte - lower) / 16.
+    byte_weights, lower_weights = back / 16, front - back / 16
+    for first in range(0, len(plane), _ROWS_IN_CACHE):
+        rows = plane[first : first + _ROWS_IN_CACHE]
+        sums = rows.astype(np.float32) @ byte_weights + (rows & 15).astype(np.float32) @ lower_weights
+        out[first : first + _ROWS_IN_CACHE] = sums + start

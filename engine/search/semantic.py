@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding
 from shotfind.engine.search.evidence import Evidence, Scores
+from shotfind.engine.search.nibble_scan import estimate_products
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
@@ -16,9 +17,9 @@ Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
 TEXT_NATS = 112.0  # for each unit of cosine: the scale that SigLIP 2 learnt
 EXAMPLE_NATS = 40.0
 CLOSER, FURTHER = 0.4, 0.2  # Rocchio's weights, beside 1 for an example
-WEAK_TEXT = 0.09  # cosine
+WEAK_TEXT = 0.1  # cosine
 WEAK_LABELS = 3.0  # nats: about a 5% probability
-EXACT_ROWS = 30_000  # up to here, exact products take less time than loading the kernel for estimates
+EXACT_ROWS = 20_000  # up to here, exact products for all rows take no noticeable time
 _SAMPLE = 1024
 
 
@@ -39,8 +40,6 @@ def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) 
     if snapshot.rows <= EXACT_ROWS:
         scores = np.concatenate([products(rows) for rows in _in_pieces(snapshot.rows)])
     else:
-        from shotfind.engine.search.nibble_scan import estimate_products
-
         scores = estimate_products(snapshot.column("embedding_high"), snapshot.column("embedding_scale"), vector)
     average = _typical(snapshot, scores)
     np.copyto(scores, average, where=~embedded)

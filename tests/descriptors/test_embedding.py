@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine.descriptors import embedding
-from shotfind.engine.search.nibble_scan import estimate_products
+from shotfind.engine.search.nibble_kernel import sums
+from shotfind.engine.search.nibble_scan import estimate_products, plain_sums
 
 cases = given(st.integers(0, 1000), st.sampled_from([512, 768, 2048]))
 
@@ -35,3 +36,14 @@ def test_the_scan_of_high_nibbles_is_close_even_for_a_vector_with_itself(seed, w
 
 def test_the_rotation_is_part_of_the_format():
     assert embedding.rotate(np.arange(4.0)).tolist() == pytest.approx([-3.0, 2.0, 1.0, 0.0])
+
+
+@cases
+def test_the_compiled_and_the_plain_scan_both_give_the_sum_over_nibbles(seed, width):
+    random = np.random.default_rng(seed)
+    plane, weights = random.integers(0, 256, (300, width // 2), np.uint8), random.integers(-9, 10, width, np.int16)
+    expected = np.hstack([plane % 16, plane // 16]).astype(int) @ weights - 77
+    for scan in (sums, plain_sums):
+        out = np.empty(300, np.float32)
+        scan(plane, weights, -77, out)
+        assert out.tolist() == expected.tolist()

@@ -33,17 +33,22 @@ from shotfind.engine.search.query import (
 )
 from shotfind.engine.search.query_file import is_url, read_queries, read_query, write_query
 from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.similar.feedback import WeightFeedback
+from shotfind.engine.similar.options import DESCRIPTORS, Algorithm, Mode, Semantic, SimilarOptions, Weights
+from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.store.files import VideoFile
 from shotfind.engine.store.marks import Mark, Marks
 from shotfind.engine.video import IndexedVideo, Pixels
 
 __all__ = [
+    "DESCRIPTORS",
     "EXPORT_SUFFIXES",
     "MAX_CENTROIDS",
     "MAX_EDGE_POINTS",
     "MAX_IMPORTANCE",
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
+    "Algorithm",
     "Centroid",
     "Clip",
     "Color",
@@ -60,20 +65,28 @@ __all__ = [
     "Library",
     "Mark",
     "Marks",
+    "Match",
     "Meaning",
     "Modality",
+    "Mode",
+    "Pair",
     "Pixels",
     "Point",
     "Progress",
     "Query",
     "Region",
     "Results",
+    "Semantic",
     "ShotfindError",
     "SignatureParameters",
+    "SimilarOptions",
+    "SimilarResults",
     "Step",
     "Summary",
     "VideoFile",
     "WebPicture",
+    "WeightFeedback",
+    "Weights",
     "describe_machine",
     "example_picture",
     "export_clips",

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -21,11 +21,16 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.search.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
+from shotfind.engine.similar.options import SimilarOptions
+from shotfind.engine.similar.results import SimilarResults
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.files import VideoFile, any_under, listing, resolve
 from shotfind.engine.store.marks import Marks
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.video import IndexedVideo
+
+if TYPE_CHECKING:
+    from shotfind.engine.similar.finder import SimilarFinder
 
 Paths = Sequence[str | Path] | str | Path
 # A new snapshot empties the caches, so while an indexer commits, a large library is re-read less often.
@@ -59,6 +64,7 @@ class Library:
         self._connection = Catalogue(self.folder)
         self._lock = threading.RLock()
         self._latest: _View | None = None
+        self._finder: SimilarFinder | None = None
 
     def index(
         self,
@@ -79,6 +85,16 @@ class Library:
         if top < 1:
             raise ShotfindError(f"top is {top}: ask for 1 or more hits")
         return self._view().searcher.search(Query().with_text(query) if isinstance(query, str) else query, top)
+
+    def similar(self, video: str | Path, options: SimilarOptions | None = None) -> SimilarResults:
+        """Videos like this one, or its footage elsewhere. It need not be indexed, and is never a result."""
+        from shotfind.engine.similar.finder import SimilarFinder
+        from shotfind.engine.similar.query_video import query_video
+
+        snapshot, finder = self._view().snapshot, self._finder
+        if finder is None or finder.snapshot is not snapshot:
+            finder = self._finder = SimilarFinder(snapshot)
+        return finder.find(query_video(snapshot, Path(video)), options or SimilarOptions())
 
     def warm_up(self) -> None:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""

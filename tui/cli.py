@@ -19,9 +19,10 @@ from shotfind.tui.commands.export import export
 from shotfind.tui.commands.index import index
 from shotfind.tui.commands.prune import prune
 from shotfind.tui.commands.search import search
+from shotfind.tui.commands.similar import similar
 from shotfind.tui.commands.videos import videos
 
-COMMANDS = (app, index, search, videos, prune, export, doctor)
+COMMANDS = (app, index, search, similar, videos, prune, export, doctor)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(

@@ -9,6 +9,7 @@ from statistics import fmean
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.similar.options import DESCRIPTORS, Weights
 
+EVEN = Weights(0.25, 0.25, 0.25, 0.25)  # the paper's own
 SETTLED = 0.15  # trials that differ by less than this give nearly the same results
 
 
@@ -16,7 +17,7 @@ SETTLED = 0.15  # trials that differ by less than this give nearly the same resu
 class WeightFeedback:
     """One round: show the results of each of `trials`, and `pick` those that the user finds good."""
 
-    weights: Weights = Weights(0.25, 0.25, 0.25, 0.25)  # the best guess so far
+    weights: Weights = EVEN  # the best guess so far
     spread: float = 0.9  # how far each trial leans from the guess towards one descriptor alone
 
     @property

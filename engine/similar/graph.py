@@ -43,9 +43,7 @@ def next_neighbour_paths(
     return linked, np.maximum.reduceat(similarities[path] + onward, firsts)  # a path may start at any link
 
 
-def base_paths(
-    videos: Indexes, frames: Indexes, similarities: Scores, key_frames: int
-) -> tuple[Indexes, Scores]:
+def base_paths(videos: Indexes, frames: Indexes, similarities: Scores, key_frames: int) -> tuple[Indexes, Scores]:
     """Fig. 4: the longest path of each video, when a link leads to those of every later key-frame.
 
     The graph has no cycles, so one pass in the query's order does the work of Bellman-Ford.

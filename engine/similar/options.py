@@ -10,7 +10,7 @@ from shotfind.engine.errors import ShotfindError
 
 Mode = Literal["videos", "segments", "compile"]
 Algorithm = Literal["graph", "base-graph", "sum"]
-Semantic = Literal["embedding", "labels"]
+Semantic = Literal["both", "embedding", "labels"]
 DESCRIPTORS = ("color", "texture", "semantic", "motion")  # the order of LxTube's eq. 2
 
 
@@ -43,7 +43,7 @@ class SimilarOptions:
     max_gap: float = 2.0  # seconds inside a segment that need not match
     weights: Weights = Weights()  # segments have their own test of what is the same footage
     algorithm: Algorithm = "graph"  # how whole videos are scored
-    semantic: Semantic = "embedding"
+    semantic: Semantic = "both"  # the network's embedding, its ImageNet probabilities, or their mean
     start: float = 0.0  # the part of the query video to ask about, in seconds
     end: float = math.inf
     inside: tuple[str, ...] = ()  # files, folders or globs that hold the results; any one may match
@@ -58,6 +58,4 @@ class SimilarOptions:
             if not 0 <= seconds < math.inf:
                 raise ShotfindError(f"the {name} is {seconds:g}: give seconds, from 0 up")
         if not 0 <= self.start < self.end:
-            raise ShotfindError(
-                f"the span is {self.start:g} to {self.end:g} s: start from 0 up, and end later"
-            )
+            raise ShotfindError(f"the span is {self.start:g} to {self.end:g} s: start from 0 up, and end later")

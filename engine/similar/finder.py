@@ -1,0 +1,115 @@
+"""Video-to-video search over one state of a library (LxTube §III)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.search.filters import path_matcher
+from shotfind.engine.similar import graph, segments
+from shotfind.engine.similar.alignment import Alignment, Stretch
+from shotfind.engine.similar.compilation import compile_pieces
+from shotfind.engine.similar.neighbours import Links, Neighbours, Reach, similarities, weighted
+from shotfind.engine.similar.options import SimilarOptions
+from shotfind.engine.similar.query_video import QueryVideo
+from shotfind.engine.similar.results import Match, Pair, SimilarResults
+from shotfind.engine.store.files import best_copy
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 512}  # a run needs all its links, so those reach further
+SUMMARY_FRAMES = 256  # whole videos are compared by at most this many key-frames, evenly spread
+
+
+class SimilarFinder:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+
+    def find(self, query: QueryVideo, options: SimilarOptions) -> SimilarResults:
+        options = self._without_missing_motion(options)
+        frames = query.frames_between(options.start, options.end)
+        wanted = path_matcher(options.inside) if options.inside else lambda _: True
+        allowed = self._allowed(query, wanted if options.inside else None)
+        stretches = self._stretches(query, frames, allowed, options)
+        matches = self._matches(query, stretches, wanted)
+        shown = matches if options.mode == "compile" else islice(matches, options.top)
+        return SimilarResults(tuple(shown), query, query.commonest_labels(frames), tuple(self._notes(frames)))
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self.snapshot)
+
+    def _stretches(
+        self, query: QueryVideo, frames: Rows, allowed: NDArray[np.bool_], options: SimilarOptions
+    ) -> Iterable[Stretch]:
+        reach = Reach(allowed, options.weights, options.semantic, NEIGHBOURS[options.mode], options.top)
+        if options.mode == "segments":
+            reach = replace(reach, weights=segments.WEIGHTS, semantic="embedding")
+        if options.mode == "videos":
+            frames = frames[:: (len(frames) - 1) // SUMMARY_FRAMES + 1 or 1]
+        links = self._neighbours.links(query, frames, reach)
+        if options.mode == "compile":  # a piece that could not be shown would leave a hole
+            usable = [video for video in np.unique(links.videos) if best_copy(self.snapshot.copies(video))]
+            links = links[np.isin(links.videos, usable)]
+        if not len(links):
+            return ()
+        alignment = Alignment(self.snapshot, query)
+        if options.mode == "segments":
+            return segments.segments(alignment, links, options)
+        if options.mode == "compile":
+            return compile_pieces(alignment, links, options.weights)
+        return _whole_videos(alignment, links, frames, options)
+
+    def _allowed(self, query: QueryVideo, wanted: Callable[[str], bool] | None) -> NDArray[np.bool_]:
+        """The videos that may be results."""
+        snapshot = self.snapshot
+        allowed = snapshot.videos_named(wanted) if wanted else np.ones(len(snapshot.video_ids), bool)
+        if query.stored:
+            allowed[query.stored[1]] = False
+        return allowed
+
+    def _matches(
+        self, query: QueryVideo, stretches: Iterable[Stretch], wanted: Callable[[str], bool]
+    ) -> Iterator[Match]:
+        for links, score, start, end, query_start, query_end in stretches:
+            if copy := best_copy(self.snapshot.copies(int(links.videos[0])), wanted):
+                times = query.times[links.frames], self.snapshot.take("time", links.rows)
+                pairs = map(Pair._make, np.vstack([*times, similarities(links.cosines)]).T.tolist())
+                spans = float(start), float(end), float(query_start), float(query_end)
+                yield Match(copy[0], float(score), *spans, tuple(pairs), offline=copy[1])
+
+    def _without_missing_motion(self, options: SimilarOptions) -> SimilarOptions:
+        if self.snapshot.recipe["sampling"]["motion"]:
+            return options
+        if options.weights.shares[-1] == 1:
+            raise ShotfindError("the library was indexed without motion: give another descriptor some weight")
+        return replace(options, weights=replace(options.weights, motion=0))
+
+    def _notes(self, frames: Rows) -> Iterator[str]:
+        if not len(frames):
+            yield "the video shows only blank frames there"
+        if self._waits_for_model:
+            yield "the model has not reached every video yet: those are compared by their pixels alone"
+
+    @cached_property
+    def _waits_for_model(self) -> bool:
+        return not np.array_equal(self.snapshot.embedded, self.snapshot.live)
+
+
+def _whole_videos(alignment: Alignment, links: Links, frames: Rows, options: SimilarOptions) -> Iterator[Stretch]:
+    """Best first, and then by path. Scores are divided by the query's length, so a graph's is at most 1."""
+    steps, scores = np.searchsorted(frames, links.frames), weighted(links.cosines, options.weights).astype(float)
+    if options.algorithm == "sum":
+        videos, totals = graph.weighted_sum(links.videos, scores)
+    else:
+        paths = graph.base_paths if options.algorithm == "base-graph" else graph.next_neighbour_paths
+        videos, totals = paths(links.videos, steps, scores, len(frames))
+    totals = np.round(totals / len(frames), 6)  # equal footage ties, whatever the order of the additions
+    best = links[graph.best_links(links.videos, steps, scores)]
+    for index in np.lexsort((alignment.snapshot.path_order[videos], -totals)):
+        yield alignment.in_any_order(best[best.videos == videos[index]], totals[index])

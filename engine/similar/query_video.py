@@ -1,0 +1,116 @@
+"""The video that is asked about, whether or not the library holds it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors import embedding, thumbnail
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.media.discovery import FoundFile, find_videos
+from shotfind.engine.models.wordnet import LABELS, label_names
+from shotfind.engine.store.files import resolve
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+COLUMNS = ("time", "blank", "hsv", "sift", "motion", "label", "label_probability", *embedding.COLUMNS)
+COMMONEST_LABELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class QueryVideo:
+    """Its key-frames are numbered from 0."""
+
+    path: Path
+    duration: float
+    columns: Mapping[str, NDArray[Any]] = field(repr=False)
+    stored: tuple[Snapshot, int] | None = field(default=None, repr=False)  # the library, and its number there
+
+    @classmethod
+    def indexed(cls, snapshot: Snapshot, video: int, path: Path) -> QueryVideo:
+        rows = slice(snapshot.first_rows[video], snapshot.end_rows[video])
+        columns = {name: snapshot.column(name)[rows] for name in COLUMNS}
+        return cls(path, float(snapshot.durations[video]), columns, (snapshot, video))
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        return self.columns["time"]
+
+    @property
+    def ends(self) -> NDArray[np.float64]:
+        """When each key-frame gives way to the next."""
+        return np.append(self.times[1:], max(self.duration, self.times[-1]))
+
+    def take(self, name: str, frames: Rows) -> NDArray[Any]:
+        return self.columns[name][frames]
+
+    def thumbnail(self, time: float) -> NDArray[np.uint8]:
+        """The key-frame nearest to `time`, as RGB."""
+        frame = int(np.abs(self.times - time).argmin())
+        if self.stored is None:
+            return thumbnail.decode(self.columns["thumbnails"][frame])
+        snapshot, video = self.stored
+        return thumbnail.decode(snapshot.thumbnail(snapshot.first_rows[video] + frame))
+
+    def frames_between(self, start: float, end: float) -> Rows:
+        """The key-frames that stand for that span, without the blank ones."""
+        if start > max(self.duration, self.times[-1]):
+            raise ShotfindError(f"{self.path} ends at {self.duration:g} s: start before that")
+        first = max(int(np.searchsorted(self.times, start, side="right")) - 1, 0)
+        frames = np.arange(first, np.searchsorted(self.times, end))
+        return frames[~self.take("blank", frames)]
+
+    def commonest_labels(self, frames: Rows) -> tuple[str, ...]:
+        """The ImageNet labels with the most probability over those key-frames (LxTube fig. 11)."""
+        labels, chances = (self.take(name, frames).ravel() for name in ("label", "label_probability"))
+        totals = np.bincount(labels, chances, LABELS)
+        best = np.argsort(-totals, kind="stable")[:COMMONEST_LABELS]
+        return tuple(label_names()[label] for label in best if totals[label] > 0)
+
+
+def query_video(snapshot: Snapshot, path: Path) -> QueryVideo:
+    """From the library's rows if it holds this content, under any name; else by decoding the file."""
+    path = Path(resolve(path))
+    video = snapshot.video_of(path)
+    if video is not None:
+        known = next(file for file in snapshot.copies(video) if file.path == str(path))
+        if known.presence() != "changed":
+            return QueryVideo.indexed(snapshot, video, path)
+    if not os.path.isfile(path):
+        raise ShotfindError(f"{path} is {'not a file' if os.path.exists(path) else 'not there'}: give a video file")
+    if not len(snapshot.video_ids):
+        raise ShotfindError("the library is empty: index some videos first")
+    file = next(find_videos([path]))
+    if (video := _identical_video(snapshot, file)) is not None:
+        return QueryVideo.indexed(snapshot, video, path)
+    return _decoded(file, Recipe.from_json(snapshot.recipe))
+
+
+def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
+    if not snapshot.catalogue.query("SELECT 1 FROM files WHERE size = ? LIMIT 1", file.size):
+        return None
+    from shotfind.engine.indexing.survey import fingerprint
+
+    found = snapshot.catalogue.query("SELECT id FROM videos WHERE fingerprint = ?", fingerprint(file))
+    numbers = np.flatnonzero(np.isin(snapshot.video_ids, found))
+    return int(numbers[0]) if len(numbers) else None
+
+
+@lru_cache(4)
+def _decoded(file: FoundFile, recipe: Recipe) -> QueryVideo:
+    """Kept, so that new weights or another mode decode nothing."""
+    from shotfind.engine.indexing.outside import describe_video
+    from shotfind.engine.media.probe import probe
+
+    # However sparse the library's key-frames, each then has one of the query's within half a second.
+    dense = replace(recipe.sampling, interval=min(recipe.sampling.interval, 1.0), codec_key_frames=False)
+    columns = describe_video(Path(file.path), replace(recipe, sampling=dense))
+    duration = probe(file.path).duration or columns["time"][-1] + dense.interval
+    return QueryVideo(Path(file.path), float(duration), columns)

@@ -25,7 +25,7 @@ class Canvas:
         return min(int(point[0] * self.width), self.width - 1), min(int(point[1] * self.height), self.height - 1)
 
     def centroids(self, centroids: Iterable[Centroid]) -> None:
-        radius = min(max(self.height * 0.3, 1.2), 4.8)  # in columns, which are half rows
+        radius = 4.2 if self.height >= 12 else 2.7 if self.height >= 5 else 1.2  # columns; these come out round
         reach = math.ceil(radius)
         for centroid in centroids:
             column, row = self.cell_at((centroid.x, centroid.y))

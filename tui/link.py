@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from threading import RLock
+from typing import NamedTuple
 
 WINDOW = 32_000  # bytes under way on a slow link: about what 2 Mbit/s holds in 100 ms
 FAST = 1_000_000  # bytes a second
@@ -18,6 +19,12 @@ FRAME = 0.02  # seconds; by then Textual has written what was handed to it
 _POLL = 0.004  # seconds
 _STDERR = 2  # where Textual draws
 _WHERE_IS_THE_CURSOR = "\x1b[6n"
+
+
+class _Question(NamedTuple):
+    asked_at: float
+    spent: int
+    under_way: int
 
 
 def _output_is_clear() -> bool:
@@ -36,13 +43,14 @@ class Link:
         self.searching = False  # the page on its way is about to be replaced
         self._answers = False
         self._spent = self._asked = self._received = 0  # bytes of pictures
-        self._questions: deque[tuple[float, int, int]] = deque()  # when; bytes spent; bytes under way
+        self._questions: deque[_Question] = deque()
+        self._assumed: deque[_Question] = deque(maxlen=100)  # settled by the buffer; an answer may yet come
         self._last_key = -QUIET
         self._lock = RLock()
 
     @property
     def awaits_answer(self) -> bool:
-        return self._answers and bool(self._questions)
+        return self._answers and bool(self._assumed or self._questions)
 
     def key_pressed(self) -> None:
         self._last_key = self._clock()
@@ -57,18 +65,18 @@ class Link:
             if self._spent == self._asked:
                 return
             self._asked = self._spent
-            self._questions.append((self._clock(), self._spent, self._spent - self._received))
+            self._questions.append(_Question(self._clock(), self._spent, self._spent - self._received))
         self._write(_WHERE_IS_THE_CURSOR)
 
     def answered(self) -> None:
         with self._lock:
             self._answers = True
-            if self._questions:
-                self._receive()
+            if oldest := self._assumed or self._questions:
+                self._receive(oldest.popleft())
 
-    def _receive(self) -> None:
-        asked_at, self._received, under_way = self._questions.popleft()
-        delay = self._clock() - asked_at
+    def _receive(self, question: _Question) -> None:
+        self._received = max(self._received, question.spent)
+        delay, under_way = self._clock() - question.asked_at, question.under_way
         if under_way >= max(WINDOW, FAST * delay) or (self._answers and delay < PROMPT):
             self.slow = False
         elif delay > LATE and under_way < FAST * delay:
@@ -77,8 +85,10 @@ class Link:
     def has_room(self, size: int = 0) -> bool:
         """For `size` more bytes. What is larger than the window goes once the link is empty."""
         with self._lock:
-            while self._questions and self._settled(self._clock() - self._questions[0][0]):
-                self._receive()
+            while self._questions and self._settled(self._clock() - self._questions[0].asked_at):
+                if not self._answers:
+                    self._assumed.append(self._questions[0])
+                self._receive(self._questions.popleft())
             if not self.slow:
                 return True
             keys_arriving = self._clock() - self._last_key < QUIET

@@ -15,7 +15,7 @@ from shotfind.engine import IndexedVideo, Library, Pixels
 
 CACHED_THUMBNAILS = 512  # about 90 MB
 CACHED_VIDEOS = 512
-_MOST_TRIMMED = 1.15
+_MOST_TRIMMED = 1.25
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 

@@ -62,3 +62,13 @@ def test_a_lost_answer_does_not_stop_the_pictures(wire):
     wire.send(WINDOW)
     wire.now += LOST + 0.1
     assert wire.link.has_room()
+
+
+def test_the_first_answer_corrects_what_a_deep_buffer_suggested(wire):
+    wire.clear = True
+    wire.send(WINDOW)
+    wire.now += 0.01
+    assert wire.link.has_room()
+    wire.send(WINDOW, answered_after=0.2)
+    assert wire.link.slow
+    assert not wire.link.has_room()

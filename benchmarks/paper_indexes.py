@@ -1,7 +1,8 @@
-"""The shipped scans beside the papers' indexes, each at the cheapest setting that keeps 95% of the top 1,000.
+"""The shipped scans beside the papers' indexes, at equal recall of the top 1,000 key-frames.
 
     python benchmarks/paper_indexes.py LIBRARY
 
+An index gets its cheapest setting that keeps 95% of them, or as many as the scan does if that is fewer.
 Times are CPU time for one edit or query, through to its best rows. Queries are simulated. A scan scores every
 key-frame, as fusion, sequences and filters need; an index scores only some, and is a second copy of the data.
 A library made by perturbing a few real rows is tightly clustered, which favours the indexes.
@@ -29,7 +30,6 @@ from shotfind.engine.search.fusion import best_rows, fuse
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.snapshot import Snapshot
 
-RECALL = 0.95
 QUERIES = 12
 CENTROIDS = 4
 CHUNK = 1 << 15  # rows
@@ -42,16 +42,18 @@ class Contest:
 
     def __init__(self, name: str, queries: Sequence[Any], exact: np.ndarray, edits: int = 1) -> None:
         self.name, self.queries, self.exact, self.edits = name, queries, exact, edits
+        self.recall = 0.95  # lowered to the scan's, which enters first
         self.top = min(1000, exact.shape[1] // 100)
         self.cutoffs = np.partition(exact, -self.top)[:, -self.top]
 
     def enter(self, method: str, settings: Iterable[tuple[str, Search]], cost: str = "none") -> None:
-        """Print the first of the settings that reaches `RECALL`, or else the last."""
+        """Print the first of the settings that reaches `self.recall`, or else the last."""
         for setting, search in settings:
             recall, seconds = self._measure(search)
             row = [self.name, method, setting, f"{recall:.3f}", f"{seconds * 1000 / self.edits:.1f}", cost]
-            if recall >= RECALL:
+            if recall >= self.recall:
                 break
+        self.recall = min(self.recall, recall)
         print(f"| {' | '.join(row)} |", flush=True)
 
     def best(self, scores: np.ndarray) -> np.ndarray:

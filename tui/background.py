@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from threading import Condition, Thread
 from typing import Any, TypeVar
 
@@ -57,7 +59,7 @@ class Background:
         """`done` and `failed` run in the app's own thread. A job waits for all with a lower `delay`."""
         with self._changed:
             self.cancel(name)
-            job = _Job(name, work, done, failed or self._complain, delay)
+            job = _Job(name, partial(copy_context().run, work), done, failed or self._complain, delay)
             self._waiting[name] = self._wanted[name] = job
             self._changed.notify()
 

@@ -113,7 +113,7 @@ def text_scan(library, exact_vectors):
     queries = [embedding.rotate(text_encoder(view.recipe.network)(text)) for text in TEXTS]
 
     def best(query):
-        scores = fuse([(1, semantic.text_evidence(snapshot, query))], barrier)
+        scores = fuse([(1, semantic.text_evidence(snapshot, query))], barrier, TOP)
         rows = best_rows(scores, TOP)
         return rows[np.argsort(-scores[rows])[:TOP]]
 

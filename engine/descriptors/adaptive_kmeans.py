@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 
 Floats = NDArray[np.float32]

@@ -20,6 +20,15 @@ class Scan(NamedTuple):
     due: list[FoundFile]  # new, changed or unfinished
 
 
+class _Known(NamedTuple):
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    failure: str | None
+    decoded: bool | None
+    spans_done: int | None
+
+
 def checked_roots(catalogue: Catalogue, paths: Sequence[str | Path]) -> list[str]:
     """The folders and files to look through: those given, or else those that the library knows."""
     known = known_roots(catalogue)
@@ -48,29 +57,31 @@ def remember(catalogue: Catalogue, roots: Sequence[str], options: IndexOptions) 
 
 
 def scan(catalogue: Catalogue, roots: Sequence[str]) -> Scan:
-    """Enter new files as pending, and part changed ones from their old rows."""
+    """Enter new files as pending, and part changed ones from their old rows. A failed file that is named is retried."""
     known = {
-        os.fsdecode(path): (tuple(stamp), settled, resumable)
-        for path, settled, resumable, *stamp in catalogue.query(
-            "SELECT path, failure NOT NULL OR decoded, spans_done, size, mtime_ns, ctime_ns"
+        os.fsdecode(path): _Known(*row)
+        for path, *row in catalogue.query(
+            "SELECT path, size, mtime_ns, ctime_ns, failure, decoded, spans_done"
             " FROM files LEFT JOIN videos ON id = video"
         )
     }
     present = [Path(root) for root in roots if os.path.exists(root)]
     found = list(find_videos(present, catalogue.setting("exclude", [])))
-    due, rewritten = [], []
+    due, rewritten, named = [], [], set(roots)
     for file in found:
-        stamp, settled, _ = known.get(file.path, ((), False, 0))
-        if stamp[:2] != (file.size, file.mtime_ns):
+        was = known.get(file.path)
+        if was is None or (was.size, was.mtime_ns) != (file.size, file.mtime_ns):
             rewritten.append((os.fsencode(file.path), file.size, file.mtime_ns, file.ctime_ns))
         # A new ctime alone is mostly a chmod, but may be an edit that kept the date: the hash will tell.
-        if stamp != (file.size, file.mtime_ns, file.ctime_ns) or not settled:
-            due.append(file)
+        elif was.ctime_ns == file.ctime_ns and (was.decoded or (was.failure and file.path not in named)):
+            continue
+        due.append(file)
     if rewritten:
         catalogue.change_many(
             "INSERT OR REPLACE INTO files (path, size, mtime_ns, ctime_ns) VALUES (?, ?, ?, ?)", rewritten
         )
-    due.sort(key=lambda file: not (file.path in known and known[file.path][2]))  # a half-done video goes on first
+    half_done = {path for path, was in known.items() if was.spans_done}
+    due.sort(key=lambda file: file.path not in half_done)  # it can go on only if it comes first
     return Scan(found, due)
 
 

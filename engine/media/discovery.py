@@ -30,6 +30,7 @@ LITTER = (
     ".snapshot",
     ".Spotlight-V100",
     ".thumbnails",
+    "shotfind-exports",
     ".Trash",
     ".Trash-*",
     ".Trashes",

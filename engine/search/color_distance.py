@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors import lab
 from shotfind.engine.descriptors.signature import RADIUS, SCALE, ZERO, A, B, L, X, Y
 from shotfind.engine.search.query import Centroid, ColorModel

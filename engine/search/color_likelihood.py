@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors.signature import SALIENCE, SCALE, SPREAD_X, SPREAD_Y, ZERO, A, B, L, X, Y
 from shotfind.engine.search import color_memory
 from shotfind.engine.search.color_memory import CHANCE, COLOR_ERROR, PLACE_ERROR, STRAY, Reading

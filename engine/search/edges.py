@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors.edges import (
     HISTOGRAM,
     HISTOGRAM_BINS,

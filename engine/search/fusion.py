@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from shotfind.engine.search.evidence import Evidence, Scores
 from shotfind.engine.store.snapshot import Rows
 
-SHORTLIST = 1024  # rows whose estimates are replaced by exact scores
+SHORTLIST = 1024  # the fewest rows whose estimates are replaced by exact scores
 
 
-def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores) -> Scores:
+def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores, top: int) -> Scores:
     """The weighted sum (eq. 6.2), on top of `barrier`: 0 for the rows allowed, and -inf for the others."""
     total = barrier.copy()
     for weight, evidence in parts:
@@ -22,7 +22,7 @@ def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores) -> Scores:
     if (spoken_for := _spoken_for([evidence for _, evidence in parts])) is not None:
         np.copyto(total, -np.inf, where=~spoken_for)
     if any(evidence.exact for _, evidence in parts):
-        rows = best_rows(total, SHORTLIST)
+        rows = best_rows(total, max(SHORTLIST, 3 * top))
         total[rows] = sum(np.float32(weight) * score_exactly(evidence, rows) for weight, evidence in parts)
     return total
 

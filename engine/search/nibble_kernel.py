@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from shotfind.engine.compiler import njit
 
 
 @njit(cache=True, nogil=True)
@@ -14,8 +15,8 @@ def sums(plane: NDArray[np.uint8], weights: NDArray[np.int16], start: int, out: 
     # A byte is its lower nibble plus 16 times its upper one, which saves masking the lower.
     byte_weights, upper_weights = weights[:half], (weights[half:] - 16 * weights[:half]).astype(np.int16)
     for row in range(len(plane)):
-        total = np.int16(start)
+        total = np.int16(0)
         for i in range(half):
             byte = np.int16(plane[row, i])
             total = np.int16(total + byte * byte_weights[i] + (byte >> 4) * upper_weights[i])
-        out[row] = total
+        out[row] = np.int16(total + start)

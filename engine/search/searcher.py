@@ -61,7 +61,7 @@ class Searcher:
 
         importances = vars(query.importance)
         total = sum(importances[modality] for step in steps for modality in dict(step)) / len(steps)  # eq. 6.1
-        fused = [fuse([(importances[kind] / total, part) for kind, part in step], barrier) for step in steps]
+        fused = [fuse([(importances[kind] / total, part) for kind, part in step], barrier, top) for step in steps]
         scores, links = fused[0], []
         if len(steps) > 1:
             from shotfind.engine.search.sequence import chain

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from shotfind.engine.compiler import njit
 from shotfind.engine.search.evidence import Scores
 from shotfind.engine.store.snapshot import Rows
 

@@ -123,6 +123,7 @@ def test_an_unreadable_file_fails_with_a_reason_and_the_run_goes_on(archive):
     assert [path.name for path in report.failed] == ["a-note.mp4"]
     assert (states(archive.library)["a-note.mp4"], states(archive.library)["b.mp4"]) == ("failed", "ready")
     assert archive.library.index().failed == {}
+    assert archive.library.index(archive.videos / "a-note.mp4").failed == report.failed
 
 
 def test_exclusions_are_remembered_until_they_are_taken_back(films, tmp_path, pool):

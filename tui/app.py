@@ -15,6 +15,7 @@ from textual.app import App, SystemCommand
 from textual.binding import BindingType
 from textual.dom import DOMNode
 from textual.screen import Screen
+from textual.widget import AwaitMount
 
 from shotfind.engine import Filters, Library, Progress, Query, ShotfindError, Summary
 from shotfind.tui import wording
@@ -27,6 +28,7 @@ from shotfind.tui.pixels.terminal import Terminal
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.help import Help
 from shotfind.tui.screens.main import MainScreen
+from shotfind.tui.screens.page import Page
 from shotfind.tui.settings import Settings
 from shotfind.tui.theme import DARK, LIGHT
 
@@ -46,6 +48,7 @@ class ShotfindApp(App[None], inherit_bindings=False):
         self.library, self.settings = library, settings
         self.limits = Filters(inside=tuple(str(path.resolve()) for path in paths))
         self.summary: Summary | None = None
+        self.keystrokes = 0
         self.inks = LIGHT if {"auto": terminal.light, "light": True}.get(settings.theme) else DARK
         self.register_theme(self.inks.theme)
         self.theme, self.animation_level = self.inks.theme.name, "none"
@@ -58,7 +61,8 @@ class ShotfindApp(App[None], inherit_bindings=False):
         self.main = MainScreen(Draft(Query(filters=self.limits), novice=self.settings.novice))
         return self.main
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
+        await AwaitMount(self.main, [self.main])  # or early keys would find no text box
         self.set_keymap(self.keymap.changes)
         for key in XTermParser().feed(self.easel.painter.terminal.typed):  # read while probing the terminal
             self.post_message(key)
@@ -115,6 +119,7 @@ class ShotfindApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
             self.easel.link.key_pressed()
+            self.keystrokes += isinstance(event, events.Key) and not event.is_forwarded
         if not isinstance(event, events.AppFocus | events.AppBlur):  # each would resend the whole screen
             await super().on_event(event)
 
@@ -143,13 +148,13 @@ class ShotfindApp(App[None], inherit_bindings=False):
         return action != "command_palette" or self.screen is self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        return self.main.commands()
+        return self.main.commands(screen if isinstance(screen, Page) else None)
 
     async def action_help(self) -> None:
         if isinstance(self.screen, Help):
             self.screen.action_close()
         else:
-            await self.push_screen(Help(self.main.place))
+            await self.push_screen(Help(self.screen.place if isinstance(self.screen, Page) else self.main.place))
 
     async def action_quit(self) -> None:
         self.easel.close()

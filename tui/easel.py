@@ -19,7 +19,8 @@ from shotfind.tui.theme import Inks
 from shotfind.tui.thumbnails import Thumbnails
 
 T = TypeVar("T")
-CACHED_DRAWINGS = 400
+CACHED_DRAWINGS = 1000  # some thirty pages at 250×70
+CELL_BYTES = 41  # what Textual writes for a cell of a picture
 TILES, PREVIEW, SURROUNDINGS, AHEAD = range(4)  # the order in which things are drawn
 
 
@@ -38,6 +39,11 @@ class Easel:
     @property
     def idle(self) -> bool:
         return self._thread.idle
+
+    def longest_side(self, columns: int) -> int:
+        """The most pixels that the terminal can show across that many cells."""
+        terminal = self.painter.terminal
+        return columns * (terminal.cell_size[0] if terminal.graphics in ("kitty", "sixel") else 2)
 
     def submit(self, name: Hashable, work: Callable[[], T], done: Callable[[T], object], delay: int) -> None:
         """Draw in the background, once the link has room. The newest work of each name wins."""

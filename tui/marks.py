@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from shotfind.engine import Mark
+from shotfind.engine import Mark, Marks
 
 
 class MarkedScenes:
@@ -21,3 +21,12 @@ class MarkedScenes:
 
     def spans(self, video: Path) -> frozenset[tuple[float, float]]:
         return frozenset((mark.start, mark.end) for mark in self._marks.get(video, ()))
+
+
+def toggle(marks: Marks, mark: Mark) -> None:
+    """Take away the marks that cover its frame, or if there are none, add it."""
+    present = MarkedScenes(marks).at(mark.video, mark.time)
+    for other in present:
+        marks.remove(other)
+    if not present:
+        marks.add(mark)

@@ -6,7 +6,7 @@ from functools import partial
 
 from shotfind.engine import MAX_CENTROIDS, Centroid, Mark, Marks, Region
 from shotfind.tui import clipboard
-from shotfind.tui.marks import MarkedScenes
+from shotfind.tui.marks import MarkedScenes, toggle
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.search import SearchScreen
@@ -45,11 +45,7 @@ class HitActions(SearchScreen):
     def _toggled(self, marks: Marks, shown: MarkedScenes) -> MarkedScenes:
         if (hit := self.hit) is None:
             return shown
-        present = shown.at(hit.video, hit.time)
-        for mark in present:
-            marks.remove(mark)
-        if not present:
-            marks.add(Mark(hit.video, hit.time, hit.start, hit.end))
+        toggle(marks, Mark(hit.video, hit.time, hit.start, hit.end))
         return MarkedScenes(marks)
 
     def action_seek(self, time: float) -> None:

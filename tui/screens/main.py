@@ -2,30 +2,35 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import SystemCommand
 from textual.binding import BindingType
 
+from shotfind.tui.actions.clips import ClipActions
 from shotfind.tui.actions.files import FileActions
 from shotfind.tui.actions.hit import HitActions
 from shotfind.tui.actions.options import OptionActions
+from shotfind.tui.actions.practice import PracticeActions
 from shotfind.tui.actions.query import QueryActions
 from shotfind.tui.keymap import action_of, bindings
 from shotfind.tui.keys import PLACES, SCOPES
+from shotfind.tui.screens.page import Page
 
 
-class MainScreen(HitActions, QueryActions, OptionActions, FileActions, inherit_bindings=False):
+class MainScreen(
+    HitActions, QueryActions, OptionActions, FileActions, ClipActions, PracticeActions, inherit_bindings=False
+):
     BINDINGS: ClassVar[list[BindingType]] = bindings("search")
 
-    def commands(self) -> Iterator[SystemCommand]:
-        """For the command palette: what the keys do here, or from the text box, in the results."""
-        place = "sketch" if self.place == "sketch" else "results"
+    def commands(self, page: Page[Any] | None = None) -> Iterator[SystemCommand]:
+        """For the command palette: what the keys do on that page, or here; from the text box, in the results."""
+        place = page.place if page else "sketch" if self.place == "sketch" else "results"
         keys = {action_of(scope, key): key for scope in PLACES[place][::-1] for key in SCOPES[scope].keys}
         for action, key in keys.items():
             if not action.startswith(("move", "jump", "app.command_palette")):
                 title = f"{key.id.replace('_', ' ').capitalize()}: {key.tooltip[0].lower()}{key.tooltip[1:]}"
-                run = partial(self.app.run_action, action, self.panes[place])
+                run = partial(self.app.run_action, action, page or self.panes[place])
                 yield SystemCommand(title, self.app.keymap.all(key.id), run)
 
     def action_go(self, place: str) -> None:

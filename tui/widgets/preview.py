@@ -11,7 +11,7 @@ from textual.timer import Timer
 
 from shotfind.engine import Hit, Pixels
 from shotfind.tui.captions import Notes
-from shotfind.tui.easel import PREVIEW
+from shotfind.tui.easel import CELL_BYTES, PREVIEW
 from shotfind.tui.layout import picture_rows
 from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.printable import clock, printable
@@ -20,7 +20,6 @@ from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Quiet, shortened_path, text_line
 
 _REST = 0.25  # seconds on one hit before its source file is opened
-_CELL_BYTES = 41  # what Textual writes for a cell of a picture
 
 
 class Contents(NamedTuple):
@@ -47,7 +46,7 @@ class Details(Lines):
         if states := "  ".join(f"{badge} {word}" for badge, word in self.notes.states(hit)):
             lines.append(text_line(width, inks.text, [(states, inks.accent)]))
         spoken = textwrap.wrap(f"“{printable(said)}”", width, max_lines=2, placeholder="…") if said else []
-        seen = textwrap.wrap(" · ".join(f"{name} {chance:.0%}" for name, chance in labels), width)
+        seen = textwrap.wrap(" · ".join(f"{name} {chance:.0%}" for name, chance in labels if chance >= 0.01), width)
         lines += [text_line(width, inks.text, [(line, inks.text)]) for line in spoken]
         scene = f"scene {clock(hit.start)}–{clock(hit.end)}"
         return lines + [text_line(width, inks.text, [(line, inks.faint)]) for line in [*seen[:2], scene]]
@@ -86,8 +85,8 @@ class Preview(Quiet):
             video = easel.thumbnails.video(hit.video)
             index = video.index_at(hit.time)
             key, picture = identity(video, index), easel.thumbnails.picture(video, index)
-            easel.wait_for_room(size.area * _CELL_BYTES)
-            easel.link.spend(size.area * _CELL_BYTES)
+            easel.wait_for_room(size.area * CELL_BYTES)
+            easel.link.spend(size.area * CELL_BYTES)
             return Contents(hit, key, picture, video.line(hit.time), video.labels(index))
 
         easel.submit(self, load, self._present, PREVIEW)
@@ -109,9 +108,7 @@ class Preview(Quiet):
     def _sharpen(self) -> None:
         """From the source file, if the terminal can show more than the picture on show holds."""
         easel, contents, shown = self.app.easel, self.details.contents, self.picture.picture
-        terminal = easel.painter.terminal
-        real_pixels = terminal.graphics in ("kitty", "sixel")
-        side = self.size.width * (terminal.cell_size[0] if real_pixels else 2)
+        side = easel.longest_side(self.size.width)
         if contents is None or shown is None or contents.hit != self._hit or side <= max(shown.shape):
             return
         hit, key = contents.hit, (contents.key, side)

@@ -20,7 +20,7 @@ from shotfind.tui.widgets.tile import Caption, Tile
 
 
 class ResultsView(Quiet, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "query")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "tools", "query")
 
     class CursorMoved(Message):
         def can_replace(self, message: Message) -> bool:

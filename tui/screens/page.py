@@ -1,0 +1,84 @@
+"""The bases of the screens that take the main screen's place for a while."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from shotfind.engine import Frame
+from shotfind.tui.screens.dialog import Dialog
+from shotfind.tui.screens.menu import Row, Rows
+from shotfind.tui.thumbnails import identity
+from shotfind.tui.widgets.banner import Banner
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Quiet
+from shotfind.tui.widgets.sheet import Card, Sheet
+
+T = TypeVar("T")
+
+
+class Page(Dialog[T]):
+    DEFAULT_CLASSES = "page"
+    place: ClassVar[str]  # in the table of keys
+
+    def __init__(self, *body: Widget) -> None:
+        super().__init__()
+        self.banner, self._body = Banner(), body
+
+    def compose(self) -> ComposeResult:
+        yield self.banner
+        yield Quiet(*self._body, id="body")
+        yield Hints(self.place)
+
+    def on_click(self, event: events.Click) -> None:
+        event.prevent_default()  # a dialog would close
+
+    def on_resize(self) -> None:
+        self.present()
+
+    def present(self) -> None:
+        """Show the page's state, at the present size."""
+        raise NotImplementedError
+
+
+class ListPage(Page[T]):
+    """A list, and pictures that follow its cursor."""
+
+    def __init__(self, *more: Widget) -> None:
+        self.list, self.sheet = Rows(), Sheet()
+        super().__init__(*more, self.list, self.sheet)
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        self.list.rows = rows
+        self.list.cursor = max(0, min(self.list.cursor, len(rows) - 1))
+        self.list.redraw()
+
+    def card_of(self, frame: Frame) -> Card:
+        thumbnails = self.app.easel.thumbnails
+        video = thumbnails.video(frame.video)
+        index = video.index_at(frame.time)
+        return Card(identity(video, index), lambda: thumbnails.picture(video, index))
+
+    def action_move(self, sideways: int, down: int) -> None:
+        self.list.cursor = max(0, min(self.list.cursor + down, len(self.list.rows) - 1))
+        if sideways:
+            self.move_sideways(sideways)
+        self.present()
+
+    def move_sideways(self, way: int) -> None:
+        raise NotImplementedError
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(0, pages * self.list.page_size)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self.list.region.contains_point(event.screen_offset):
+            self.action_move(0, event.screen_y - self.list.region.y - self.list.cursor % self.list.page_size)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(0, 1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(0, -1)

@@ -1,0 +1,128 @@
+"""Plays a video in the terminal. A frame is chosen only once the last is out, so none ever waits in line."""
+
+from functools import partial
+from time import monotonic, sleep
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from shotfind.engine import Hit, IndexedVideo
+from shotfind.tui.background import Background
+from shotfind.tui.easel import CELL_BYTES, TILES
+from shotfind.tui.keymap import bindings
+from shotfind.tui.mpv import open_in_mpv
+from shotfind.tui.printable import exact_clock
+from shotfind.tui.reel import SLACK, Reel, Still
+from shotfind.tui.screens.page import Page
+from shotfind.tui.widgets.large_picture import LargePicture
+from shotfind.tui.widgets.seek_bar import SeekBar
+
+_LONGEST_WAIT = 0.05  # seconds; a key that comes meanwhile waits for the thread
+_SHORTEST_FRAME = 1 / 30  # seconds
+
+
+class Player(Page[None]):
+    """With an `end`, it keeps to that clip. A `secret` one shows neither its name nor its place."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("player", "page")
+    place = "player"
+
+    def __init__(self, video: IndexedVideo, start: float, end: float | None = None, secret: bool = False) -> None:
+        self.picture, self._seek_bar = LargePicture(self.app.easel.painter), SeekBar()
+        super().__init__(self.picture, *[] if secret else [self._seek_bar])
+        self._video, self._start, self._secret = video, start, secret
+        self._first, self._last = (0, video.duration) if end is None else (start, max(start, end - 2 * SLACK))
+        self._reel = Reel(video, self.app.easel.longest_side(self.app.size.width))
+        self._thread = Background(self.app, "player")
+        self.playing, self._at_end, self.time = True, False, start
+        self._frames_on = 0  # steps from `time` that are yet to be shown
+        self._zero = 0.0  # what the clock read, or would have, at the video's time 0
+
+    def on_mount(self) -> None:
+        self.action_restart()
+
+    def on_unmount(self) -> None:
+        self._thread.close()
+        self._reel.close()
+
+    def on_screen_suspend(self) -> None:
+        self.playing = False
+        self._thread.cancel("frame")
+        self.present()
+
+    def present(self) -> None:
+        zero, length = (self._first, self._last - self._first) if self._secret else (0, self._video.duration)
+        name = "Remember this, then find it" if self._secret else self._video.path.name
+        source = "offline: thumbnails only · " if self._reel.from_thumbnails and self.picture.key is not None else ""
+        state = f"{source}{exact_clock(self.time - zero)} of {exact_clock(length)}"
+        self.banner.show("Playing" if self.playing else "Paused ", name, state)
+        if not self._secret:
+            self._seek_bar.show(Hit(self._video.path, self.time, self._first, self._last, 0, (self.time,)), ())
+
+    def _cue(self, time: float, frames_on: int = 0) -> None:
+        self.time, self._frames_on = min(max(time, self._first), self._last), frames_on
+        self._thread.submit("frame", partial(self._cued, self.time, frames_on), self._show)
+        self.present()
+
+    def _cued(self, time: float, frames_on: int) -> Still:
+        self.app.easel.wait_for_room(self._frame_bytes)
+        still = self._reel.at(time, frames_on)
+        if still.until <= self._first + SLACK or still.time > self._last + SLACK:
+            still = self._reel.at(self._first if frames_on < 0 else self._last)
+        self._zero = monotonic() - (still.time if frames_on else time)
+        return still
+
+    def _due(self, shown: Still) -> Still:
+        """The frame that the clock has come to once the link has room: those in between are dropped."""
+        next_frame = self._zero + max(shown.until, shown.time + _SHORTEST_FRAME)
+        sleep(min(max(next_frame - monotonic(), 0), _LONGEST_WAIT))
+        self.app.easel.wait_for_room(self._frame_bytes)
+        now = min(monotonic() - self._zero, self._last)
+        return self._reel.at(now) if self._reel.has_at_hand(now) else self._cued(now, 0)
+
+    @property
+    def _frame_bytes(self) -> int:
+        return self.picture.size.area * CELL_BYTES
+
+    def _show(self, still: Still) -> None:
+        self.time, self._frames_on = max(still.time, self._first), 0
+        if still.time != self.picture.key:
+            self.picture.show(still.time, still.picture)
+            spend = partial(self.app.easel.link.spend, self._frame_bytes)
+            self.app.easel.submit(self, spend, lambda _: None, TILES)
+        self._at_end = still.until > self._last
+        if self.playing and self._at_end and monotonic() - self._zero >= self._last:
+            self.playing = False
+            if self._secret:
+                self.finish(None)
+        self.present()
+        self.call_after_refresh(self._play_on, still)
+
+    def _play_on(self, shown: Still) -> None:
+        if self.playing and self._thread.idle:
+            self._thread.submit("frame", partial(self._due, shown), self._show)
+
+    def action_pause(self) -> None:
+        self.playing = not self.playing
+        self._cue(self._start if self.playing and self._at_end else self.time, self._frames_on)
+
+    def action_restart(self) -> None:
+        self.playing = True
+        self._cue(self._start)
+
+    def action_seek(self, time: float) -> None:
+        self._cue(time)
+
+    def action_skip(self, seconds: float) -> None:
+        self._cue(self.time + seconds)
+
+    def action_step(self, frames: int) -> None:
+        self.playing = False
+        self._cue(self.time, self._frames_on + frames)
+
+    def action_mpv(self) -> None:
+        if self._secret:
+            self.notify("mpv would give the answer away.")
+            return
+        open_in_mpv(self._video.path, self.time)
+        self.action_step(0)

@@ -1,0 +1,109 @@
+"""Tunes how colour signatures are extracted, with the result in view (thesis §5.1.1, fig. 5.5)."""
+
+from dataclasses import fields, replace
+from functools import partial
+from random import Random
+from typing import ClassVar
+
+import numpy as np
+from textual.binding import BindingType
+
+from shotfind.engine import Color, IndexedVideo, Pixels, Region, SignatureParameters
+from shotfind.tui.keymap import bindings
+from shotfind.tui.practice import random_videos
+from shotfind.tui.printable import clock, counted
+from shotfind.tui.screens.menu import Row
+from shotfind.tui.screens.page import ListPage
+from shotfind.tui.thumbnails import identity
+from shotfind.tui.widgets.sheet import Card
+
+SETTINGS = fields(SignatureParameters)
+_NEIGHBOURS = (-1, 0, 1)  # a good signature changes little from one key-frame to the next
+_SAMPLE_WIDTH = 80  # cells, for a frame and its signature
+_MOST_SAMPLES = 4
+
+
+def stepped(parameters: SignatureParameters, place: int, way: int) -> SignatureParameters:
+    name, limits = SETTINGS[place].name, SETTINGS[place].metadata
+    value = round(getattr(parameters, name) + way * limits["step"], 6)
+    return replace(parameters, **{name: min(max(value, limits["min"]), limits["max"])})
+
+
+def circles(regions: list[Region], height: int, width: int, paper: Color) -> Pixels:
+    """Each has its region's share of the picture's area. The largest come first, so they lie lowest."""
+    picture = np.full((height, width, 3), paper, np.uint8)
+    y, x = np.ogrid[:height, :width]
+    for region in regions:
+        distance = (x - region.x * width) ** 2 + (y - region.y * height) ** 2
+        picture[distance <= region.radius**2 * width * height] = region.color
+    return picture
+
+
+class Tuner(ListPage[SignatureParameters]):
+    """Its answer is the parameters to save."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("tuner", "list", "page")
+    place = "tuner"
+
+    def __init__(self, parameters: SignatureParameters) -> None:
+        super().__init__()
+        self.parameters = self._saved = parameters
+        self._samples: list[tuple[IndexedVideo, int]] = []
+
+    def on_mount(self) -> None:
+        self.sheet.explain("Extracting…")
+        self.action_sample()
+
+    def on_unmount(self) -> None:
+        self.app.engine.cancel(self)
+        self.app.engine.cancel("samples")
+
+    def action_sample(self) -> None:
+        def take(videos: list[IndexedVideo]) -> None:
+            self._samples = [(video, chance.randrange(len(video))) for video in videos]
+            self.present()
+
+        chance = Random()
+        draw = partial(random_videos, self.app.library, self.app.limits, chance, _MOST_SAMPLES)
+        self.app.engine.submit("samples", draw, take, self.sheet.explain)
+
+    def present(self) -> None:
+        setting = SETTINGS[self.list.cursor].metadata
+        about = f"{setting['symbol']}: {setting['description']}"
+        self.banner.show("Signatures", about, "" if self.parameters == self._saved else "not saved")
+        self.show_rows([self._row(place) for place in range(len(SETTINGS))])
+        if samples := self._samples[: max(1, round(self.sheet.size.width / _SAMPLE_WIDTH))]:
+            extract = partial(self._cards, samples, self.parameters)
+            self.app.engine.submit(self, extract, lambda rows: self.sheet.show(rows, 2 * len(samples)))
+
+    def _row(self, place: int) -> Row:
+        name, about = SETTINGS[place].name, SETTINGS[place].metadata
+        label = f"{about['symbol']:2} {name.replace('_', ' ').replace('color', 'colour')}"
+        note = f"{about['min']:g} to {about['max']:g}; default {SETTINGS[place].default:g}"
+        return Row(label, f"{getattr(self.parameters, name):g}", adjust=self.move_sideways, note=note)
+
+    def _cards(self, samples: list[tuple[IndexedVideo, int]], parameters: SignatureParameters) -> list[list[Card]]:
+        def pair(video: IndexedVideo, index: int) -> tuple[Card, Card]:
+            index = min(max(index, 0), len(video) - 1)
+            key, picture = identity(video, index), self.app.easel.thumbnails.picture(video, index)
+            regions = video.regions(index, parameters)
+            signature = partial(circles, regions, *picture.shape[:2], self.app.inks.paper)
+            return (
+                Card(key, lambda: picture, [(video.path.stem, clock(video.times[index]))]),
+                Card((key, parameters), signature, [(counted(len(regions), "region"), "")]),
+            )
+
+        return [[card for video, index in samples for card in pair(video, index + away)] for away in _NEIGHBOURS]
+
+    def move_sideways(self, way: int) -> None:
+        self.parameters = stepped(self.parameters, self.list.cursor, way)
+
+    def action_point(self, row: int, column: int) -> None:
+        self.action_sample()
+
+    def action_defaults(self) -> None:
+        self.parameters = SignatureParameters()
+        self.present()
+
+    def action_save(self) -> None:
+        self.finish(None if self.parameters == self._saved else self.parameters)

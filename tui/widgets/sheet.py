@@ -1,0 +1,106 @@
+"""Rows of captioned pictures from anywhere: the library, a file or the web."""
+
+import textwrap
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from itertools import zip_longest
+from typing import NamedTuple
+
+from textual import events
+from textual.strip import Strip
+
+from shotfind.engine import Pixels
+from shotfind.tui.easel import TILES
+from shotfind.tui.layout import GAP, picture_rows, picture_width
+from shotfind.tui.printable import printable
+from shotfind.tui.widgets.lines import Lines, text_line
+
+
+class Card(NamedTuple):
+    key: Hashable  # equal keys mean equal pictures
+    picture: Callable[[], Pixels] | None  # called in the easel's thread
+    captions: Sequence[tuple[str, str]] = ()  # each line's left and right side
+    selected: bool = False
+
+
+class Sheet(Lines):
+    """A click runs the screen's `point(row, column)`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: Sequence[Sequence[Card]] = ()
+        self._message = ""
+        self._columns = self._width = self._height = 1  # the last two are a picture's, in cells
+        self._asked: dict[int, Hashable] = {}  # by row
+        self._painted: dict[int, list[Strip]] = {}
+        self._row_at: list[int] = []  # by line
+
+    def show(self, rows: Sequence[Sequence[Card]], columns: int) -> None:
+        self._rows, self._columns, self._message = rows, columns, ""
+        self._paint()
+
+    def explain(self, message: str) -> None:
+        self._rows, self._message = (), printable(message)
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self._paint()
+
+    def _paint(self) -> None:
+        (width, height), rows = self.size, self._rows
+        if rows and width:
+            captions = sum(max((len(card.captions) for card in row), default=0) for row in rows)
+            widest = max(1, (width + GAP) // self._columns - GAP)
+            lines = max(1, min(picture_rows(widest), (height - captions) // len(rows)))
+            size = min(widest, picture_width(lines + 1)), lines
+            if size != (self._width, self._height):
+                (self._width, self._height), self._painted = size, {}
+            for place, row in enumerate(rows):
+                wanted = size, tuple(card.key if card.picture else None for card in row)
+                if self._asked.get(place) != wanted:
+                    self._asked[place] = wanted
+                    paint = partial(self._pictures, row, *size)
+                    self.app.easel.submit((self, place), paint, partial(self._present, place), TILES)
+        self.redraw()
+
+    def _pictures(self, row: Sequence[Card], width: int, height: int) -> list[Strip]:
+        easel, blank = self.app.easel, [Strip.blank(width, self.app.inks.text)] * height
+        cards = [easel.painter.strips(c.key, c.picture(), width, height) if c.picture else blank for c in row]
+        lines = [self._side_by_side(parts) for parts in zip(*cards, strict=True)]
+        easel.spend(lines)
+        return lines
+
+    def _side_by_side(self, parts: Sequence[Strip]) -> Strip:
+        gap = Strip.blank(GAP, self.app.inks.text)
+        return Strip.join(strip for part in parts for strip in (part, gap))
+
+    def _present(self, place: int, lines: list[Strip]) -> None:
+        self._painted[place] = lines
+        self.redraw()
+
+    def _captions(self, card: Card) -> list[Strip]:
+        inks, lines = self.app.inks, []
+        for number, (left, right) in enumerate(card.captions):
+            plain, strong = (inks.selected,) * 2 if card.selected and not number else (inks.faint, inks.text)
+            tail = [(f" {right}" if right else "", strong)]
+            lines.append(text_line(self._width, plain, [(printable(left), plain)], tail))
+        return lines
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        ground = self.app.inks.text
+        blank = Strip.blank(self._width, ground)
+        if self._message:
+            wrapped = [line.center(width) for line in textwrap.wrap(self._message, max(width - 2, 1))]
+            return [blank] * ((height - len(wrapped)) // 2) + [text_line(width, ground, [(w, ground)]) for w in wrapped]
+        lines: list[Strip] = []
+        self._row_at = []
+        for place, row in enumerate(self._rows):
+            lines += self._painted.get(place) or [blank] * self._height
+            lines += map(self._side_by_side, zip_longest(*map(self._captions, row), fillvalue=blank))
+            self._row_at += [place] * (len(lines) - len(self._row_at))
+        return lines
+
+    async def on_click(self, event: events.Click) -> None:
+        row, column = dict(enumerate(self._row_at)).get(event.y, -1), event.x // (self._width + GAP)
+        if 0 <= row < len(self._rows) and 0 <= column < len(self._rows[row]):
+            await self.run_action(f"screen.point({row}, {column})")

@@ -158,3 +158,8 @@ async def test_a_light_terminal_gets_the_light_theme_unless_the_settings_say_oth
         assert not user.app.current_theme.dark
     async with using(library, terminal=Terminal(light=True), theme="dark") as user:
         assert user.app.current_theme.dark
+
+
+async def test_keys_typed_while_the_app_starts_are_kept(library):
+    async with using(library, terminal=Terminal(typed="espresso\r")) as user:
+        assert (user.query.text, user.main.place) == ("espresso", "results")

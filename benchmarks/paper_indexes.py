@@ -132,7 +132,7 @@ def embedding_contests(snapshot: Snapshot, random: np.random.Generator) -> None:
     contests = [Contest(*named, scores) for named, scores in zip(queries.items(), exact, strict=True)]
 
     def scan(vector: np.ndarray) -> np.ndarray:
-        return contests[0].best(fuse([(1, semantic.similarity(snapshot, vector))], everything))
+        return contests[0].best(fuse([(1, semantic.similarity(snapshot, vector))], everything, top=1000))
 
     everything = np.zeros(snapshot.rows, np.float32)
     for contest in contests:

@@ -15,7 +15,7 @@ _GRACE = 3.0  # seconds from asking the child to stop until it is killed; a kill
 
 class Indexer:
     def __init__(self, library_folder: Path, on_progress: Callable[[Progress], None]) -> None:
-        self._command = [sys.executable, "-m", "shotfind.tui", "index", "--library", str(library_folder)]
+        self._command = [sys.executable, "-P", "-m", "shotfind.tui", "index", "--library", str(library_folder)]
         self._on_progress = on_progress
         self._turn = asyncio.Lock()
         self._child: asyncio.subprocess.Process | None = None

@@ -24,7 +24,8 @@ def open_in_mpv(video: Path, time: float) -> None:
         raise ShotfindError("mpv is not installed: install it, or play this in the terminal")
     if not video.exists():
         raise ShotfindError(f"{video} is offline: connect its drive")
-    command = [mpv, "--no-terminal", "--force-window", "--hr-seek=yes", f"--start={time:.3f}", "--", video.absolute()]
+    options = ["--no-terminal", "--force-window", "--hr-seek=yes", f"--start={time:.3f}"]
+    command = [mpv, *options, "--", str(video.absolute())]
     try:
         window = Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
     except OSError as error:

@@ -1,5 +1,6 @@
 """The screens that lead back to a search: similar videos, web pictures, and the signature tuner."""
 
+from bisect import bisect_right
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +17,9 @@ class ToolActions(SearchScreen):
         """List the scenes of its video, with the cursor on the frame. Undo brings the search back."""
 
         def seek(_: None) -> None:
-            hits = self.view.browsing.hits
-            if frame and hits and hits[0].video == frame.video:
+            browsing = self.view.browsing
+            if frame and browsing.hit and browsing.hit.video == frame.video:
+                browsing.rank = max(bisect_right(browsing.hits, frame.time, key=lambda hit: hit.start) - 1, 0)
                 self.view.seek(frame.time)
 
         if frame:

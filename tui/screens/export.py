@@ -77,7 +77,7 @@ class Export(Menu):
         self._fraction, self._cancelled = 0.0, False
         self._say(f"Writing: {FORMATS[format].lower()}")
         self._ticks.resume()
-        self.run_worker(partial(self._export, format))
+        self.run_worker(self._export(format))
 
     async def _export(self, format: ExportFormat) -> None:
         """Python waits for this thread at exit, so quitting leaves no half-written file behind."""

@@ -7,10 +7,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from shotfind.engine import Frame
+from shotfind.engine import Frame, Pixels
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.screens.menu import Row, Rows
-from shotfind.tui.thumbnails import identity
 from shotfind.tui.widgets.banner import Banner
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Quiet
@@ -57,9 +56,12 @@ class ListPage(Page[T]):
 
     def card_of(self, frame: Frame) -> Card:
         thumbnails = self.app.easel.thumbnails
-        video = thumbnails.video(frame.video)
-        index = video.index_at(frame.time)
-        return Card(identity(video, index), lambda: thumbnails.picture(video, index))
+
+        def load() -> Pixels:
+            video = thumbnails.video(frame.video)
+            return thumbnails.picture(video, video.index_at(frame.time))
+
+        return Card((frame, thumbnails.edition), load)
 
     def action_move(self, sideways: int, down: int) -> None:
         self.list.cursor = max(0, min(self.list.cursor + down, len(self.list.rows) - 1))

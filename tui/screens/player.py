@@ -31,7 +31,8 @@ class Player(Page[None]):
         self.picture, self._seek_bar = LargePicture(self.app.easel.painter), SeekBar()
         super().__init__(self.picture, *[] if secret else [self._seek_bar])
         self._video, self._start, self._secret = video, start, secret
-        self._first, self._last = (0, video.duration) if end is None else (start, max(start, end - 2 * SLACK))
+        self._first = 0.0 if end is None else start
+        self._last = video.duration if end is None else max(start, end - 2 * SLACK)
         self._reel = Reel(video, self.app.easel.longest_side(self.app.size.width))
         self._thread = Background(self.app, "player")
         self.playing, self._at_end, self.time = True, False, start
@@ -82,7 +83,7 @@ class Player(Page[None]):
 
     @property
     def _frame_bytes(self) -> int:
-        return self.picture.size.area * CELL_BYTES
+        return self.app.size.area * CELL_BYTES
 
     def _show(self, still: Still) -> None:
         self.time, self._frames_on = max(still.time, self._first), 0

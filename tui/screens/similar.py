@@ -1,5 +1,6 @@
 """Video-to-video search: the query's frames above their matches (LxTube fig. 9 and 11)."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -69,17 +70,19 @@ class Similar(ListPage[Frame]):
     @property
     def _pairs(self) -> list[Pair]:
         pairs = self.match.pairs if self.match else ()
-        return list(pairs[:: max(1, -(-len(pairs) // _MOST_PAIRS))])
+        return list(pairs[:: max(1, math.ceil(len(pairs) / _MOST_PAIRS))])
 
     @property
     def frame(self) -> Frame | None:
         """The matching key-frame under the cursor."""
         match, pairs = self.match, self._pairs
-        return match and Frame(match.video, pairs[min(self._pair, len(pairs) - 1)].time if pairs else match.start)
+        if match is None:
+            return None
+        return Frame(match.video, pairs[min(self._pair, len(pairs) - 1)].time if pairs else match.start)
 
     def present(self) -> None:
         state = MODES[self.options.mode] if self.thread.idle else "searching…"
-        part = "" if self.options.end == SimilarOptions().end else f" {_span(self.options.start, self.options.end)}"
+        part = "" if math.isinf(self.options.end) else f" {_span(self.options.start, self.options.end)}"
         self.banner.show("Similar to", self.video.name + part, state)
         basket = MarkedScenes(self.app.library.basket)
         self.show_rows([self._row(match, basket) for match in self.results or ()])
@@ -97,10 +100,13 @@ class Similar(ListPage[Frame]):
 
     @property
     def _grid(self) -> tuple[int, int]:
-        """Columns, and bands of a query's frames above their matches."""
+        """Columns, and bands of a query's frames above their matches: as few as will hold all pairs."""
         width, height = self.sheet.size
-        columns = max(1, round(width / (13 + width / 10)))
-        return columns, max(1, round(height / (2 * picture_rows(width // columns) + _PAIR_CAPTIONS)))
+        for columns in range(1, max(1, round(width / (13 + width / 10))) + 1):
+            bands = max(1, round(height / (2 * picture_rows(width // columns) + _PAIR_CAPTIONS)))
+            if columns * bands >= len(self._pairs):
+                break
+        return columns, bands
 
     def _show_pairs(self, results: SimilarResults, match: Match) -> None:
         pairs, (columns, bands) = self._pairs, self._grid

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from shotfind.engine import DESCRIPTORS, SimilarOptions, Weights
+from shotfind.engine import DESCRIPTORS, Mode, SimilarOptions, Weights
 from shotfind.tui.screens.menu import Menu, Row
 
 T = TypeVar("T")
 
-MODES = {"videos": "whole videos", "segments": "matching segments", "compile": "a compilation"}
+MODES: dict[Mode, str] = {"videos": "whole videos", "segments": "matching segments", "compile": "a compilation"}
 ALGORITHMS = {"graph": "next-neighbour graph", "base-graph": "base graph", "sum": "weighted sum"}
 SEMANTICS = {"both": "embedding and labels", "embedding": "the embedding", "labels": "ImageNet labels"}
 DESCRIPTOR_NAMES = dict(zip(DESCRIPTORS, ("colour", "texture", "meaning", "motion"), strict=True))
@@ -51,7 +51,7 @@ class SimilarMenu(Menu):
             Row("Shortest segment", f"{options.min_seconds:g} s", adjust=self._set_shortest),
         ]
 
-    def _choice(self, label: str, option: str, names: dict[str, str]) -> Row:
+    def _choice(self, label: str, option: str, names: dict[Any, str]) -> Row:
         value = getattr(self._options, option)
         return Row(label, names[value], adjust=lambda way: self._set(**{option: cycled(list(names), value, way)}))
 

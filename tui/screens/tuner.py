@@ -10,6 +10,7 @@ from textual.binding import BindingType
 
 from shotfind.engine import Color, IndexedVideo, Pixels, Region, SignatureParameters
 from shotfind.tui.keymap import bindings
+from shotfind.tui.layout import picture_width
 from shotfind.tui.practice import random_videos
 from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.menu import Row
@@ -19,7 +20,6 @@ from shotfind.tui.widgets.sheet import Card
 
 SETTINGS = fields(SignatureParameters)
 _NEIGHBOURS = (-1, 0, 1)  # a good signature changes little from one key-frame to the next
-_SAMPLE_WIDTH = 80  # cells, for a frame and its signature
 _MOST_SAMPLES = 4
 
 
@@ -72,7 +72,8 @@ class Tuner(ListPage[SignatureParameters]):
         about = f"{setting['symbol']}: {setting['description']}"
         self.banner.show("Signatures", about, "" if self.parameters == self._saved else "not saved")
         self.show_rows([self._row(place) for place in range(len(SETTINGS))])
-        if samples := self._samples[: max(1, round(self.sheet.size.width / _SAMPLE_WIDTH))]:
+        width, height = self.sheet.size
+        if samples := self._samples[: 1 + width // (2 * picture_width(height // len(_NEIGHBOURS)))]:
             extract = partial(self._cards, samples, self.parameters)
             self.app.engine.submit(self, extract, lambda rows: self.sheet.show(rows, 2 * len(samples)))
 
@@ -87,7 +88,7 @@ class Tuner(ListPage[SignatureParameters]):
             index = min(max(index, 0), len(video) - 1)
             key, picture = identity(video, index), self.app.easel.thumbnails.picture(video, index)
             regions = video.regions(index, parameters)
-            signature = partial(circles, regions, *picture.shape[:2], self.app.inks.paper)
+            signature = partial(circles, regions, picture.shape[0], picture.shape[1], self.app.inks.paper)
             return (
                 Card(key, lambda: picture, [(video.path.stem, clock(video.times[index]))]),
                 Card((key, parameters), signature, [(counted(len(regions), "region"), "")]),

@@ -52,7 +52,7 @@ class Sheet(Lines):
             captions = sum(max((len(card.captions) for card in row), default=0) for row in rows)
             widest = max(1, (width + GAP) // self._columns - GAP)
             lines = max(1, min(picture_rows(widest), (height - captions) // len(rows)))
-            size = min(widest, picture_width(lines + 1)), lines
+            size = min(widest, picture_width(lines)), lines
             if size != (self._width, self._height):
                 (self._width, self._height), self._painted = size, {}
             for place, row in enumerate(rows):

@@ -24,6 +24,13 @@ async def test_a_clip_is_trimmed_played_and_exported_to_the_frame(library, expor
         assert len(list(container.decode(video=0))) == 7
 
 
+async def test_a_trim_is_kept_when_the_basket_closes_at_once(library):
+    async with using(library) as user:
+        await user.press("enter", "l", "space", "b")
+        await user.type(",,,q")
+    assert [mark.start for mark in library.basket] == [pytest.approx(2.7)]
+
+
 async def test_removing_the_last_clip_empties_the_basket_and_the_tiles(library):
     async with using(library) as user:
         await user.press("enter", "space", "l", "space", "b", "j", "x")

@@ -54,3 +54,12 @@ async def test_help_and_the_palette_know_the_players_keys(library):
         await user.press("q")
         assert not user.app.screen.playing
         assert any("minute back" in command.title for command in user.app.get_system_commands(user.app.screen))
+
+
+async def test_an_offline_video_plays_from_its_thumbnails(archive):
+    (archive.videos / "home.mp4").unlink()
+    async with using(archive.library, size=(80, 24)) as user:
+        await user.press("enter", "p")
+        user.send("home", "space", ".", ".")
+        await shown(user, 3)
+        assert "offline: thumbnails only" in user.text

@@ -8,9 +8,7 @@ from hypothesis import strategies as st
 from shotfind.engine.similar.graph import base_paths, next_neighbour_paths, weighted_sum
 
 KEY_FRAMES = 9
-LINKS = st.lists(
-    st.tuples(st.integers(0, 3), st.integers(0, KEY_FRAMES - 1), st.floats(0, 1)), min_size=1, max_size=25
-)
+LINKS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, KEY_FRAMES - 1), st.floats(0, 1)), min_size=1, max_size=25)
 
 
 def paper_graph(links, only_next):

@@ -87,9 +87,7 @@ def doubts(reader, word, known, by_sense):
             doubt, level = doubt + 1, [parent for synset in level for parent in hypernyms(synset)]
         for number in (known[synset] for synset in level if synset in known):
             found[number] = min(doubt, found.get(number, doubt))
-    return {
-        number: doubt for number, doubt in found.items() if doubt <= min(found.values()) + MAX_EXTRA_DOUBT
-    }
+    return {number: doubt for number, doubt in found.items() if doubt <= min(found.values()) + MAX_EXTRA_DOUBT}
 
 
 def is_wanted(reader, word, doubt, by_part):

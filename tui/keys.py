@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from shotfind.tui.palette import PALETTE
+from shotfind.tui.state.palette import PALETTE
 
 
 class Key(NamedTuple):

@@ -12,7 +12,7 @@ from platformdirs import user_config_path
 
 from shotfind.engine import ShotfindError
 from shotfind.tui.keys import KEYS
-from shotfind.tui.layout import TILE_SIZES
+from shotfind.tui.state.layout import TILE_SIZES
 
 CHOICES = {
     "graphics": ("auto", "kitty", "sixel", "sextants", "quadrants"),

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from shotfind.engine import MAX_IMPORTANCE, Filters, Frame, Progress, Summary
-from shotfind.tui.draft import MODALITY_NAMES, Draft, without
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
+from shotfind.tui.state.draft import MODALITY_NAMES, Draft, without
 
 _STAGES = {
     "scan": "looking for videos",

@@ -1,7 +1,7 @@
 """Scene cuts (thesis §6.7.1).
 
-`changes` are the percentages of each key-frame that differ from the one before. Every function takes one
-key-frame of context in front of those that it judges.
+`changes` are the percentages of each key-frame that differ from the one before. Cuts are judged with one
+key-frame of context in front.
 """
 
 from __future__ import annotations
@@ -23,6 +23,12 @@ def cuts_by_embedding(
     distances = 1 - np.einsum("ij,ij->i", embeddings[:-1], embeddings[1:])
     needed = np.where(cuts_by_pixels(changes), cut_distance / 2, cut_distance)
     return np.asarray((distances > needed) | _breaks_stillness(changes))
+
+
+def jump(clip: NDArray[np.uint8]) -> int:
+    """After how many tenths of a second the picture suddenly changes; 0 if it does not. It places a cut."""
+    steps = np.abs(np.diff(clip.astype(np.int16), axis=0)).mean(axis=(1, 2))
+    return int(steps.argmax()) + 1 if steps.max() > 8 + 2 * np.sort(steps)[-3] else 0
 
 
 def _breaks_stillness(changes: NDArray[np.uint8]) -> NDArray[np.bool_]:

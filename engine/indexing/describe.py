@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shotfind.engine.descriptors import dominant, edges, glimpse, hsv, motion, sift, signature, thumbnail
+from shotfind.engine.descriptors import dominant, edges, glimpse, hsv, motion, scenes, sift, signature, thumbnail
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.lane import current_lane
 from shotfind.engine.indexing.recipe import Recipe
@@ -90,4 +90,5 @@ def _descriptors(frame: KeyFrame, recipe: Recipe) -> dict[str, Any]:
         "hsv": hsv.describe(frame.picture),
         "sift": sift.describe(frame.picture),
         "motion": np.zeros(motion.SHAPE, np.uint8) if frame.clip is None else motion.describe(frame.clip),
+        "jump": np.uint8(0 if frame.clip is None else scenes.jump(frame.clip)),
     }

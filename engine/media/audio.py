@@ -43,9 +43,7 @@ def speech_chunks(path: str | Path) -> Iterator[Chunk]:
         yield Chunk(start, np.concatenate(held))
 
 
-def sound(
-    path: str | Path, rate: int, layout: str, start: float = 0.0, seekable: bool = True
-) -> Generator[Chunk]:
+def sound(path: str | Path, rate: int, layout: str, start: float = 0.0, seekable: bool = True) -> Generator[Chunk]:
     """The main track from `start` on, in short pieces of (channels, samples) that never overlap."""
     with open_video(path) as container:
         streams = [stream for stream in container.streams.audio if stream.codec_context]
@@ -59,15 +57,11 @@ def sound(
         for position, frame in _placed(_resampled(_decoded(container, stream), rate, layout), container):
             skipped = max(wanted - position, 0)
             if skipped < frame.samples:
-                yield Chunk(
-                    (position + skipped) / rate, np.asarray(frame.to_ndarray()[:, skipped:], np.float32)
-                )
+                yield Chunk((position + skipped) / rate, np.asarray(frame.to_ndarray()[:, skipped:], np.float32))
                 wanted = position + frame.samples
 
 
-def _placed(
-    frames: Iterator[av.AudioFrame], container: InputContainer
-) -> Iterator[tuple[int, av.AudioFrame]]:
+def _placed(frames: Iterator[av.AudioFrame], container: InputContainer) -> Iterator[tuple[int, av.AudioFrame]]:
     """Each frame's first sample on a player's clock. Jumps in a broadcast are closed, as for its pictures."""
     origin, is_broadcast = clock_origin(container), format_name(container) in BROADCAST_FORMATS
     position: int | None = None

@@ -110,12 +110,13 @@ class Snapshot:
         return int(self.first_rows[video] + np.abs(times - time).argmin())
 
     def scene_times(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """When each live row's scene starts and ends. It ends with the next one's start, or with the video."""
+        """When each live row's scene starts and ends."""
         scenes, videos = np.searchsorted(self.scene_starts, rows, side="right"), self.videos_at(rows)
-        times, after = self.column("time"), self.scene_starts[scenes]
-        inside = after < self.end_rows[videos]
-        video_end = np.maximum(self.durations[videos], times[after - 1])
-        return times[self.scene_starts[scenes - 1]], np.where(inside, times[after - ~inside], video_end)
+        first, after, times = self.scene_starts[scenes - 1], self.scene_starts[scenes], self.column("time")
+        is_last = after == self.end_rows[videos]
+        starts = np.where(first == self.first_rows[videos], times[first], self._cut_before(first)[1])
+        video_ends = np.maximum(self.durations[videos], times[after - 1])
+        return starts, np.where(is_last, video_ends, self._cut_before(after - is_last)[0])
 
     def copies(self, video: int) -> list[files.KnownFile]:
         """The files that hold the video, by path."""
@@ -128,6 +129,12 @@ class Snapshot:
         mask = np.zeros(len(self.video_ids), bool)
         mask[self._file_videos[np.array([wanted(os.fsdecode(file[3])) for file in self._files], bool)]] = True
         return mask
+
+    def _cut_before(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The earliest and the latest time of the cut: to a tenth of a second, or else the row's own."""
+        times, jumps = self.column("time"), self.column("jump")[rows - 1]
+        latest = np.where(jumps > 0, times[rows - 1] + jumps / 10, np.inf)
+        return np.minimum(latest - 0.099, times[rows]), np.minimum(latest, times[rows])
 
     @cached_property
     def _further_copies(self) -> dict[int, list[int]]:

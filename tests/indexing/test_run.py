@@ -234,3 +234,12 @@ def test_subtitles_beside_a_video_follow_their_file(archive):
     subtitles.unlink()
     archive.library.index()
     assert not archive.library.search(said)
+
+
+def test_a_scene_leaves_out_its_neighbours_even_when_cuts_fall_between_key_frames(tmp_path, pool):
+    library = Library(tmp_path / "library")
+    path = slideshow(tmp_path / "cuts.mp4", ["chelsea", "coffee", "rocket"], seconds=2.36, rate=25)
+    library.index(path, LIGHT)
+    start, end = library.video(path).scene(3)
+    assert 2.36 <= start <= 2.5
+    assert 4.6 <= end <= 4.72

@@ -6,9 +6,7 @@ from tests.sounds import beep_times, beeps, with_sound
 
 
 def heard(path):
-    return [
-        start + time for start, samples in speech_chunks(path) for time in beep_times(samples, SPEECH_RATE)
-    ]
+    return [start + time for start, samples in speech_chunks(path) for time in beep_times(samples, SPEECH_RATE)]
 
 
 def film(path, start, seconds):
@@ -19,9 +17,7 @@ def film(path, start, seconds):
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp4", "aac"), ("a.mkv", "flac"), ("a.ts", "mp2")])
 def test_sound_comes_in_bounded_chunks_on_a_players_clock(tmp_path, name, codec):
-    path = with_sound(
-        film(tmp_path / "mute.mp4", 100, 24), tmp_path / name, {101: beeps(23, at=[1, 21.5])}, codec
-    )
+    path = with_sound(film(tmp_path / "mute.mp4", 100, 24), tmp_path / name, {101: beeps(23, at=[1, 21.5])}, codec)
     assert heard(path) == pytest.approx([2, 22.5], abs=0.02)
     assert max(len(samples) for _, samples in speech_chunks(path)) < (CHUNK_SECONDS + 1) * SPEECH_RATE
 

@@ -17,9 +17,7 @@ def transcriber():
 
 def test_speech_is_heard_at_its_time_after_silence_and_gaps(transcriber):
     [(_, speech)] = speech_chunks(SPOKEN)
-    lines = list(
-        transcriber.lines([(0, np.zeros(40 * RATE, np.float32)), (500, speech[:1] * 0), (510, speech)])
-    )
+    lines = list(transcriber.lines([(0, np.zeros(40 * RATE, np.float32)), (500, speech[:1] * 0), (510, speech)]))
     assert "train to london" in " ".join(text for _, _, text in lines).lower()
     assert lines[0][0] == pytest.approx(510, abs=0.5)
     assert lines[-1][1] == pytest.approx(510 + len(speech) / RATE, abs=1)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from shotfind.engine import Clip, Hit, Mark
-from shotfind.tui.mpv import open_in_mpv
 from shotfind.tui.printable import clock, counted
+from shotfind.tui.programs.mpv import open_in_mpv
 from shotfind.tui.screens.basket import Basket
 from shotfind.tui.screens.export import Export
 from shotfind.tui.screens.player import Player

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from shotfind.engine import MAX_CENTROIDS, Centroid, Mark, Marks, Region
-from shotfind.tui import clipboard
-from shotfind.tui.marks import MarkedScenes, toggle
 from shotfind.tui.printable import clock, printable
+from shotfind.tui.programs import clipboard
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.search import SearchScreen
+from shotfind.tui.state.marks import MarkedScenes, toggle
 
 
 def _zone(region: Region) -> str:

@@ -10,9 +10,9 @@ from textual.timer import Timer
 
 from shotfind.engine import Frame, IndexedVideo, Query
 from shotfind.tui.actions.tools import ToolActions
-from shotfind.tui.practice import TIME_LIMIT, Task, random_task, random_videos
 from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.player import Player
+from shotfind.tui.state.practice import TIME_LIMIT, Task, random_task, random_videos
 from shotfind.tui.widgets.banner import Banner
 
 

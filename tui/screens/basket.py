@@ -9,12 +9,12 @@ from textual.binding import BindingType
 
 from shotfind.engine import Mark, ShotfindError
 from shotfind.tui.keymap import bindings
-from shotfind.tui.mpv import open_in_mpv
 from shotfind.tui.printable import counted, exact_clock, printable, roughly
-from shotfind.tui.reel import Reel, Still
+from shotfind.tui.programs.mpv import open_in_mpv
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
-from shotfind.tui.trimming import with_in_point, with_out_point
+from shotfind.tui.state.reel import Reel, Still
+from shotfind.tui.state.trimming import with_in_point, with_out_point
 from shotfind.tui.widgets.sheet import Card
 
 IN, OUT = 0, 1

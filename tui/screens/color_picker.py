@@ -10,10 +10,10 @@ from textual.binding import BindingType
 from textual.strip import Strip
 
 from shotfind.engine import Color
+from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
-from shotfind.tui.palette import PICKER
 from shotfind.tui.screens.dialog import Dialog, framed
-from shotfind.tui.theme import colored
+from shotfind.tui.state.palette import PICKER
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Lines
 

@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from shotfind.engine import EXPORT_SUFFIXES, Clip, ExportFormat, ShotfindError, export_clips, fetch_command
-from shotfind.tui import clipboard
 from shotfind.tui.printable import counted, printable
+from shotfind.tui.programs import clipboard
 from shotfind.tui.screens.dialog import framed
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.prompt import Prompt, typed_path

@@ -10,9 +10,9 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from shotfind.engine import Color
+from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.dialog import Dialog, framed
-from shotfind.tui.theme import colored
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Lines, shortened, text_line
 

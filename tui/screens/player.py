@@ -8,12 +8,12 @@ from textual.binding import BindingType
 
 from shotfind.engine import Hit, IndexedVideo
 from shotfind.tui.background import Background
-from shotfind.tui.easel import CELL_BYTES, TILES
+from shotfind.tui.drawing.easel import CELL_BYTES, TILES
 from shotfind.tui.keymap import bindings
-from shotfind.tui.mpv import open_in_mpv
 from shotfind.tui.printable import exact_clock
-from shotfind.tui.reel import SLACK, Reel, Still
+from shotfind.tui.programs.mpv import open_in_mpv
 from shotfind.tui.screens.page import Page
+from shotfind.tui.state.reel import SLACK, Reel, Still
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.seek_bar import SeekBar
 

@@ -15,13 +15,13 @@ from textual.widgets import Input
 
 from shotfind.engine import Hit, Query, Results, ShotfindError
 from shotfind.tui import wording
-from shotfind.tui.browsing import Browsing, Visit
-from shotfind.tui.draft import Draft
-from shotfind.tui.history import History
-from shotfind.tui.layout import Panes
-from shotfind.tui.marks import MarkedScenes
 from shotfind.tui.printable import printable
-from shotfind.tui.sketch import Sketch
+from shotfind.tui.state.browsing import Browsing, Visit
+from shotfind.tui.state.draft import Draft
+from shotfind.tui.state.history import History
+from shotfind.tui.state.layout import Panes
+from shotfind.tui.state.marks import MarkedScenes
+from shotfind.tui.state.sketch import Sketch
 from shotfind.tui.widgets.header import Header
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Quiet

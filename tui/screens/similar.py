@@ -12,14 +12,14 @@ from textual.widgets import Static
 from shotfind.engine import DESCRIPTORS, Clip, Frame, Mark, Match, Pair, SimilarOptions, SimilarResults, Weights
 from shotfind.tui.background import Background
 from shotfind.tui.keymap import bindings
-from shotfind.tui.layout import picture_rows
-from shotfind.tui.marks import MarkedScenes, toggle
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.screens.export import Export
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
 from shotfind.tui.screens.similar_options import DESCRIPTOR_NAMES, MODES, SimilarMenu, cycled
 from shotfind.tui.screens.trials import Trials
+from shotfind.tui.state.layout import picture_rows
+from shotfind.tui.state.marks import MarkedScenes, toggle
 from shotfind.tui.widgets.sheet import Card
 
 _MOST_PAIRS = 24  # of a match; more are thinned out evenly

@@ -9,10 +9,10 @@ from textual.binding import BindingType
 from shotfind.engine import Frame, Match, SimilarOptions, SimilarResults, WeightFeedback, Weights
 from shotfind.tui.background import Background
 from shotfind.tui.keymap import bindings
-from shotfind.tui.layout import GAP, picture_width
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
 from shotfind.tui.screens.similar_options import DESCRIPTOR_NAMES, in_words
+from shotfind.tui.state.layout import GAP, picture_width
 from shotfind.tui.widgets.sheet import Card
 
 _LETTERS = "ABCD"

@@ -9,13 +9,13 @@ import numpy as np
 from textual.binding import BindingType
 
 from shotfind.engine import Color, IndexedVideo, Pixels, Region, SignatureParameters
+from shotfind.tui.drawing.thumbnails import identity
 from shotfind.tui.keymap import bindings
-from shotfind.tui.layout import picture_width
-from shotfind.tui.practice import random_videos
 from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
-from shotfind.tui.thumbnails import identity
+from shotfind.tui.state.layout import picture_width
+from shotfind.tui.state.practice import random_videos
 from shotfind.tui.widgets.sheet import Card
 
 SETTINGS = fields(SignatureParameters)

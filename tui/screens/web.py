@@ -9,8 +9,8 @@ from textual.binding import BindingType
 from shotfind.engine import Pixels, WebPicture, search_commons, web_picture
 from shotfind.tui.background import Background
 from shotfind.tui.keymap import bindings
-from shotfind.tui.layout import Arrangement, Grid
 from shotfind.tui.screens.page import Page
+from shotfind.tui.state.layout import Arrangement, Grid
 from shotfind.tui.widgets.sheet import Card, Sheet
 
 DOWNLOADS_AT_ONCE = 3

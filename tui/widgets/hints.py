@@ -30,7 +30,9 @@ class Hints(Lines):
         sides: tuple[list[Span], list[Span]] = ([], [])
         actions: tuple[list[str], list[str]] = ([], [])
         room = width
-        for scope, key in sorted(hinted, key=lambda pair: (pair[0] != "app", pair[1].id not in ("text", "undo", "back"))):
+        for scope, key in sorted(
+            hinted, key=lambda pair: (pair[0] != "app", pair[1].id not in ("text", "undo", "back"))
+        ):
             spans = self._spans(key)
             if (length := sum(len(text) for text, _ in spans)) > room:
                 break

@@ -10,12 +10,12 @@ from textual.strip import Strip
 from textual.timer import Timer
 
 from shotfind.engine import Hit, Pixels
-from shotfind.tui.captions import Notes
-from shotfind.tui.easel import CELL_BYTES, PREVIEW
-from shotfind.tui.layout import picture_rows
+from shotfind.tui.drawing.captions import Notes
+from shotfind.tui.drawing.easel import CELL_BYTES, PREVIEW
+from shotfind.tui.drawing.thumbnails import identity
 from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.printable import clock, printable
-from shotfind.tui.thumbnails import identity
+from shotfind.tui.state.layout import picture_rows
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Quiet, shortened_path, text_line
 

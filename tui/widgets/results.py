@@ -10,11 +10,11 @@ from textual.message import Message
 from textual.widgets import Static
 
 from shotfind.engine import Hit, IndexedVideo
-from shotfind.tui.browsing import Browsing, scenes_away
-from shotfind.tui.captions import Notes
-from shotfind.tui.filmstrip import Filmstrip
+from shotfind.tui.drawing.captions import Notes
+from shotfind.tui.drawing.filmstrip import Filmstrip
 from shotfind.tui.keymap import bindings
-from shotfind.tui.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
+from shotfind.tui.state.browsing import Browsing, scenes_away
+from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 from shotfind.tui.widgets.lines import Quiet
 from shotfind.tui.widgets.tile import Caption, Tile
 

@@ -9,7 +9,7 @@ from textual import events
 from textual.strip import Strip
 
 from shotfind.engine import Hit, IndexedVideo, Pixels
-from shotfind.tui.easel import SURROUNDINGS
+from shotfind.tui.drawing.easel import SURROUNDINGS
 from shotfind.tui.printable import clock
 from shotfind.tui.widgets.lines import Lines
 

@@ -10,9 +10,9 @@ from textual import events
 from textual.strip import Strip
 
 from shotfind.engine import Pixels
-from shotfind.tui.easel import TILES
-from shotfind.tui.layout import GAP, picture_rows, picture_width
+from shotfind.tui.drawing.easel import TILES
 from shotfind.tui.printable import printable
+from shotfind.tui.state.layout import GAP, picture_rows, picture_width
 from shotfind.tui.widgets.lines import Lines, text_line
 
 

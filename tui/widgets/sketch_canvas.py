@@ -11,11 +11,11 @@ from textual.strip import Strip
 from textual.widgets import Input
 
 from shotfind.engine import Point, Step
-from shotfind.tui.canvas import Canvas
+from shotfind.tui.drawing.canvas import Canvas
+from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
-from shotfind.tui.palette import PALETTE
-from shotfind.tui.sketch import Sketch, Stroke
-from shotfind.tui.theme import colored
+from shotfind.tui.state.palette import PALETTE
+from shotfind.tui.state.sketch import Sketch, Stroke
 from shotfind.tui.widgets.lines import Lines, text_line
 
 _LEFT_BUTTON, _RIGHT_BUTTON = 1, 3

@@ -4,10 +4,10 @@ from textual import events
 from textual.strip import Strip
 
 from shotfind.engine import Query, Step
-from shotfind.tui.canvas import Canvas
-from shotfind.tui.draft import Draft
-from shotfind.tui.layout import picture_width
+from shotfind.tui.drawing.canvas import Canvas
 from shotfind.tui.printable import printable
+from shotfind.tui.state.draft import Draft
+from shotfind.tui.state.layout import picture_width
 from shotfind.tui.widgets.lines import Lines, text_line
 
 _ARROW = " › "

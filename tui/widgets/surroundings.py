@@ -6,11 +6,11 @@ from textual import events
 from textual.app import ComposeResult
 
 from shotfind.engine import Hit
-from shotfind.tui.browsing import Browsing
-from shotfind.tui.captions import Notes
-from shotfind.tui.easel import SURROUNDINGS
-from shotfind.tui.filmstrip import Filmstrip
-from shotfind.tui.layout import picture_width
+from shotfind.tui.drawing.captions import Notes
+from shotfind.tui.drawing.easel import SURROUNDINGS
+from shotfind.tui.drawing.filmstrip import Filmstrip
+from shotfind.tui.state.browsing import Browsing
+from shotfind.tui.state.layout import picture_width
 from shotfind.tui.widgets.lines import Quiet
 from shotfind.tui.widgets.seek_bar import SeekBar
 from shotfind.tui.widgets.tile import Caption, Tile

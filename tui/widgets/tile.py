@@ -8,8 +8,8 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from shotfind.tui.easel import TILES
-from shotfind.tui.filmstrip import Drawing, Filmstrip
+from shotfind.tui.drawing.easel import TILES
+from shotfind.tui.drawing.filmstrip import Drawing, Filmstrip
 from shotfind.tui.widgets.lines import Lines, text_line
 
 

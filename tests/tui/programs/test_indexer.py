@@ -3,7 +3,7 @@ import os
 import pytest
 
 from shotfind.engine import Library
-from shotfind.tui.indexer import Indexer
+from shotfind.tui.programs.indexer import Indexer
 from tests.films import slideshow
 from tests.tui.driving import using
 

@@ -2,7 +2,7 @@ import base64
 
 from textual.app import App
 
-from shotfind.tui.clipboard import copy
+from shotfind.tui.programs.clipboard import copy
 
 NAME, NAME_BYTES = "caf\udce9 \x1b[2J$(x).mp4", b"caf\xe9 \x1b[2J$(x).mp4"
 

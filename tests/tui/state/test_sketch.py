@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Step
-from shotfind.tui.sketch import Sketch
+from shotfind.tui.state.sketch import Sketch
 
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 HORIZON = Sketch().jump(4).start("straight").jump(6).release()

@@ -11,12 +11,12 @@ from textual.strip import Strip
 
 from shotfind.engine import Library
 from shotfind.tui.background import Background
-from shotfind.tui.filmstrip import Drawing, Filmstrip, draw
-from shotfind.tui.link import FRAME, Link
+from shotfind.tui.drawing.filmstrip import Drawing, Filmstrip, draw
+from shotfind.tui.drawing.link import FRAME, Link
+from shotfind.tui.drawing.theme import Inks
+from shotfind.tui.drawing.thumbnails import Thumbnails
 from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.pixels.terminal import Terminal
-from shotfind.tui.theme import Inks
-from shotfind.tui.thumbnails import Thumbnails
 
 T = TypeVar("T")
 CACHED_DRAWINGS = 1000  # some thirty pages at 250×70
@@ -28,7 +28,7 @@ class Easel:
     def __init__(self, app: App[Any], library: Library, terminal: Terminal, inks: Inks) -> None:
         self._app, self._inks = app, inks
         self.link = Link(self._write)
-        self.painter = Painter(terminal, self._send_picture)
+        self.painter = Painter(terminal, self._send_picture, inks.text)
         self.thumbnails = Thumbnails(library)
         self._thread = Background(app, "easel", self.wait_for_room, together=lambda: not self.link.slow)
         self._sends_pixels = terminal.graphics == "kitty"

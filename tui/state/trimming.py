@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from shotfind.engine import Mark
-from shotfind.tui.reel import Reel
+from shotfind.tui.state.reel import Reel
 
 
 def with_in_point(mark: Mark, reel: Reel, seconds: float, frames: int) -> Mark:

@@ -1,6 +1,6 @@
 import pytest
 
-from shotfind.tui.link import LOST, QUIET, WINDOW, Link
+from shotfind.tui.drawing.link import LOST, QUIET, WINDOW, Link
 
 
 class Wire:

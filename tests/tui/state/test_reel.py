@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Library, Mark
-from shotfind.tui.reel import Reel
-from shotfind.tui.trimming import with_in_point, with_out_point
+from shotfind.tui.state.reel import Reel
+from shotfind.tui.state.trimming import with_in_point, with_out_point
 
 FRAMES = 90  # of home.mp4, ten a second
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Filters, Library, ShotfindError
-from shotfind.tui.practice import TIME_LIMIT, Task, random_task, random_videos, score
 from shotfind.tui.screens.player import Player
+from shotfind.tui.state.practice import TIME_LIMIT, Task, random_task, random_videos, score
 from tests.tui.driving import using
 
 TASK = Task(Path("a.mp4"), 10, 25)

@@ -5,7 +5,16 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from shotfind.engine import IndexedVideo
+
 MAX_SLIVERS = 5
+
+
+def scene_bounds(video: IndexedVideo) -> list[int]:
+    """Each scene's first key-frame, and then the number of key-frames."""
+    return [0, *(np.flatnonzero(video.cuts[1:]) + 1).tolist(), len(video)]
 
 
 class Piece(NamedTuple):

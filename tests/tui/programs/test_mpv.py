@@ -3,7 +3,7 @@ import time
 import pytest
 
 from shotfind.engine import ShotfindError
-from shotfind.tui.mpv import open_in_mpv
+from shotfind.tui.programs.mpv import open_in_mpv
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from shotfind.engine import Centroid, Color, Edge, Point
-from shotfind.tui.theme import colored
+from shotfind.tui.drawing.theme import colored
 
 _BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by dot row, then dot column
 _RIMS = {(True, True): " ", (False, True): "▀", (True, False): "▄"}  # by whether each half is in the disc

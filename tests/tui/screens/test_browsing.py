@@ -4,8 +4,8 @@ from unittest.mock import Mock
 import pytest
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
-from shotfind.tui import easel
 from shotfind.tui.actions.filters import typed_date
+from shotfind.tui.drawing import easel
 from shotfind.tui.widgets.seek_bar import summary
 from tests.films import slideshow
 from tests.tui.driving import using

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from shotfind.engine import Hit, IndexedVideo, Query, Results
-from shotfind.tui.filmstrip import scene_bounds
+from shotfind.tui.state.compaction import scene_bounds
 
 
 @dataclass

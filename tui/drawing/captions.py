@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from shotfind.engine import Frame, Hit
-from shotfind.tui.marks import MarkedScenes
 from shotfind.tui.printable import clock, printable
+from shotfind.tui.state.marks import MarkedScenes
 from shotfind.tui.widgets.tile import Caption
 
 

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from rich.style import Style
 from textual.strip import Strip
 
 from shotfind.engine import IndexedVideo
-from shotfind.tui.compaction import Piece, compact
+from shotfind.tui.drawing.thumbnails import Thumbnails, greyed, identity, trimmed
 from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.thumbnails import Thumbnails, greyed, identity, trimmed
+from shotfind.tui.state.compaction import Piece, compact, scene_bounds
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,6 @@ class Drawing(NamedTuple):
     lines: list[Strip]
     times: list[float | None]  # of the key-frame in each column
     own_columns: range  # those of the hit's own frames
-
-
-def scene_bounds(video: IndexedVideo) -> list[int]:
-    """Each scene's first key-frame, and then the number of key-frames."""
-    return [0, *(np.flatnonzero(video.cuts[1:]) + 1).tolist(), len(video)]
 
 
 def _pieces(film: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], range]:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.tui.history import History
+from shotfind.tui.state.history import History
 
 
 @given(st.lists(st.integers(1), min_size=1, unique=True))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from shotfind.engine import Centroid, Color, Edge, Point
-from shotfind.tui.palette import PALETTE
+from shotfind.tui.state.palette import PALETTE
 
 COLUMNS, ROWS = 15, 9  # the cells that the keys step through; thirds of the picture are whole cells
 REACH = 0.75  # cells; how near the pen must be to take hold of a thing

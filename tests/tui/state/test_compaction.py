@@ -3,7 +3,7 @@ from itertools import accumulate
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.tui.compaction import compact
+from shotfind.tui.state.compaction import compact
 
 BOUNDS = [0, 10, 27, 28, 40]
 

@@ -2,7 +2,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from shotfind.engine.descriptors import lab
-from shotfind.tui.palette import PALETTE, PICKER
+from shotfind.tui.state.palette import PALETTE, PICKER
 from tests.films import photo
 
 SWATCHES = lab.from_rgb([swatch.color for swatch in PALETTE])

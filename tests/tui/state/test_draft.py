@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from shotfind.engine import Centroid, Frame, Importance, Query, Step
-from shotfind.tui.draft import Draft
+from shotfind.tui.state.draft import Draft
 
 RED = (Centroid(0.5, 0.5, (255, 0, 0)),)
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.tui.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
+from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 
 GRID = Grid(columns=3, rows=2, lane_width=10, frame_width=10, frame_rows=3)
 

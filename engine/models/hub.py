@@ -51,7 +51,7 @@ def _download(repo: str, patterns: Sequence[str], on_download: OnDownload | None
     wanted.sort(key=lambda file: file.rfilename == "config.json")
     total, done, lock = sum(file.size or 0 for file in wanted), 0, threading.Lock()
 
-    class Reporter(tqdm):  # type: ignore[type-arg]
+    class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *_: object, **__: object) -> None:
             super().__init__(disable=True)
 

@@ -68,7 +68,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Centroid):
         return asdict(value) | {"color": "#" + bytes(value.color).hex()}
     if is_dataclass(value):
-        defaults = {} if isinstance(value, Frame) else vars(type(value)())  # type: ignore[operator]
+        kind: Any = type(value)
+        defaults = {} if isinstance(value, Frame) else vars(kind())
         present = ((field.name, getattr(value, field.name)) for field in fields(value))
         return {name: _plain(part) for name, part in present if name not in defaults or part != defaults[name]}
     if isinstance(value, tuple | frozenset):
@@ -179,7 +180,7 @@ def _each(read: Reader) -> Reader:
 def _of(kind: type[T], value: Any) -> T:
     if not isinstance(value, kind):
         wanted = {dict: "an object in {}", list: "a list in []", str: "text in quotes", bool: "true or false"}
-        raise ShotfindError(f"{_shown(value)} should be {wanted[kind]}")  # type: ignore[index]
+        raise ShotfindError(f"{_shown(value)} should be {wanted[kind]}")
     return value
 
 

@@ -55,7 +55,7 @@ class Column:
             first, values = self._whole_blocks(first, values)
         with self.path.open("r+b") as file:
             file.seek(first * self.row_bytes)
-            file.write(np.ascontiguousarray(values))
+            file.write(values.tobytes())
 
     def _whole_blocks(self, first: int, values: NDArray[Any]) -> tuple[int, NDArray[Any]]:
         """Appending rewrites the last block with its old rows unchanged, so readers never see a gap."""

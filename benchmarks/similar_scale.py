@@ -3,7 +3,8 @@
     python benchmarks/similar_scale.py LIBRARY --work DIR [--key-frames N]
 
 LIBRARY is a real library, whose descriptors are perturbed (see synthetic.py). A million key-frames take 5 GB
-in DIR. Agreement is with the same search when it compares every key-frame.
+in DIR. Agreement is with the same search when it compares every key-frame; each real
+key-frame has hundreds of synthetic copies, so the top ten are near ties.
 """
 
 import argparse
@@ -56,11 +57,11 @@ def main():
         times = np.array([timed(library, path, mode) for path in queries])
         (median, processor), slow = np.median(times, axis=0), np.percentile(times[:, 0], 95)
         print(f"{mode}: median {median:.0f} ms ({processor:.0f} of CPU), p95 {slow:.0f} ms", flush=True)
-    shared = 0
     for path in queries[:CHECKED]:
-        found = {match.video for match in library.similar(path, SimilarOptions(top=TOP))}
-        shared += sum(match.video in found for match in exhaustive(library, path, videos))
-    print(f"agreement: {shared} of the top {TOP} of {CHECKED} queries")
+        found, best = library.similar(path, SimilarOptions(top=TOP)), exhaustive(library, path, videos)
+        shared = len({match.video for match in found} & {match.video for match in best})
+        ratio = sum(match.score for match in found) / sum(match.score for match in best)
+        print(f"agreement: {shared} of the top {TOP}, with {ratio:.1%} of their score", flush=True)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("footage", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--seed", type=int, default=0, help="the thresholds were chosen on seed 100")
+    parser.add_argument("--seed", type=int, default=1, help="the thresholds were chosen on seeds 0 and 100")
     parser.add_argument("--long", action="store_true")
     arguments = parser.parse_args()
     library = Library(arguments.work / "library")

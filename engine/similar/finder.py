@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -51,7 +52,7 @@ class SimilarFinder:
         if options.mode == "segments":
             reach = replace(reach, weights=segments.WEIGHTS, semantic="embedding")
         if options.mode == "videos":
-            frames = frames[:: (len(frames) - 1) // SUMMARY_FRAMES + 1 or 1]
+            frames = frames[:: max(1, math.ceil(len(frames) / SUMMARY_FRAMES))]
         links = self._neighbours.links(query, frames, reach)
         if options.mode == "compile":  # a piece that could not be shown would leave a hole
             usable = [video for video in np.unique(links.videos) if best_copy(self.snapshot.copies(video))]

@@ -29,7 +29,8 @@ def best_links(videos: Indexes, frames: Indexes, similarities: Scores) -> Indexe
     passes through no other link.
     """
     order = np.lexsort((-similarities, frames, videos))
-    return order[(np.diff(videos[order], prepend=-1) != 0) | (np.diff(frames[order], prepend=-1) != 0)]
+    firsts: NDArray[np.bool_] = (np.diff(videos[order], prepend=-1) != 0) | (np.diff(frames[order], prepend=-1) != 0)
+    return order[firsts]
 
 
 def next_neighbour_paths(

@@ -25,7 +25,7 @@ _BATCH = 32  # query key-frames that share a shortlist
 
 def similarities(cosines: Floats) -> Floats:
     """Eq. 1."""
-    return np.exp((np.minimum(cosines, 1) - 1) / np.float32(SIGMA))
+    return np.asarray(np.exp(-np.maximum(1 - cosines, 0) / SIGMA))
 
 
 def weighted(cosines: Floats, weights: Weights) -> Floats:

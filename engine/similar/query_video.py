@@ -65,7 +65,8 @@ class QueryVideo:
             raise ShotfindError(f"{self.path} ends at {self.duration:g} s: start before that")
         first = max(int(np.searchsorted(self.times, start, side="right")) - 1, 0)
         frames = np.arange(first, np.searchsorted(self.times, end))
-        return frames[~self.take("blank", frames)]
+        blank: NDArray[np.bool_] = self.take("blank", frames)
+        return frames[~blank]
 
     def commonest_labels(self, frames: Rows) -> tuple[str, ...]:
         """The ImageNet labels with the most probability over those key-frames (LxTube fig. 11)."""

@@ -21,7 +21,8 @@ from shotfind.engine.similar.space import Floats
 
 WEIGHTS = Weights(color=0, texture=0.6, semantic=0.4, motion=0)  # colour does not survive a new grade
 # Of `sameness`: for a link to count, for a run to be checked, and for it to need no check.
-FAINT, LIKELY, CERTAIN = 0.2, 0.3, 0.7
+FAINT, LIKELY, CERTAIN = 0.2, 0.3, 0.55
+CERTAIN_TEXTURE = 0.45  # other takes of one subject come close in meaning, but stay below 0.35 in texture
 REPEAT = 0.9  # another place in the same video counts too, if it fits this well beside the best
 CHECKED_PAIRS = 4
 PATIENCE = 12  # runs that may fail their check in a row, and one more for every ten query key-frames
@@ -44,7 +45,8 @@ def segments(alignment: Alignment, links: Links, options: SimilarOptions) -> Ite
 def sameness(links: Links) -> Floats:
     """The mean of the cosines of texture and meaning; texture alone where the model has not run."""
     _, texture, semantic, _ = links.cosines
-    return np.where(semantic == 0, texture, (texture + semantic) / 2)
+    mean: Floats = np.where(semantic == 0, texture, (texture + semantic) / 2)
+    return mean
 
 
 def _fit(run: Links) -> float:
@@ -111,9 +113,9 @@ class _CopyCheck:
         self._query_points = lru_cache(256)(self._points_of_query)
 
     def passes(self, run: Links) -> bool:
-        """Smooth footage has no points to check, so near-identical descriptors are enough."""
+        """Dark, smooth or fast footage has few points to check, so very close descriptors are enough."""
         strengths = sameness(run)
-        if strengths.mean() >= CERTAIN:
+        if strengths.mean() >= CERTAIN and run.cosines[1].mean() >= CERTAIN_TEXTURE:
             return True
         best = run[np.argsort(-strengths)[:CHECKED_PAIRS]]
         return any(map(self._same_footage, best.frames.tolist(), best.rows.tolist()))

@@ -68,8 +68,8 @@ def _planes(take: Take, rows: Rows) -> list[NDArray[np.uint8]]:
 def _hamming(probes: NDArray[np.uint8], codes: NDArray[np.uint8]) -> NDArray[np.int32]:
     """(probes, codes)"""
     distances = np.empty((len(codes), len(probes)), np.int32)
-    pointer = faiss.swig_ptr
-    faiss.hammings(pointer(codes), pointer(probes), len(codes), len(probes), codes.shape[1], pointer(distances))
+    operands = faiss.swig_ptr(codes), faiss.swig_ptr(probes), len(codes), len(probes), codes.shape[1]
+    faiss.hammings(*operands, faiss.swig_ptr(distances))  # type: ignore[attr-defined]
     return distances.T
 
 

@@ -1,6 +1,12 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from shotfind.engine import SimilarOptions
+from shotfind.engine.similar.finder import SimilarFinder
+from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.snapshot import Snapshot
 from tests.films import photo
 from tests.similar.reels import RATE, SIZE, altered, black, reel, wander
 
@@ -34,6 +40,14 @@ def test_a_gap_is_bridged_only_within_the_tolerance(takes, tmp_path):
     query = reel(tmp_path / "q.mp4", *parts)
     assert traced(takes, query, max_gap=2) == about((0, 10, "astronaut", 0, 10))
     assert traced(takes, query, max_gap=0) == about((0, 4, "astronaut", 0, 4), (6, 10, "astronaut", 6, 10))
+
+
+def test_pixels_are_enough_before_the_model_has_run(takes, tmp_path):
+    query = takes.similar(reel(tmp_path / "q.mp4", wander("astronaut", 5, 10))).query
+    unembedded = replace(query, columns={**query.columns, "embedding_scale": np.zeros(5, np.float32)})
+    finder = SimilarFinder(Snapshot(Catalogue(takes.folder)))
+    (match,) = finder.find(unembedded, SimilarOptions(mode="segments"))
+    assert (match.video.stem, match.start, match.end) == ("astronaut", 5, 10)
 
 
 def test_black_matches_nothing(takes, tmp_path):

@@ -55,6 +55,8 @@ class ShotfindApp(App[None], inherit_bindings=False):
         self.easel = Easel(self, library, terminal, self.inks)
         self.engine = Background(self, "engine")  # searches, and whatever else is quick
         self.chores = Background(self, "chores")  # what may take seconds, such as opening a source file
+        self.examples = Background(self, "examples")  # searches by a file or a URL, which must be read first
+        self.marking = Background(self, "marking")  # all that reads or writes marks, in the order of the keys
         self.indexer = Indexer(library.folder, self._show_progress)
 
     def get_default_screen(self) -> MainScreen:
@@ -81,7 +83,7 @@ class ShotfindApp(App[None], inherit_bindings=False):
         self.chores.submit("warm up", self.library.warm_up)
 
     async def on_unmount(self) -> None:
-        for thread in (self.engine, self.chores, self.easel):
+        for thread in (self.engine, self.chores, self.examples, self.marking, self.easel):
             thread.close()
         await self.indexer.stop()
 
@@ -89,9 +91,9 @@ class ShotfindApp(App[None], inherit_bindings=False):
         async def run() -> None:
             self._show_activity("starting to index")
             trouble = await self.indexer.index(paths)
-            self._show_activity("" if trouble is None else f"indexing: {printable(trouble)}")
+            self._show_activity("" if trouble is None else f"indexing: {trouble}")
             if trouble is not None:
-                self.notify(printable(trouble), title="Indexing", severity="warning", timeout=15)
+                self.notify(trouble, title="Indexing", severity="warning", timeout=15)
             self._watch_library(changed=True)
 
         self.run_worker(run(), group="index")
@@ -103,13 +105,15 @@ class ShotfindApp(App[None], inherit_bindings=False):
         self.main.show_status(activity=activity)
 
     def _watch_library(self, changed: bool = False) -> None:
-        def look() -> tuple[bool, Summary]:
-            return self.library.refresh(), self.library.summary()
+        def look() -> Summary:
+            if changed:  # else the library sets the pace, since each refresh empties its caches
+                self.library.refresh()
+            return self.library.summary()
 
-        def show(seen: tuple[bool, Summary]) -> None:
-            first, before, self.summary = self.summary is None, self.summary, seen[1]
-            self.main.show_status(library=wording.library_size(self.summary))
-            if not first and (changed or seen[0] or self.summary != before):
+        def show(summary: Summary) -> None:
+            before, self.summary = self.summary, summary
+            self.main.show_status(library=wording.library_size(summary))
+            if before is not None and (changed or summary != before):
                 self.easel.thumbnails.library_changed()
                 self.main.search("follow")
                 self.main.list_files()
@@ -158,10 +162,12 @@ class ShotfindApp(App[None], inherit_bindings=False):
 
     async def action_quit(self) -> None:
         self.easel.close()
-        self.run_worker(self._exit_once_answered())
+        self.run_worker(self._exit_when_done())
 
-    async def _exit_once_answered(self) -> None:
-        """An answer that came after the exit would be typed into the shell."""
+    async def _exit_when_done(self) -> None:
+        """Marks are stored first, and the terminal heard out: a late answer would be typed into the shell."""
+        while not self.marking.idle:
+            await asyncio.sleep(0.02)
         for _ in range(50):
             if self.easel.link.awaits_answer:
                 await asyncio.sleep(0.02)

@@ -31,7 +31,7 @@ def _arrows(prefix: str, thing: str) -> list[Key]:
     ]
 
 
-_ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
+ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
 _PAINT_KEYS = "qwertyasdfgzxcvb"  # the left hand paints while the right one moves
 
 SCOPES = {
@@ -102,7 +102,7 @@ SCOPES = {
         Key("pen_bottom", "J,shift+down", "Move the pen to the bottom", action="move(0, 99)"),
         Key("pen_top", "K,shift+up", "Move the pen to the top", action="move(0, -99)"),
         Key("pen_far_right", "L,shift+right", "Move the pen to the right side", action="move(99, 0)"),
-        *(Key(f"zone_{n}", str(n), f"Jump to the {zone}", action=f"jump({n})") for n, zone in enumerate(_ZONES, 1)),
+        *(Key(f"zone_{n}", str(n), f"Jump to the {zone}", action=f"jump({n})") for n, zone in enumerate(ZONES, 1)),
         *(
             Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({place})")
             for place, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))

@@ -12,11 +12,12 @@ from platformdirs import user_config_path
 
 from shotfind.engine import ShotfindError
 from shotfind.tui.keys import KEYS
+from shotfind.tui.pixels.terminal import COLORS, GRAPHICS
 from shotfind.tui.state.layout import TILE_SIZES
 
 CHOICES = {
-    "graphics": ("auto", "kitty", "sixel", "sextants", "quadrants"),
-    "colors": ("auto", "truecolor", "256"),
+    "graphics": GRAPHICS,
+    "colors": COLORS,
     "theme": ("auto", "dark", "light"),
     "tile_size": TILE_SIZES,
     "novice": ("true", "false"),

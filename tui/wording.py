@@ -31,7 +31,7 @@ def indexing(progress: Progress) -> str:
 
 def why_no_hits(summary: Summary, still_indexing: bool, filters: Filters, keymap: Keymap) -> str:
     if still_indexing:
-        return "Indexing. Hits appear here as the videos are read."
+        return "Indexing.\n\nHits appear here as the videos are read."
     if not summary.videos:
         how = f"Press {keymap.first('browse')} to add a folder,\nor start with one: shotfind ~/Videos"
         return f"There are no videos in this library yet.\n\n{how}"

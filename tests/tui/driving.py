@@ -25,9 +25,10 @@ class User:
 
     async def settle(self):
         """Until every search has been answered and drawn."""
+        app = self.app
 
         def idle():
-            return self.app.engine.idle and self.app.easel.idle
+            return all(thread.idle for thread in (app.engine, app.examples, app.marking, app.easel))
 
         for _ in range(3):  # an answer starts a layout, which starts drawing
             await self.wait_for(idle)

@@ -26,7 +26,7 @@ class ClipActions(SearchScreen):
             open_in_mpv(self.hit.video, self.hit.time)
 
     async def action_basket(self) -> None:
-        await self.app.push_screen(Basket(list(self.app.library.basket)))
+        await self.app.push_screen(Basket())
 
     def action_export(self) -> None:
         self.export_basket(or_else=self.hit)
@@ -46,4 +46,4 @@ class ClipActions(SearchScreen):
             else:
                 self.notify("There is nothing to export: mark some hits first.")
 
-        self.app.engine.submit("export", lambda: list(self.app.library.basket), offer)
+        self.app.marking.submit("export", lambda: list(self.app.library.basket), offer)

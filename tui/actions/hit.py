@@ -5,16 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from shotfind.engine import MAX_CENTROIDS, Centroid, Mark, Marks, Region
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.keys import ZONES
+from shotfind.tui.printable import clock
 from shotfind.tui.programs import clipboard
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.search import SearchScreen
-from shotfind.tui.state.marks import MarkedScenes, toggle
 
 
 def _zone(region: Region) -> str:
-    row = ("top", "middle", "bottom")[min(int(region.y * 3), 2)]
-    return f"{row} {('left', 'centre', 'right')[min(int(region.x * 3), 2)]}"
+    return ZONES[3 * min(int(region.y * 3), 2) + min(int(region.x * 3), 2)]
 
 
 class HitActions(SearchScreen):
@@ -30,23 +29,17 @@ class HitActions(SearchScreen):
         if self.hit:
             text = f"{self.hit.video} {clock(self.hit.time)}"
             clipboard.copy(self.app, text)
-            self.notify(printable(text), title="Copied")
+            self.notify(text, title="Copied")
 
     def action_mark(self) -> None:
-        basket = self._toggled(self.app.library.basket, self.view.notes.basket)
-        self.view.notes = replace(self.view.notes, basket=basket)
-        self.view.present()
+        self._toggle(self.app.library.basket)
 
     def action_seen(self) -> None:
-        seen = self._toggled(self.app.library.seen, self.view.notes.seen)
-        self.view.notes = replace(self.view.notes, seen=seen)
-        self.view.present()
+        self._toggle(self.app.library.seen)
 
-    def _toggled(self, marks: Marks, shown: MarkedScenes) -> MarkedScenes:
-        if (hit := self.hit) is None:
-            return shown
-        toggle(marks, Mark(hit.video, hit.time, hit.start, hit.end))
-        return MarkedScenes(marks)
+    def _toggle(self, marks: Marks) -> None:
+        if hit := self.hit:
+            self.toggle_mark(marks, Mark(hit.video, hit.time, hit.start, hit.end))
 
     def action_seek(self, time: float) -> None:
         self.view.seek(time)

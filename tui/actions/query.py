@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from shotfind.engine import Color, Query, ShotfindError, is_url, read_query, write_query
-from shotfind.tui.printable import printable
 from shotfind.tui.screens.color_picker import ColorPicker
 from shotfind.tui.screens.prompt import Prompt, typed_path
 from shotfind.tui.screens.search import SearchScreen
@@ -66,7 +65,7 @@ class QueryActions(SearchScreen):
                 raise ShotfindError(f"{path} exists: press enter again to replace it")
             write_query(self.draft.query, path)
             self._query_file = text
-            self.notify(printable(str(path)), title="Saved")
+            self.notify(str(path), title="Saved")
 
         self._may_replace = None
         advice = "`shotfind search --sketch FILE` reads it too."

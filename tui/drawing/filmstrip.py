@@ -10,7 +10,7 @@ from textual.strip import Strip
 from shotfind.engine import IndexedVideo
 from shotfind.tui.drawing.thumbnails import Thumbnails, greyed, identity, trimmed
 from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.state.compaction import Piece, compact, scene_bounds
+from shotfind.tui.state.compaction import Piece, compact, frames_by_column, opened, scene_bounds
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,14 @@ class Filmstrip:
     frame_width: int | None = None  # None: the frames fill the width, with no scenes around
     seen: frozenset[tuple[float, float]] = frozenset()  # the scenes that are grey
     edition: int = 0
+    opened: int | None = None  # the column of the sliver under the mouse
 
 
 class Drawing(NamedTuple):
     lines: list[Strip]
     times: list[float | None]  # of the key-frame in each column
     own_columns: range  # those of the hit's own frames
+    slivers: list[bool]  # by column
 
 
 def _pieces(film: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], range]:
@@ -61,11 +63,10 @@ def draw(film: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) 
         key = identity(video, first), piece, seen
         return painter.strips(key, greyed(picture) if seen else picture, piece.width, film.rows)
 
-    painted = [paint(piece) for piece in pieces]
+    frame_width = len(own_columns) // len(film.times) or 1
+    shown = pieces if film.opened is None else opened(pieces, film.opened, frame_width)
+    painted = [paint(piece) for piece in shown]
     lines = painted[0] if len(painted) == 1 else [Strip.join(parts) for parts in zip(*painted, strict=True)]
-    times = [
-        float(video.times[piece.frames[x * len(piece.frames) // piece.width]]) if piece.frames else None
-        for piece in pieces
-        for x in range(piece.width)
-    ]
-    return Drawing(lines, times, own_columns)
+    times = [None if frame is None else float(video.times[frame]) for frame in frames_by_column(pieces)]
+    slivers = [bool(piece.frames) and not piece.whole for piece in pieces for _ in range(piece.width)]
+    return Drawing(lines, times, own_columns, slivers)

@@ -43,8 +43,6 @@ class Terminal:
 
 def detect(graphics: str = "auto", colors: str = "auto") -> Terminal:
     """Call this before importing Textual, which reads its colour depth from the environment once."""
-    _check("graphics", graphics, GRAPHICS)
-    _check("colors", colors, COLORS)
     terminal = _from_environment()
     if probe.can_probe():
         with probe.probing() as asker:
@@ -72,13 +70,6 @@ def window_cell_size() -> tuple[int, int] | None:
         return None
     rows, columns, width, height = struct.unpack("4H", fcntl.ioctl(probe.STDOUT, termios.TIOCGWINSZ, bytes(8)))
     return (width // columns, height // rows) if 0 < columns <= width and 0 < rows <= height else None
-
-
-def _check(setting: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        from shotfind.engine import ShotfindError
-
-        raise ShotfindError(f"{setting} cannot be {value!r}: choose one of {', '.join(choices)}")
 
 
 def _first_wait() -> float:

@@ -21,14 +21,15 @@ IN, OUT = 0, 1
 
 
 class Basket(ListPage[None]):
-    """Changes take their turns in the engine's thread, so none is lost, and an export sees them all."""
+    """Changes take their turns in one thread, so none is lost, and an export sees them all."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("basket", "list", "page")
     place = "basket"
 
-    def __init__(self, marks: list[Mark]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.marks, self._point = marks, IN
+        self.marks: list[Mark] | None = None  # until they are read
+        self._point = IN
         self._reel = lru_cache(2)(self._open_reel)
 
     def _open_reel(self, video: Path, point: int) -> Reel:
@@ -37,10 +38,10 @@ class Basket(ListPage[None]):
         return Reel(easel.thumbnails.video(video), easel.longest_side(self.app.size.width // 2))
 
     def on_mount(self) -> None:
-        self.present()
+        self._change(lambda: None)
 
     def on_unmount(self) -> None:
-        self.app.engine.cancel(self)
+        self.app.marking.cancel(self)
         self._reel.cache_clear()
 
     @property
@@ -48,11 +49,13 @@ class Basket(ListPage[None]):
         return self.marks[self.list.cursor] if self.marks else None
 
     def present(self) -> None:
+        if self.marks is None:
+            return
         seconds = sum(mark.end - mark.start for mark in self.marks)
         self.banner.show("Basket", state=f"{counted(len(self.marks), 'clip')} · {roughly(seconds)}")
         self.show_rows([_row(mark) for mark in self.marks])
         if (mark := self.mark) is None:
-            self.app.engine.cancel(self)
+            self.app.marking.cancel(self)
             self.sheet.explain(f"The basket is empty. Mark hits with {self.app.keymap.first('mark')}.")
             return
 
@@ -62,7 +65,7 @@ class Basket(ListPage[None]):
         def show(stills: tuple[Still, Still]) -> None:
             self.sheet.show([[self._card(mark, point, stills[point]) for point in (IN, OUT)]], 2)
 
-        self.app.engine.submit(self, decode, show, self.sheet.explain)
+        self.app.marking.submit(self, decode, show, self.sheet.explain)
 
     def _card(self, mark: Mark, point: int, still: Still) -> Card:
         caption = ("in", exact_clock(mark.start)) if point == IN else ("out", exact_clock(mark.end))
@@ -86,7 +89,7 @@ class Basket(ListPage[None]):
             if self.is_attached:
                 self.present()
 
-        self.app.engine.submit(change, store, show)
+        self.app.marking.submit(change, store, show)
 
     def action_trim(self, seconds: float, frames: int) -> None:
         basket, shown, point = self.app.library.basket, self.mark, self._point

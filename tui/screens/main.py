@@ -31,7 +31,7 @@ class MainScreen(
             if not action.startswith(("move", "jump", "app.command_palette")):
                 title = f"{key.id.replace('_', ' ').capitalize()}: {key.tooltip[0].lower()}{key.tooltip[1:]}"
                 run = partial(self.app.run_action, action, page or self.panes[place])
-                yield SystemCommand(title, self.app.keymap.all(key.id), run)
+                yield SystemCommand(f"{title}  ({self.app.keymap.first(key.id)})", "", run)
 
     def action_go(self, place: str) -> None:
         if self.zoomed and place == "sketch":

@@ -1,5 +1,6 @@
 """Plays a video in the terminal. A frame is chosen only once the last is out, so none ever waits in line."""
 
+from collections.abc import Callable
 from functools import partial
 from time import monotonic, sleep
 from typing import ClassVar
@@ -62,8 +63,16 @@ class Player(Page[None]):
 
     def _cue(self, time: float, frames_on: int = 0) -> None:
         self.time, self._frames_on = min(max(time, self._first), self._last), frames_on
-        self._thread.submit("frame", partial(self._cued, self.time, frames_on), self._show)
+        self._fetch(partial(self._cued, self.time, frames_on))
         self.present()
+
+    def _fetch(self, choose: Callable[[], Still]) -> None:
+        def paint() -> Still:
+            still = choose()
+            self.picture.paint_ahead(still.picture)
+            return still
+
+        self._thread.submit("frame", paint, self._show)
 
     def _cued(self, time: float, frames_on: int) -> Still:
         self.app.easel.wait_for_room(self._frame_bytes)
@@ -101,7 +110,7 @@ class Player(Page[None]):
 
     def _play_on(self, shown: Still) -> None:
         if self.playing and self._thread.idle:
-            self._thread.submit("frame", partial(self._due, shown), self._show)
+            self._fetch(partial(self._due, shown))
 
     def action_pause(self) -> None:
         self.playing = not self.playing

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from textual.app import ComposeResult
@@ -13,14 +15,15 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from shotfind.engine import Hit, Query, Results, ShotfindError
+from shotfind.engine import Hit, Mark, Marks, Query, Results, ShotfindError
 from shotfind.tui import wording
 from shotfind.tui.printable import printable
+from shotfind.tui.screens.page import Page
 from shotfind.tui.state.browsing import Browsing, Visit
 from shotfind.tui.state.draft import Draft
 from shotfind.tui.state.history import History
 from shotfind.tui.state.layout import Panes
-from shotfind.tui.state.marks import MarkedScenes
+from shotfind.tui.state.marks import MarkedScenes, toggle
 from shotfind.tui.state.sketch import Sketch
 from shotfind.tui.widgets.header import Header
 from shotfind.tui.widgets.hints import Hints
@@ -29,6 +32,7 @@ from shotfind.tui.widgets.preview import Preview
 from shotfind.tui.widgets.results import ResultsView
 from shotfind.tui.widgets.sketch_canvas import SketchCanvas
 from shotfind.tui.widgets.steps import Steps
+from shotfind.tui.widgets.storyboard import Storyboard
 from shotfind.tui.widgets.surroundings import Surroundings
 
 if TYPE_CHECKING:
@@ -52,10 +56,11 @@ class SearchScreen(Screen[None]):
         self.zoomed = False
         self.header, self.hints = Header(), Hints("text")
         self.view, self.surroundings = ResultsView(self.app.settings.tile_size), Surroundings()
-        self.preview, self.steps = Preview(self.app.easel.painter), Steps()
+        self.preview, self.storyboard, self.steps = Preview(self.app.easel.painter), Storyboard(), Steps()
         self.canvas = SketchCanvas(self._sketched)
         self.panes: dict[str, Widget] = {"text": self.header.box, "sketch": self.canvas, "results": self.view}
-        self._side = Quiet(self.preview, self.steps, self.canvas, id="side")
+        self._corner = Quiet(self.canvas, self.storyboard)  # a change in it repaints only it
+        self._side = Quiet(self.preview, self.steps, self._corner, id="side")
         self._cursor: Cursor = "top"
         self._visits: LRUCache[Query, Visit] = LRUCache(200)
 
@@ -80,10 +85,20 @@ class SearchScreen(Screen[None]):
     def fit_panes(self) -> None:
         panes = Panes.fit(*self.app.size, self.zoomed)
         self._side.styles.width = self.header.status.styles.width = panes.side
-        self.canvas.display = not self.zoomed
-        self.canvas.styles.height, self.steps.styles.height = panes.sketch, panes.steps
+        self._corner.display, self.steps.styles.height = not self.zoomed, panes.steps
         self.surroundings.seek_bar.styles.height = panes.seek_bar
         self.surroundings.styles.height = panes.seek_bar + panes.strip
+        self._fold_sketch()
+        self._pause.reset()
+
+    def _fold_sketch(self) -> None:
+        """An unused sketch is one line. Its room goes to the storyboard, or on a small screen to the preview."""
+        steps, panes = self.draft.query.steps, Panes.fit(*self.app.size)
+        used = self.place == "sketch" or len(steps) > 1 or bool(steps[0].centroids or steps[0].edges)
+        self.canvas.styles.height = panes.sketch if used else 1
+        self._corner.styles.height = panes.sketch if used else 1 + panes.storyboard
+        self.storyboard.display = bool(panes.storyboard) and not used
+        self.canvas.folded_title = "The whole video" if panes.storyboard else ""
 
     @property
     def draft(self) -> Draft:
@@ -108,6 +123,7 @@ class SearchScreen(Screen[None]):
         if self.is_mounted:
             self.hints.show(self.place)
             self.canvas.edit(self.canvas.sketch.release())
+            self._fold_sketch()
             self.view.present()
 
     def edit(self, draft: Draft, gesture: Hashable = None, cursor: Cursor = "top") -> None:
@@ -133,6 +149,7 @@ class SearchScreen(Screen[None]):
             title = f"Step {draft.place + 1}" + (f", {least:g}–{most:g} s later" if draft.place else "")
         self.canvas.show(draft.step, title)
         self.steps.show(draft)
+        self._fold_sketch()
         notices.parts = tuple(wording.unseen_parts(draft))
         notices.redraw()
         if (draft.step.closer, draft.step.further) != (self.view.notes.closer, self.view.notes.further):
@@ -163,8 +180,9 @@ class SearchScreen(Screen[None]):
         self._cursor, easel.link.searching = cursor, True
         self._pause.reset()
         visit = self._visits.get(query) if cursor == "recall" else None
+        for thread in (self.app.engine, self.app.examples):
+            thread.cancel("search")
         if visit and visit.edition == easel.thumbnails.edition:  # undo needs no round trip to the engine
-            self.app.engine.cancel("search")
             self._found(visit)
             return
         browsing = visit.browsing if visit else Browsing() if cursor in ("top", "recall") else self.view.browsing
@@ -173,7 +191,9 @@ class SearchScreen(Screen[None]):
         def answer(results: Results) -> None:
             self._found(Visit(query, results, top, edition, self._browsing(results.hits, visit)))
 
-        self.app.engine.submit("search", lambda: library.search(query, top), answer, self._failed)
+        from_outside = any(isinstance(step.image, Path | str) for step in query.steps)
+        thread = self.app.examples if from_outside else self.app.engine
+        thread.submit("search", lambda: library.search(query, top), answer, self._failed)
 
     def _browsing(self, hits: Sequence[Hit], earlier: Visit | None) -> Browsing:
         now = self.view.browsing
@@ -227,7 +247,12 @@ class SearchScreen(Screen[None]):
         if self.app.easel.link.searching:
             self._show_position("searching…")
         else:
+            self.storyboard.follow(self.hit)
             self.view.fetch_ahead()
+
+    def toggle_mark(self, marks: Marks, mark: Mark) -> None:
+        self.app.marking.submit(object(), partial(toggle, marks, mark))  # unnamed, so no later key replaces it
+        self.read_marks()
 
     def read_marks(self) -> None:
         library = self.app.library
@@ -235,8 +260,10 @@ class SearchScreen(Screen[None]):
         def show(marks: tuple[MarkedScenes, MarkedScenes]) -> None:
             self.view.notes = replace(self.view.notes, basket=marks[0], seen=marks[1])
             self.view.present()
+            if isinstance(page := self.app.screen, Page):
+                page.present()
 
-        self.app.engine.submit("marks", lambda: (MarkedScenes(library.basket), MarkedScenes(library.seen)), show)
+        self.app.marking.submit("marks", lambda: (MarkedScenes(library.basket), MarkedScenes(library.seen)), show)
 
     def show_status(self, library: str | None = None, activity: str | None = None) -> None:
         status = self.header.status

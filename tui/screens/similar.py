@@ -19,7 +19,6 @@ from shotfind.tui.screens.page import ListPage
 from shotfind.tui.screens.similar_options import DESCRIPTOR_NAMES, MODES, SimilarMenu, cycled
 from shotfind.tui.screens.trials import Trials
 from shotfind.tui.state.layout import picture_rows
-from shotfind.tui.state.marks import MarkedScenes, toggle
 from shotfind.tui.widgets.sheet import Card
 
 _MOST_PAIRS = 24  # of a match; more are thinned out evenly
@@ -84,14 +83,14 @@ class Similar(ListPage[Frame]):
         state = MODES[self.options.mode] if self.thread.idle else "searching…"
         part = "" if math.isinf(self.options.end) else f" {_span(self.options.start, self.options.end)}"
         self.banner.show("Similar to", self.video.name + part, state)
-        basket = MarkedScenes(self.app.library.basket)
-        self.show_rows([self._row(match, basket) for match in self.results or ()])
+        self.show_rows([self._row(match) for match in self.results or ()])
         if self.results:
             self._show_pairs(self.results, self.results[self.list.cursor])
         elif self.results is not None:
             self.sheet.explain(f"Nothing matches. {self.app.keymap.first('similar_mode')} tries another mode.")
 
-    def _row(self, match: Match, basket: MarkedScenes) -> Row:
+    def _row(self, match: Match) -> Row:
+        basket = self.app.main.view.notes.basket
         badges = "●" * any(basket.at(match.video, pair.time) for pair in match.pairs) + "⊘" * match.offline
         whole = self._shown_options.mode == "videos"
         value = f"{badges} {match.score:.2f}" if whole else f"{badges} {_span(match.start, match.end)}"
@@ -163,8 +162,7 @@ class Similar(ListPage[Frame]):
     def action_mark(self) -> None:
         if self.match and self.frame:
             clip = self._clip(self.match, self.frame)
-            toggle(self.app.library.basket, Mark(clip.video, clip.time, clip.start, clip.end))
-            self.present()
+            self.app.main.toggle_mark(self.app.library.basket, Mark(clip.video, clip.time, clip.start, clip.end))
 
     async def action_export(self) -> None:
         if self.results and self._shown_options.mode == "compile":

@@ -66,8 +66,7 @@ class WebPictures(Page[str]):
         if self._found:
             arrangement = self._arrangement
             cards = [self._card(rank) for rank in arrangement.page(self._cursor) if rank is not None]
-            columns = arrangement.grid.columns
-            self.sheet.show([cards[first : first + columns] for first in range(0, len(cards), columns)], columns)
+            self.sheet.show_in_rows(cards, arrangement.grid.columns)
 
     def _card(self, rank: int) -> Card:
         title, url = self._found[rank]

@@ -28,14 +28,14 @@ class Piece(NamedTuple):
 _GAP = Piece((), 1)
 
 
-def _evenly(frames: Sequence[int], count: int) -> tuple[int, ...]:
+def evenly(frames: Sequence[int], count: int) -> tuple[int, ...]:
     count = min(count, len(frames))
     return tuple(frames[(2 * i + 1) * len(frames) // (2 * count)] for i in range(count))
 
 
 def _slivers(frames: Sequence[int]) -> list[Piece]:
     """Their number grows as the root of the length, so long scenes look long and still fit."""
-    sample = _evenly(frames, min(math.isqrt(len(frames)), MAX_SLIVERS))
+    sample = evenly(frames, min(math.isqrt(len(frames)), MAX_SLIVERS))
     return [Piece(sample, len(sample))] if sample else []
 
 
@@ -47,7 +47,7 @@ def _side(bounds: Sequence[int], shown: int, way: int, room: int, frame_width: i
     if scenes or room <= frame_width:
         yield from _slivers(rest)
     else:  # no other scene needs the room, so this one unfolds
-        for frame in _evenly(rest, room // (frame_width + 1))[::way]:
+        for frame in evenly(rest, room // (frame_width + 1))[::way]:
             yield from (_GAP, Piece((frame,), frame_width, whole=True))
     for scene in scenes:
         first, *others = range(bounds[scene], bounds[scene + 1])
@@ -64,6 +64,25 @@ def _fill(pieces: Iterator[Piece], room: int) -> list[Piece]:
         kept.append(Piece(piece.frames[:width], width, piece.whole and width == piece.width))
         room -= width
     return [*kept, Piece((), room)] if room > 0 else kept
+
+
+def opened(pieces: Sequence[Piece], column: int, frame_width: int) -> list[Piece]:
+    """With the key-frame in that column whole. It covers what lies further out, so nothing else moves."""
+    frames = frames_by_column(pieces)
+    if (frame := frames[column]) is None:
+        return list(pieces)
+    width = len(frames)
+    left = min(max(column if 2 * column >= width else column + 1 - frame_width, 0), width - frame_width)
+    after = _fill(reversed(pieces), width - left - frame_width)
+    return [*_fill(iter(pieces), left), Piece((frame,), frame_width, whole=True), *reversed(after)]
+
+
+def frames_by_column(pieces: Sequence[Piece]) -> list[int | None]:
+    return [
+        piece.frames[x * len(piece.frames) // piece.width] if piece.frames else None
+        for piece in pieces
+        for x in range(piece.width)
+    ]
 
 
 def compact(bounds: Sequence[int], shown: Sequence[int], width: int, frame_width: int) -> list[Piece]:

@@ -11,6 +11,8 @@ TILE_SIZES = ("tiny", "small", "medium", "large", "huge")
 CONTEXT_LEVELS = 3  # none, a scene on each side, and the whole row
 _TILE_SCALES = dict(zip(TILE_SIZES, (0.6, 0.78, 1.0, 1.35, 2.0), strict=True))
 _CELLS_PER_ROW = 32 / 9  # a 16:9 picture, in cells twice as tall as wide
+_LEAST_STORYBOARD = 13  # lines; a smaller one could not be told from the hits
+_LOWEST = 0.75  # of a picture's ideal height
 GAP, CONTEXT_GAP = 1, 3  # between lanes; scenes within a lane are one cell apart
 
 
@@ -30,6 +32,10 @@ class Panes(NamedTuple):
     steps: int
     seek_bar: int
     strip: int
+
+    @property
+    def storyboard(self) -> int:
+        return self.sketch - 1 if self.sketch > _LEAST_STORYBOARD else 0
 
     @classmethod
     def fit(cls, width: int, height: int, zoomed: bool = False) -> Panes:
@@ -64,6 +70,8 @@ class Grid:
         frame_width = max(1, (width + GAP) // frames - GAP if context else lane_width // steps)
         ideal = picture_rows(frame_width)
         rows = max(1, int(height / (ideal + 1) + 0.35))  # one more row is worth slightly lower pictures
+        if rows > 1 and height // rows - 1 < _LOWEST * ideal:
+            rows -= 1
         frame_rows = max(1, min(ideal, height // rows - 1))
         return cls(columns, rows, lane_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
 

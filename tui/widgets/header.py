@@ -40,7 +40,7 @@ class Notices(Lines):
 class Header(Quiet):
     def __init__(self) -> None:
         super().__init__()
-        self.box = QueryBox(placeholder='Describe a moment: a boat > waves, or "what was said"')
+        self.box = QueryBox(placeholder='Describe a moment, or "what was said"')
         self.status = Status()
         self.notices = Notices()
 

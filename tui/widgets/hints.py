@@ -7,6 +7,8 @@ from shotfind.tui.keymap import action_of
 from shotfind.tui.keys import PLACES, SCOPES, Key
 from shotfind.tui.widgets.lines import Lines, Span, text_line
 
+_LEADING = ("text", "undo", "back")  # the ways back come first, so that they always fit
+
 
 class Hints(Lines):
     DEFAULT_CSS = "Hints { dock: bottom; height: 1; }"
@@ -30,9 +32,8 @@ class Hints(Lines):
         sides: tuple[list[Span], list[Span]] = ([], [])
         actions: tuple[list[str], list[str]] = ([], [])
         room = width
-        for scope, key in sorted(
-            hinted, key=lambda pair: (pair[0] != "app", pair[1].id not in ("text", "undo", "back"))
-        ):
+        hinted.sort(key=lambda pair: (pair[0] != "app", pair[1].id not in _LEADING))
+        for scope, key in hinted:
             spans = self._spans(key)
             if (length := sum(len(text) for text, _ in spans)) > room:
                 break

@@ -29,6 +29,7 @@ class _View:
     picture: Pixels
     size: Size
     margin: Style
+    room: tuple[int, int]  # the cells that the picture may take
     strips: list[Strip] | None = None
     placed: bool = False  # the strips are kitty's placeholders
     sixel: tuple[Region, str] | None = None
@@ -41,6 +42,7 @@ class LargePicture(Widget):
         self.picture: Pixels | None = None
         self._painter = painter
         self._view: _View | None = None
+        self._painted_ahead: _View | None = None
         self._rest_timer: Timer | None = None
         self._in_tmux: Region | None = None  # where tmux holds a sixel picture of ours
         terminal = painter.terminal
@@ -53,6 +55,20 @@ class LargePicture(Widget):
         if picture is None or self.picture is None or key != self.key or not np.array_equal(picture, self.picture):
             self.key, self.picture = key, picture
             self.refresh()
+
+    def paint_ahead(self, picture: Pixels) -> None:
+        """Call this from a thread before `show`, and the app's own has no cells to work out."""
+        if (shown := self._view) and shown.picture is not picture and not self._skips_blocks:
+            view = _View(picture, shown.size, shown.margin, shown.room)
+            view.strips = self._blocks(view)
+            self._painted_ahead = view
+
+    def _blocks(self, view: _View) -> list[Strip]:
+        return self._painter.blocks(view.picture, *view.size, view.margin, view.room)
+
+    @property
+    def _skips_blocks(self) -> bool:
+        return self._rest == AT_ONCE and self._painter.terminal.graphics == "kitty"
 
     def on_mount(self) -> None:
         self.app.screen_change_signal.subscribe(self, lambda _: self._take_down(), immediate=True)
@@ -82,18 +98,20 @@ class LargePicture(Widget):
         if view is None:
             return Strip.blank(self.size.width, self.rich_style)
         if view.strips is None:
-            view.strips = self._painter.blocks(view.picture, *view.size, view.margin, self._room())
+            view.strips = self._blocks(view)
         return view.strips[y]
 
     def _current_view(self) -> _View | None:
         if self.picture is None or not self.size:
             return None
-        old, new = self._view, _View(self.picture, self.size, self.rich_style)
+        old, new = self._view, _View(self.picture, self.size, self.rich_style, self._room())
         if old is None or (old.size, old.margin) != (new.size, new.margin):
             return new
         if old.picture is new.picture:
             return old
-        if self._rest == AT_ONCE and self._painter.terminal.graphics == "kitty":
+        if (ahead := self._painted_ahead) and ahead.picture is new.picture and ahead.size == new.size:
+            return ahead
+        if self._skips_blocks:
             new.strips = old.strips  # for a few milliseconds, which beats a flash of blocks
         return new
 

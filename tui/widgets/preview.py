@@ -30,6 +30,17 @@ class Contents(NamedTuple):
     labels: list[tuple[str, float]]
 
 
+def _packed(labels: list[str], width: int) -> list[str]:
+    """Lines that never break within a label."""
+    lines: list[str] = []
+    for label in labels:
+        if lines and len(joined := f"{lines[-1]} · {label}") <= width:
+            lines[-1] = joined
+        else:
+            lines.append(label)
+    return lines
+
+
 class Details(Lines):
     contents: Contents | None = None
     notes = Notes()
@@ -46,7 +57,7 @@ class Details(Lines):
         if states := "  ".join(f"{badge} {word}" for badge, word in self.notes.states(hit)):
             lines.append(text_line(width, inks.text, [(states, inks.accent)]))
         spoken = textwrap.wrap(f"“{printable(said)}”", width, max_lines=2, placeholder="…") if said else []
-        seen = textwrap.wrap(" · ".join(f"{name} {chance:.0%}" for name, chance in labels if chance >= 0.01), width)
+        seen = _packed([f"{name} {chance:.0%}" for name, chance in labels if chance >= 0.01], width)
         lines += [text_line(width, inks.text, [(line, inks.text)]) for line in spoken]
         scene = f"scene {clock(hit.start)}–{clock(hit.end)}"
         return lines + [text_line(width, inks.text, [(line, inks.faint)]) for line in [*seen[:2], scene]]
@@ -87,6 +98,7 @@ class Preview(Quiet):
             key, picture = identity(video, index), easel.thumbnails.picture(video, index)
             easel.wait_for_room(size.area * CELL_BYTES)
             easel.link.spend(size.area * CELL_BYTES)
+            self.picture.paint_ahead(picture)
             return Contents(hit, key, picture, video.line(hit.time), video.labels(index))
 
         easel.submit(self, load, self._present, PREVIEW)

@@ -71,10 +71,11 @@ class SeekBar(Lines):
         if self._hit is None or self._video is None:
             return []
         inks, duration = self.app.inks, self._video.duration
-        cells = [Segment(letter, inks.faint) for letter in clock(duration).rjust(width)[:width]]
-        pointers = [*((time, "▴", inks.text) for time in self._hit_times), (self._hit.time, "▲", inks.accent)]
-        for time, pointer, ink in pointers:
-            cells[min(int(time / (duration or 1) * width), width - 1)] = Segment(pointer, ink)
+        pointers = [(time, Segment("▴", inks.text)) for time in self._hit_times]
+        pointers.append((self._hit.time, Segment("▲", inks.accent)))
+        marks = {min(int(time / (duration or 1) * width), width - 1): mark for time, mark in pointers}
+        length = clock(duration) if max(marks) < width - len(clock(duration)) else ""
+        cells = [marks.get(x) or Segment(letter, inks.faint) for x, letter in enumerate(length.rjust(width))]
         return [*self._colors[: height - 1], Strip(cells, width).simplify()]
 
     async def on_mouse_down(self, event: events.MouseEvent) -> None:

@@ -24,10 +24,9 @@ class Card(NamedTuple):
 
 
 class Sheet(Lines):
-    """A click runs the screen's `point(row, column)`."""
-
-    def __init__(self) -> None:
+    def __init__(self, delay: int = TILES) -> None:
         super().__init__()
+        self._delay = delay
         self._rows: Sequence[Sequence[Card]] = ()
         self._message = ""
         self._columns = self._width = self._height = 1  # the last two are a picture's, in cells
@@ -38,6 +37,9 @@ class Sheet(Lines):
     def show(self, rows: Sequence[Sequence[Card]], columns: int) -> None:
         self._rows, self._columns, self._message = rows, columns, ""
         self._paint()
+
+    def show_in_rows(self, cards: Sequence[Card], columns: int) -> None:
+        self.show([cards[first : first + columns] for first in range(0, len(cards), columns)], columns)
 
     def explain(self, message: str) -> None:
         self._rows, self._message = (), printable(message)
@@ -60,7 +62,7 @@ class Sheet(Lines):
                 if self._asked.get(place) != wanted:
                     self._asked[place] = wanted
                     paint = partial(self._pictures, row, *size)
-                    self.app.easel.submit((self, place), paint, partial(self._present, place), TILES)
+                    self.app.easel.submit((self, place), paint, partial(self._present, place), self._delay)
         self.redraw()
 
     def _pictures(self, row: Sequence[Card], width: int, height: int) -> list[Strip]:
@@ -103,4 +105,7 @@ class Sheet(Lines):
     async def on_click(self, event: events.Click) -> None:
         row, column = dict(enumerate(self._row_at)).get(event.y, -1), event.x // (self._width + GAP)
         if 0 <= row < len(self._rows) and 0 <= column < len(self._rows[row]):
-            await self.run_action(f"screen.point({row}, {column})")
+            await self.point(row, column)
+
+    async def point(self, row: int, column: int) -> None:
+        await self.run_action(f"screen.point({row}, {column})")

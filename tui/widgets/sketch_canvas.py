@@ -24,6 +24,7 @@ _FAINT = (128, 128, 128)
 
 class SketchCanvas(Lines, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = bindings("sketch", "query")
+    folded_title = ""  # of what has the canvas's room while it is one line
 
     def __init__(self, on_edit: Callable[[Sketch, Hashable], None]) -> None:
         """`on_edit` is called at once, and not by message, so that an undo key just behind finds the edit."""
@@ -48,22 +49,23 @@ class SketchCanvas(Lines, can_focus=True):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         inks, sketch, active = self.app.inks, self.sketch, self.screen.focused is self
+        if height == 1:
+            key = self.app.keymap.first("text_to_sketch" if isinstance(self.screen.focused, Input) else "sketch")
+            hint = (f" {key} to sketch ", colored(None, inks.paper))
+            return [text_line(width, inks.text, [(self.folded_title, inks.faint)], [hint])]
         canvas = Canvas(width, max(height - 2, 1), inks.paper)
         if active:
             for zone in range(1, 10):
                 key = self.app.keymap.first(f"zone_{zone}")
                 canvas.write(*canvas.cell_at(Sketch().jump(zone).pen), key, _FAINT)
-        elif not (sketch.centroids or sketch.edges):
-            typing = isinstance(self.screen.focused, Input)
-            hint = f"{self.app.keymap.first('text_to_sketch' if typing else 'sketch')} to sketch"
-            canvas.write((width - len(hint)) // 2, canvas.height // 2, hint, _FAINT)
         canvas.centroids(sketch.centroids)
         canvas.edges(sketch.edges)
         if active:
             column, row = canvas.cell_at(sketch.pen)
             canvas.write(column - 1, row, "<+>" if sketch.held else "[+]")
         title = [(self._title, inks.accent if active else inks.faint)]
-        state = [(f" {self._state()}" if active else "", inks.faint)]
+        fits = sketch.busy or len(self._title + self._state()) < width
+        state = [(f" {self._state()}" if active and fits else "", inks.faint)]
         return [text_line(width, inks.text, title, state), *canvas.lines(), self._palette(width, active)]
 
     def _state(self) -> str:
@@ -121,7 +123,7 @@ class SketchCanvas(Lines, can_focus=True):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """The left button is for centroids and moving, the right one for edges (thesis §6.4.1)."""
-        if event.y == self.size.height - 1:
+        if 0 < event.y == self.size.height - 1:
             color = PALETTE[min(event.x * len(PALETTE) // self.size.width, len(PALETTE) - 1)].color
             under_pen = self.sketch.release().take().held == "centroid"
             self.edit(self.sketch.paint(color) if under_pen else replace(self.sketch, color=color))

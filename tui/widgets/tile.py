@@ -1,6 +1,6 @@
 """One hit: its pictures, and a caption that also carries the cursor, so that moving resends no picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -74,6 +74,19 @@ class Tile(Lines):
         else:
             line = text_line(len(columns), plain, [(name, plain)], right)
         return Strip.join([Strip.blank(columns.start, inks.text), line]) if columns.start else line
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        slivers = self._drawing.slivers if self._drawing else []
+        self._open(event.x if 0 <= event.x < len(slivers) and slivers[event.x] else None)
+
+    def on_leave(self) -> None:
+        self._open(None)
+
+    def _open(self, column: int | None) -> None:
+        """A sliver opens under the mouse (thesis §6.7.1)."""
+        film, caption = self._wanted
+        if film and film.opened != column and (column or 0) < film.width:
+            self.show(replace(film, opened=column), caption)
 
     def on_click(self, event: events.Click) -> None:
         if self._drawing is not None:

@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from shotfind.engine import ShotfindError
-from shotfind.tui.pixels.terminal import detect
 from tests.terminals import run_in_terminal, scripted
 
 REPORT = """
@@ -106,8 +104,3 @@ def test_a_pipe_is_neither_written_to_nor_read():
     shown = subprocess.check_output([sys.executable, "-c", code], input="mine\n", text=True, env=environment)
     assert shown.startswith("REPORT")
     assert shown.endswith('"system": "truecolor", "heavy": []}\nmine\n')
-
-
-def test_an_unknown_choice_is_refused():
-    with pytest.raises(ShotfindError, match=r"'ascii'.*quadrants"):
-        detect(graphics="ascii")

@@ -35,6 +35,16 @@ async def test_paths_limit_the_search_and_the_child_ends_with_the_app(library, f
         os.kill(user.app.indexer._child.pid, 0)
 
 
+async def test_videos_left_pending_are_indexed_at_the_start(archive):
+    slideshow(archive.videos / "home.mp4", ["moon"])
+    assert "pending" in {file.state for file in archive.library.files()}
+    async with using(archive.library) as user:
+        await user.wait_for(lambda: user.app.indexer._child and not user.app.indexer.running)
+        await user.settle()
+        assert [start for name, start in user.hits if name == "home"] == [0]
+    assert {file.state for file in archive.library.files()} == {"ready"}
+
+
 async def test_the_childs_error_comes_back_as_a_line(library, tmp_path):
     trouble = await Indexer(library.folder, lambda _: None).index([tmp_path / "nowhere"])
     assert "nowhere" in trouble

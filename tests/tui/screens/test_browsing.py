@@ -1,4 +1,5 @@
 import shutil
+from threading import Event
 from unittest.mock import Mock
 
 import pytest
@@ -65,6 +66,45 @@ async def test_clicks_choose_a_tile_a_neighbouring_scene_and_a_place_on_the_seek
         await user.click(bar, (bar.size.width - 1, 0))
         assert user.at == ("space", 8)
         assert bar.lines[-1].text.count("▴") == 3
+
+
+async def test_a_sliver_opens_under_the_mouse_and_closes_again(library):
+    async with using(library) as user:
+        strip = user.main.surroundings.strip
+        closed, column = list(strip.lines), strip._drawing.slivers.index(True, strip._drawing.own_columns.stop)
+        await user.pilot.hover(strip, (column, 1))
+        await user.settle()
+        assert strip.film.opened == column
+        assert strip.lines != closed
+        await user.pilot.hover(user.main.header)
+        await user.settle()
+        assert strip.lines == closed
+
+
+async def test_an_unused_sketch_gives_its_room_to_the_whole_video_and_no_pane_moves(library):
+    async with using(library, size=(140, 40)) as user:
+        storyboard, panes = user.main.storyboard, (user.main.view, user.main.preview)
+        await user.wait_for(lambda: storyboard._rows)
+        await user.settle()
+        await user.click(storyboard, (1, storyboard._height + 2))
+        assert user.at == ("home", 3)
+        regions = [pane.region for pane in panes]
+        await user.press("tab", "f", "enter")
+        assert "The whole video" not in user.text
+        assert [pane.region for pane in panes] == regions
+        await user.press("u")
+        assert "The whole video" in user.text
+
+
+async def test_marking_never_holds_up_keys_and_is_finished_before_quitting(library, monkeypatch):
+    go_on, add = Event(), library.basket.add
+    monkeypatch.setattr(library.basket, "add", lambda mark: (go_on.wait(60), add(mark)))
+    async with using(library) as user:
+        user.send("enter", "space", "l", "space", "ctrl+q")
+        await user.wait_for(lambda: user.at == ("home", 4) and user.app.easel._closed)
+        go_on.set()
+        await user.wait_for(lambda: user.app.return_code is not None)
+    assert [mark.start for mark in library.basket] == [0, 3]
 
 
 def test_the_seek_bar_shows_each_scenes_colours(library, films):
@@ -151,7 +191,7 @@ async def test_names_and_subtitles_stay_text_and_offline_hits_are_marked(tmp_pat
 async def test_the_next_page_is_fetched_ahead_and_undo_draws_nothing_anew(library, monkeypatch):
     async with using(library, size=(80, 24)) as user:
         await user.type("espresso", "enter", "m")
-        await user.pilot.pause(0.3)  # fetching ahead waits for a pause
+        await user.wait_for(lambda: not user.main._pause._active.is_set())  # fetching ahead waits for a pause
         await user.settle()
         drawn = Mock(wraps=easel.draw)
         monkeypatch.setattr(easel, "draw", drawn)

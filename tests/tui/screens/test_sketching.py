@@ -41,6 +41,7 @@ async def test_keys_draw_move_copy_and_delete_and_a_move_is_one_undo(library):
 
 async def test_the_mouse_places_drags_copies_draws_and_deletes(library):
     async with using(library) as user:
+        await user.click(user.main.canvas, (3, 0))
         await drag(user, [(3, 2), (10, 3), (30, 3)])
         await drag(user, [(30, 3), (30, 9)], ctrl=True)
         await drag(user, [(0, user.main.canvas.size.height - 1)])

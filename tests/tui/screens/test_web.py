@@ -59,6 +59,17 @@ async def test_pictures_come_three_at_a_time_on_request_and_one_becomes_the_exam
         assert user.hits[0] == ("home", 3)
 
 
+async def test_other_searches_are_answered_while_an_example_downloads(library, server):
+    async with using(library) as user:
+        await user.press("enter", "i")
+        await user.type(f"{server.url}coffee")
+        user.send("enter")
+        await user.wait_for(lambda: server.asked and user.app.screen is user.main)
+        user.send("ctrl+n", *"espresso")
+        await user.wait_for(lambda: user.hits[:1] == [("home", 3)])
+        assert not server.open.is_set()
+
+
 async def test_being_offline_is_said_plainly(library):
     async with using(library) as user:
         await user.type("a cat", "enter", "w")

@@ -3,7 +3,7 @@ from itertools import accumulate
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.tui.state.compaction import compact
+from shotfind.tui.state.compaction import compact, frames_by_column, opened
 
 BOUNDS = [0, 10, 27, 28, 40]
 
@@ -22,6 +22,13 @@ def test_the_scene_opens_at_the_frame_under_the_cursor():
 
 def test_a_lone_scene_unfolds_into_the_spare_room():
     assert picture(compact([0, 41], [20], 54, 10)) == "[5] [15] [20] [26] [36]"
+
+
+def test_a_sliver_opens_away_from_the_middle_and_the_hit_stays_in_place():
+    closed = compact(BOUNDS, [10], 80, 10)
+    assert frames_by_column(closed)[45] == 13
+    assert frames_by_column(opened(closed, 45, 10))[35:55] == [10] * 10 + [13] * 10
+    assert {len(frames_by_column(opened(closed, column, 10))) for column in range(80)} == {80}
 
 
 @given(st.lists(st.integers(1, 50), min_size=1), st.integers(1, 200), st.integers(1, 40), st.data())

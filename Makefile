@@ -20,6 +20,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/python -m compileall -q engine tui
 	touch $@
 
 samples: | install

@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +24,7 @@ from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.results import SimilarResults
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import VideoFile, any_under, listing, resolve
+from shotfind.engine.store.files import VideoFile, any_under, listing, resolve, with_linked
 from shotfind.engine.store.marks import Marks
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.video import IndexedVideo
@@ -78,13 +78,15 @@ class Library:
         try:
             return index(self.folder, _listed(paths), options or IndexOptions(), on_progress or (lambda _: None))
         finally:
-            self._latest = None
+            self._changed()
 
     def search(self, query: Query | str, top: int = 20) -> Results:
         """The best hits, one for each scene. An empty query lists the archive."""
         if top < 1:
             raise ShotfindError(f"top is {top}: ask for 1 or more hits")
-        return self._view().searcher.search(Query().with_text(query) if isinstance(query, str) else query, top)
+        query = Query().with_text(query) if isinstance(query, str) else query
+        filters = replace(query.filters, inside=with_linked(self._catalogue(), query.filters.inside))
+        return self._view().searcher.search(replace(query, filters=filters), top)
 
     def similar(self, video: str | Path, options: SimilarOptions | None = None) -> SimilarResults:
         """Videos like this one, or its footage elsewhere. It need not be indexed, and is never a result."""
@@ -94,7 +96,9 @@ class Library:
         snapshot, finder = self._view().snapshot, self._finder
         if finder is None or finder.snapshot is not snapshot:
             finder = self._finder = SimilarFinder(snapshot)
-        return finder.find(query_video(snapshot, Path(video)), options or SimilarOptions())
+        options = options or SimilarOptions()
+        options = replace(options, inside=with_linked(self._catalogue(), options.inside))
+        return finder.find(query_video(snapshot, Path(video)), options)
 
     def warm_up(self) -> None:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""
@@ -114,9 +118,9 @@ class Library:
 
     def summary(self) -> Summary:
         snapshot = self._view().snapshot
-        counts = (int(np.count_nonzero(mask)) for mask in (snapshot.live, snapshot.embedded))
+        live, embedded = int(np.count_nonzero(snapshot.live)), int(np.count_nonzero(snapshot.embedded))
         seconds = float(snapshot.durations.sum())
-        return Summary(len(snapshot.video_ids), seconds, next(counts), next(counts), snapshot.recipe.get("model"))
+        return Summary(len(snapshot.video_ids), seconds, live, embedded, snapshot.recipe.get("model"))
 
     def files(self) -> list[VideoFile]:
         """Every known file with its state, by path."""
@@ -140,7 +144,7 @@ class Library:
         try:
             return prune(self.folder, _listed(paths), confirm)
         finally:
-            self._latest = None
+            self._changed()
 
     @property
     def signature_parameters(self) -> SignatureParameters:
@@ -153,7 +157,11 @@ class Library:
 
         with writing(self.folder) as writer:
             retune(writer, parameters)
-        self._latest = None
+        self._changed()
+
+    def _changed(self) -> None:
+        with self._lock:
+            self._latest = None
 
     def _catalogue(self) -> Catalogue:
         with self._lock:

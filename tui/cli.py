@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
@@ -61,6 +62,10 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except BrokenPipeError:
         return PIPE_CLOSED
+    except SystemExit as ending:  # typer turns a closed pipe into status 1, which here means no hits
+        if isinstance(ending.__context__, BrokenPipeError):
+            return PIPE_CLOSED
+        raise
     except OSError as error:
         say(f"shotfind: {error}")
         return BAD_INPUT
@@ -71,6 +76,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # the locale may lack a dash, or a file name's letters
     status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Chunk = dict[str, NDArray[Any]]
+CHUNK_ROWS = 120
 THUMBNAILS = "thumbnails"  # JPEGs, one for each key-frame
 MODEL_PICTURES = "model_pictures"  # JPEGs, one for each key-frame with an embedding of its own
 

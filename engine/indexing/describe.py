@@ -20,7 +20,6 @@ from shotfind.engine.media.key_frames import KeyFrame, KeyFrames
 from shotfind.engine.media.probe import Footage
 from shotfind.engine.models.image_encoder import squash
 
-CHUNK_ROWS = 120
 _MODEL_QUALITY = 95  # as JPEG without chroma subsampling, which the model cannot tell from the frame
 
 
@@ -59,7 +58,7 @@ def describe(frames: Iterable[KeyFrame], recipe: Recipe, embed_all: bool) -> Ite
     while True:
         rows: list[dict[str, Any]] = []
         thumbnails, pictures, embedded, embedded_at = [], [], None, 0.0
-        for frame in islice(remaining, CHUNK_ROWS):
+        for frame in islice(remaining, chunks.CHUNK_ROWS):
             current_lane.get().beat()
             seen = glimpse.describe(frame.picture)
             own = embed_all or embedded is None or glimpse.needs_embedding(seen, embedded, frame.time - embedded_at)

@@ -45,8 +45,5 @@ def spooled_pictures(path: Path) -> list[bytes] | None:
 
 def _columns(embeddings: NDArray[np.float32], probabilities: NDArray[np.float32]) -> chunks.Chunk:
     label, probability = labels.describe(probabilities)
-    codes = embedding.encode(embedding.rotate(embeddings))
-    return dict(zip(embedding.COLUMNS, codes, strict=True)) | {
-        "label": label,
-        "label_probability": probability,
-    }
+    columns = *embedding.encode(embedding.rotate(embeddings)), label, probability
+    return dict(zip((*embedding.COLUMNS, "label", "label_probability"), columns, strict=True))

@@ -14,7 +14,7 @@ from shotfind.engine.indexing.embed import unembedded
 from shotfind.engine.indexing.survey import Survey
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.models.networks import Network
-from shotfind.engine.store import files, lines
+from shotfind.engine.store import lines
 from shotfind.engine.store.writer import Writer
 
 
@@ -32,30 +32,32 @@ class Ledger:
         self._network = network
 
     def link(self, file: FoundFile, fingerprint: bytes) -> Video:
-        """Tie a file to its content. A new name for content whose old file is gone is a move."""
+        """Tie a file to its content. If it has moved, its old path goes; a copy's stays, even when offline."""
         self._catalogue.change("INSERT OR IGNORE INTO videos (fingerprint) VALUES (?)", fingerprint)
         (row,) = self._catalogue.query(
             "SELECT id, decoded, spans_done, first_row + key_frames FROM videos WHERE fingerprint = ?",
             fingerprint,
         )
         video = Video(*row)
-        others = [copy.path for copy in files.copies(self._catalogue, video.id)]
-        if file.path not in others:
-            for path in others:
-                if not os.path.lexists(path):
-                    self._catalogue.change("DELETE FROM files WHERE path = ?", os.fsencode(path))
-            self._catalogue.change("DELETE FROM lines WHERE file = ?", os.fsencode(file.path))
-            self._catalogue.change("UPDATE files SET sidecars = '[]' WHERE path = ?", os.fsencode(file.path))
-        self._catalogue.change(
-            "UPDATE files SET video = ?, failure = NULL, ctime_ns = ? WHERE path = ?",
-            *(video.id, file.ctime_ns, os.fsencode(file.path)),
-        )
+        path, inode = os.fsencode(file.path), _inode(file.path)
+        holders = dict(self._catalogue.query("SELECT path, inode FROM files WHERE video = ?", video.id))
+        if path not in holders:
+            for other, other_inode in holders.items():
+                if not os.path.lexists(other) and (other_inode == inode or _has_neighbours(other)):
+                    self._catalogue.change("DELETE FROM files WHERE path = ?", other)
+            self._catalogue.change("DELETE FROM files WHERE path = ?", path)  # with its sidecars' lines
+        self._enter(file, video=video.id, failure=None, inode=inode)
         return video
 
     def fail(self, file: FoundFile, reason: str) -> None:
+        self._enter(file, video=None, failure=reason.encode(errors="replace").decode(), inode=None)
+
+    def _enter(self, file: FoundFile, video: int | None, failure: str | None, inode: int | None) -> None:
+        path = os.fsencode(file.path)
+        self._catalogue.change("INSERT OR IGNORE INTO files (path, size, mtime_ns, ctime_ns) VALUES (?, 0, 0, 0)", path)
         self._catalogue.change(
-            "UPDATE files SET video = NULL, failure = ?, ctime_ns = ? WHERE path = ?",
-            *(reason.encode(errors="replace").decode(), file.ctime_ns, os.fsencode(file.path)),
+            "UPDATE files SET size = ?, mtime_ns = ?, ctime_ns = ?, video = ?, failure = ?, inode = ? WHERE path = ?",
+            *(*file[1:], video, failure, inode, path),
         )
 
     def begin(self, video_id: int, survey: Survey) -> None:
@@ -98,3 +100,19 @@ class Ledger:
 
     def key_frames(self, video_id: int) -> int:
         return int(self._catalogue.query("SELECT key_frames FROM videos WHERE id = ?", video_id)[0][0])
+
+
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino % 2**63
+    except OSError:
+        return -1
+
+
+def _has_neighbours(path: bytes) -> bool:
+    """Whether a missing file's folder is in use, so that its drive cannot simply be unplugged."""
+    try:
+        with os.scandir(os.path.dirname(path)) as entries:
+            return any(entries)
+    except OSError:
+        return False

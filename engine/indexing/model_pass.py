@@ -51,18 +51,22 @@ class ModelPass:
         self._threads = {device: ThreadPoolExecutor(1) for device in self.devices}
         self._next_device = cycle(self.devices)
         self._network: Network | None = None
-        self.meter.pictures_waiting = sum(entry.pictures for entry in self._entries())
+        self.meter.pictures_waiting = sum(entry.pictures for entry in self._entries() if entry.file)
         self.meter.picture_seconds = 0 if self._on_gpu else self.recipe.network.core_seconds / self.jobs
 
     def take_turn(self) -> None:
         """Between spans: a GPU takes each full batch. A CPU leaves its cores to decoding while it can."""
         if self.meter.pictures_waiting >= (self._batch * len(self.devices) if self._on_gpu else SPOOL_LIMIT):
-            self.drain()
+            # After a change of model, the rows without spooled pictures are about to be decoded again.
+            self._embed([entry for entry in self._entries() if entry.file])
             self.meter.enter("decode")
 
     def drain(self) -> None:
+        self._embed(self._entries())
+
+    def _embed(self, entries: list[_Entry]) -> None:
         self.writer.commit()
-        entries = self._entries()
+        self.meter.pictures_waiting = sum(entry.pictures for entry in entries)
         if entries:
             self._network = self._network or self._prepare()
             self.meter.enter("model")
@@ -73,7 +77,6 @@ class ModelPass:
                     self._store(*under_way.popleft())
             while under_way:
                 self._store(*under_way.popleft())
-        self.meter.pictures_waiting = 0
 
     def close(self) -> None:
         for thread in self._threads.values():
@@ -120,7 +123,6 @@ class ModelPass:
         if spooled:
             return spooled
         own = self.writer.columns["own_embedding"].read(entry.first_row, entry.rows)
-        own[0] = True
         thumbnails = self.writer.thumbnails(entry.first_row, entry.rows)
         return [thumbnails[row] for row in np.flatnonzero(own)]
 
@@ -135,7 +137,6 @@ class ModelPass:
         embedded = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
         for entry in group:
             own = self.writer.columns["own_embedding"].read(entry.first_row, entry.rows)
-            own[0] = True
             self.writer.overwrite(entry.first_row, share_out(embedded, own))
             embedded = {name: values[own.sum() :] for name, values in embedded.items()}
             self._recut(entry)

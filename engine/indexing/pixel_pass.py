@@ -131,10 +131,12 @@ class PixelPass:
     def _give_up(self, file: FoundFile, error: Exception, video: Video | None = None) -> None:
         if video:
             self._abandoned.add(video.id)
-        if isinstance(error, FileChanged):
-            self.tally.notes.append(f"{file.path} changed or went away while it was read: index again later")
-        else:
-            for copy in self._copies.pop(video.id) if video else [file]:
+        copies = self._copies.pop(video.id) if video else [file]
+        self.tally.recognised -= len(copies) - 1
+        for copy in copies:
+            if isinstance(error, FileChanged):
+                self.tally.notes.append(f"{copy.path} is pending, as a file changed while it was read: index again")
+            else:
                 self._ledger.fail(copy, _reason(error))
                 self.tally.failed[Path(copy.path)] = _reason(error)
         self._pass_over(file)

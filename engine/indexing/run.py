@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from shotfind.engine.indexing import rebuild, scan, words_pass
+from shotfind.engine.indexing import rebuild, roots, words_pass
 from shotfind.engine.indexing.cluster import ClusterPool
 from shotfind.engine.indexing.meter import Meter
 from shotfind.engine.indexing.model_pass import ModelPass
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.pool import ProcessPool
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.scan import scan
 from shotfind.engine.indexing.tally import Tally
 from shotfind.engine.models.devices import allowed_cores, choose_devices
 from shotfind.engine.store.catalogue import Catalogue
@@ -25,7 +26,7 @@ def index(
     folder: Path, paths: Sequence[str | Path], options: IndexOptions, on_progress: Callable[[Progress], None]
 ) -> IndexReport:
     with closing(Catalogue(folder)) as catalogue:  # bad input is refused before anything is created
-        roots = scan.checked_roots(catalogue, paths)
+        places = roots.roots_to_scan(catalogue, paths, options.rebuild)
         Recipe().asked_for(options)
     devices = choose_devices("cpu" if options.scheduler and options.device == "auto" else options.device)
     jobs = min(options.jobs or _DEFAULT_JOBS, allowed_cores())
@@ -35,10 +36,10 @@ def index(
         writer = stack.enter_context(writing(folder, lambda who: meter.enter("waiting", f"waiting for {who}")))
         meter.rows_before = writer.length()
         meter.enter("scan")
-        recipe = _settle_recipe(writer, options)
-        scan.remember(writer.catalogue, roots if paths else [], options)
+        recipe = _settle_recipe(writer, options, meter)
+        roots.remember(writer.catalogue, paths, options)
         writer.commit()
-        found, due = scan.scan(writer.catalogue, roots)
+        found, due = scan(writer.catalogue, places, tally)
         writer.commit()
 
         model = stack.enter_context(closing(ModelPass(writer, recipe, devices, jobs, cluster, meter)))
@@ -58,11 +59,13 @@ def index(
     return IndexReport(*counts, meter.footage("decode"), tally.failed, tally.partial, tuple(tally.notes))
 
 
-def _settle_recipe(writer: Writer, options: IndexOptions) -> Recipe:
+def _settle_recipe(writer: Writer, options: IndexOptions, meter: Meter) -> Recipe:
     stored = writer.catalogue.setting("recipe", {})
     old = Recipe.from_json(stored)
     new = old.asked_for(options)
     if options.rebuild:
+        if new.network != old.network:  # the old embeddings go only once the new network is at hand
+            new.network.graphs(meter.downloading)
         rebuild.start_over(writer, old, new)
     elif writer.columns:
         old.refuse_change_to(new)

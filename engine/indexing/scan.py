@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shotfind.engine.errors import ShotfindError
-from shotfind.engine.indexing.options import IndexOptions
+from shotfind.engine.indexing.tally import Tally
 from shotfind.engine.media.discovery import FoundFile, find_videos
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import is_under, resolve
+from shotfind.engine.store.files import is_under, record_links
 
 
 class Scan(NamedTuple):
@@ -21,81 +19,54 @@ class Scan(NamedTuple):
 
 
 class _Known(NamedTuple):
-    size: int
-    mtime_ns: int
-    ctime_ns: int
+    stamp: tuple[int, ...]  # size, mtime and ctime
     failure: str | None
     decoded: bool | None
     spans_done: int | None
+    key_frames: int | None
 
 
-def checked_roots(catalogue: Catalogue, paths: Sequence[str | Path]) -> list[str]:
-    """The folders and files to look through: those given, or else those that the library knows."""
-    known = known_roots(catalogue)
-    if not paths and not known:
-        raise ShotfindError("the library has no folders yet: name a folder or a file to index")
-    for path in paths:
-        if not str(path) or not (os.path.exists(resolve(path)) or resolve(path) in known):
-            raise ShotfindError(f"{path} does not exist: check the path, and that its drive is mounted")
-    return [resolve(path) for path in paths] or known
-
-
-def known_roots(catalogue: Catalogue) -> list[str]:
-    return [os.fsdecode(path) for (path,) in catalogue.query("SELECT path FROM roots ORDER BY path")]
-
-
-def remember(catalogue: Catalogue, roots: Sequence[str], options: IndexOptions) -> None:
-    """Store the roots and exclusions for later runs. Naming a folder that was pruned brings it back."""
-    known = set(known_roots(catalogue))
-    if new := [(os.fsencode(root),) for root in set(roots) - known]:
-        catalogue.change_many("INSERT INTO roots VALUES (?)", new)
-    before = catalogue.setting("exclude", [])
-    lifted = {*map(_anchored, options.include), *map(glob.escape, roots)}
-    exclude = sorted({*before} - lifted | {*map(_anchored, options.exclude)})
-    if exclude != before:
-        catalogue.set("exclude", exclude)
-
-
-def scan(catalogue: Catalogue, roots: Sequence[str]) -> Scan:
-    """Enter new files as pending, and part changed ones from their old rows. A failed file that is named is retried."""
+def scan(catalogue: Catalogue, roots: Sequence[str], tally: Tally) -> Scan:
+    """New files are entered as pending. A changed one keeps its entry until its hash says what it now holds."""
     known = {
-        os.fsdecode(path): _Known(*row)
-        for path, *row in catalogue.query(
-            "SELECT path, size, mtime_ns, ctime_ns, failure, decoded, spans_done"
+        os.fsdecode(path): _Known((size, mtime_ns, ctime_ns), *rest)
+        for path, size, mtime_ns, ctime_ns, *rest in catalogue.query(
+            "SELECT path, size, mtime_ns, ctime_ns, failure, decoded, spans_done, key_frames"
             " FROM files LEFT JOIN videos ON id = video"
         )
     }
-    present = [Path(root) for root in roots if os.path.exists(root)]
-    found = list(find_videos(present, catalogue.setting("exclude", [])))
-    due, rewritten, named = [], [], set(roots)
-    for file in found:
-        was = known.get(file.path)
-        if was is None or (was.size, was.mtime_ns) != (file.size, file.mtime_ns):
-            rewritten.append((os.fsencode(file.path), file.size, file.mtime_ns, file.ctime_ns))
-        # A new ctime alone is mostly a chmod, but may be an edit that kept the date: the hash will tell.
-        elif was.ctime_ns == file.ctime_ns and (was.decoded or (was.failure and file.path not in named)):
-            continue
-        due.append(file)
-    if rewritten:
-        catalogue.change_many(
-            "INSERT OR REPLACE INTO files (path, size, mtime_ns, ctime_ns) VALUES (?, ?, ?, ?)", rewritten
-        )
+    present = {root for root in roots if os.path.exists(root)}
+    tally.notes += [f"{root} is not there: its videos are offline" for root in roots if root not in present]
+    links: dict[str, str] = {}
+    exclude = catalogue.setting("exclude", [])
+    found = list(find_videos(map(Path, sorted(present)), exclude, tally.notes.append, links.__setitem__))
+    record_links(catalogue, links)
+    if new := [(os.fsencode(file.path), *file[1:]) for file in found if file.path not in known]:
+        catalogue.change_many("INSERT INTO files (path, size, mtime_ns, ctime_ns) VALUES (?, ?, ?, ?)", new)
+    for path in known.keys() - {file.path for file in found}:
+        if not (known[path].decoded or known[path].failure) and any(is_under(path, root) for root in present):
+            _stop_waiting_for(catalogue, path, known[path])
+
+    due = [file for file in found if _is_due(file, known.get(file.path), named=file.path in present)]
     half_done = {path for path, was in known.items() if was.spans_done}
     due.sort(key=lambda file: file.path not in half_done)  # it can go on only if it comes first
     return Scan(found, due)
 
 
-def exclude_from_rescans(catalogue: Catalogue, path: str) -> None:
-    """Drop the roots under `path`, and keep a root above it from bringing it back."""
-    roots = known_roots(catalogue)
-    dropped = [(os.fsencode(root),) for root in roots if is_under(root, path)]
-    catalogue.change_many("DELETE FROM roots WHERE path = ?", dropped)
-    if any(is_under(path, root) for root in roots if root != path):
-        catalogue.set("exclude", sorted({*catalogue.setting("exclude", []), glob.escape(path)}))
+def _is_due(file: FoundFile, was: _Known | None, named: bool) -> bool:
+    # A new ctime alone is mostly a chmod, but may be an edit that kept the date: the hash will tell.
+    if was is None or was.stamp != file[1:]:
+        return True
+    return named if was.failure else not was.decoded
 
 
-def _anchored(pattern: str) -> str:
-    """`./raw` and `videos/raw` mean the folder here, whatever directory a later run starts in."""
-    pattern = pattern.rstrip(os.sep) or pattern
-    names_a_place = os.sep in pattern and os.path.exists(resolve(pattern))
-    return glob.escape(resolve(pattern)) if names_a_place else pattern
+def _stop_waiting_for(catalogue: Catalogue, path: str, was: _Known) -> None:
+    """An unfinished file that has been excluded since would otherwise stay pending for ever."""
+    if not os.path.exists(path):
+        return
+    if not was.key_frames:
+        catalogue.change("DELETE FROM files WHERE path = ?", os.fsencode(path))
+    elif not was.spans_done:  # it waited only for a rebuild
+        catalogue.change(
+            "UPDATE videos SET decoded = 1 WHERE id = (SELECT video FROM files WHERE path = ?)", os.fsencode(path)
+        )

@@ -54,19 +54,28 @@ class FoundFile(NamedTuple):
     ctime_ns: int
 
 
-def find_videos(roots: Iterable[Path], exclude: Sequence[str] = ()) -> Iterator[FoundFile]:
+def find_videos(
+    roots: Iterable[Path],
+    exclude: Sequence[str] = (),
+    on_skip: Callable[[str], None] = lambda _: None,
+    on_link: Callable[[str, str], None] = lambda _link, _target: None,
+) -> Iterator[FoundFile]:
     """Each video under `roots` once, sorted by path. A root that is a file counts whatever its extension.
 
     A glob in `exclude` matches a name, a whole path or the end of one. Matching folders are not entered.
+    `on_skip` hears why a root or a folder was passed over, and `on_link` each symlink that was followed.
     """
-    walk = _Walk(exclude)
+    walk = _Walk(exclude, on_skip, on_link)
     for root in roots:
         walk.add_root(root)
     return iter(sorted(walk.found.values()))
 
 
 class _Walk:
-    def __init__(self, exclude: Sequence[str]) -> None:
+    def __init__(
+        self, exclude: Sequence[str], on_skip: Callable[[str], None], on_link: Callable[[str, str], None]
+    ) -> None:
+        self._on_skip, self._on_link = on_skip, on_link
         self.found: dict[str, FoundFile] = {}
         self._entered: set[str] = set()
         globs = [os.path.expanduser(glob).rstrip("/") for glob in (*exclude, DESKTOP_TRASH)]
@@ -82,6 +91,7 @@ class _Walk:
         except OSError as error:
             raise ShotfindError(f"Cannot read {root}: {error.strerror}. Check the path.") from error
         if self._is_excluded(path):
+            self._on_skip(f"{path} matches an earlier --exclude: take that back with --include")
             return
         folders = [path] if stat.S_ISDIR(status.st_mode) else []
         self._add_file(path, status)
@@ -95,7 +105,8 @@ class _Walk:
         self._entered.add(folder)
         try:
             entries = list(os.scandir(folder))
-        except OSError:
+        except OSError as error:
+            self._on_skip(f"cannot look into {folder}: {error.strerror}")
             return
         for entry in entries:
             if self._is_litter(entry.name) or self._is_excluded(entry.path):
@@ -104,11 +115,14 @@ class _Walk:
                 path = os.path.realpath(entry) if entry.is_symlink() else entry.path
                 if entry.is_symlink() and self._leads_into_excluded(path, folder):
                     continue
-                if entry.is_dir():
-                    if not _encloses(path, folder):  # a link upwards would pull in all its siblings
-                        yield path
+                if entry.is_dir() and not _encloses(path, folder):  # a link upwards would pull in all its siblings
+                    yield path
                 elif _is_video(entry):
                     self._add_file(path, entry.stat())
+                else:
+                    continue
+                if entry.is_symlink():
+                    self._on_link(entry.path, path)
             except OSError:  # a dangling link, or a file that has just gone
                 continue
 

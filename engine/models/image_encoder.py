@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.models.networks import PICTURE_SIDE, Network
+from shotfind.engine.models.networks import PICTURE_SIDE, Network, blamed_on
 
 Pictures = NDArray[np.uint8]  # (n, 224, 224, 3)
 Encoded = tuple[NDArray[np.float32], NDArray[np.float32]]  # unit embeddings, probabilities (n, 1000)
@@ -29,7 +29,8 @@ class CpuEncoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(network.graphs() / "image.onnx", options)
+        with blamed_on(graphs := network.graphs()):
+            self._session = onnxruntime.InferenceSession(graphs / "image.onnx", options)
         self._threads = ThreadPoolExecutor(threads)
 
     def __call__(self, pictures: Pictures) -> Encoded:

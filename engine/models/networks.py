@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -47,8 +49,21 @@ class Network:
             weights = self.weights(on_download)
             from shotfind.engine.models.graphs import export
 
-            export(self, weights, folder)
+            with blamed_on(weights.parents[1]):
+                export(self, weights, folder)
         return folder
+
+
+@contextmanager
+def blamed_on(folder: Path) -> Iterator[None]:
+    """The runtimes raise many unrelated types for a damaged file."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ShotfindError(f"cannot load the model ({cause}): delete {folder}, and it will be made again") from error
 
 
 NETWORKS = {

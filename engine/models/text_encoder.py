@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.models.devices import allowed_cores
-from shotfind.engine.models.networks import TOKENS, Network
+from shotfind.engine.models.networks import TOKENS, Network, blamed_on
 
 
 class TextEncoder:
@@ -43,4 +43,5 @@ class TextEncoder:
 
 @cache
 def text_encoder(network: Network) -> TextEncoder:
-    return TextEncoder(network.graphs())
+    with blamed_on(graphs := network.graphs()):
+        return TextEncoder(graphs)

@@ -45,7 +45,7 @@ class Transcriber:
 
     def __init__(self, device: str, on_download: OnDownload | None = None) -> None:
         folder = fetch(REPO, FILES, on_download)
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()
         self._processor: Any = WhisperProcessor.from_pretrained(folder)
         dtype = torch.float16 if device.startswith("cuda") else torch.float32
         self._model: Any = WhisperForConditionalGeneration.from_pretrained(folder, dtype=dtype)

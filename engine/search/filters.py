@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from shotfind.engine.search.query import Filters
 from shotfind.engine.search.rankers import Rankers
-from shotfind.engine.store.files import resolve
+from shotfind.engine.store.files import anchored, resolve
 from shotfind.engine.store.snapshot import Snapshot
 
 
@@ -40,18 +40,18 @@ def allowed_rows(snapshot: Snapshot, filters: Filters, rankers: Rankers, alike: 
 def path_matcher(places: Sequence[str]) -> Callable[[str], bool]:
     """Whether a path is one of these files, is in one of these folders, or fits one of these globs.
 
-    A glob ignores letter case. One without a slash is matched against the name of the file and of each folder.
+    A glob ignores letter case. It starts from the current folder; without a slash it also fits any file's name.
     """
     literal = {resolve(place).rstrip(os.sep) for place in places}
     folders = tuple(place + os.sep for place in literal)
     globs = [place.rstrip(os.sep) for place in places if glob.has_magic(place) and not os.path.exists(place)]
     fits_name = _fitter([pattern for pattern in globs if os.sep not in pattern])
-    fits_path = _fitter([whole for pattern in globs if os.sep in pattern for whole in _whole_paths(pattern)])
+    fits_path = _fitter([whole for pattern in globs for whole in _whole_paths(pattern)])
 
     def matches(path: str) -> bool:
         if path in literal or path.startswith(folders):
             return True
-        return bool(globs and (fits_path(path) or any(map(fits_name, path.split(os.sep)))))
+        return bool(globs and (fits_path(path) or fits_name(path.rpartition(os.sep)[2])))
 
     return matches
 
@@ -61,9 +61,7 @@ def _fitter(patterns: Sequence[str]) -> Callable[[str], object]:
 
 
 def _whole_paths(pattern: str) -> list[str]:
-    if not pattern.startswith(("*", "~", os.sep)):
-        pattern = os.path.join(glob.escape(os.getcwd()), pattern)
-    whole = pattern if pattern.startswith("*") else resolve(pattern)
+    whole = pattern if pattern.startswith("*") and os.sep in pattern else anchored(pattern)
     spellings = {whole, whole.replace("/**/", "/")}  # ** also stands for no folder at all
     return [spelling + tail for spelling in spellings for tail in ("", "/*")]
 

@@ -30,7 +30,7 @@ def archive(snapshot: Snapshot, allowed: NDArray[np.bool_], top: int) -> Rows:
     middles = (starts[:-1] + starts[1:] - 1) // 2
     middles = middles[allowed[middles]]
     order = snapshot.path_order[snapshot.videos_at(middles)] + (snapshot.take("blank", middles).astype(int) << 32)
-    return middles[np.argsort(order, kind="stable")[:top]]
+    return np.asarray(middles[np.argsort(order, kind="stable")[:top]])
 
 
 def _winners(rows: Rows, scores: Scores, scene_starts: Rows) -> Rows:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import zip_longest
@@ -24,6 +25,12 @@ Point = tuple[float, float]  # x, y: 0 to 1 from the top left
 Edge = tuple[Point, ...]
 
 
+def _as_tuples(part: object, **fields: Iterable[object]) -> None:
+    """Callers may give lists, which could not key a cache."""
+    for name, values in fields.items():
+        object.__setattr__(part, name, tuple(values))
+
+
 def _check_point(point: Point) -> None:
     if not all(0 <= value <= 1 for value in point):
         raise ShotfindError(f"the position {list(point)} is outside the picture: x and y run from 0 to 1")
@@ -43,6 +50,7 @@ class Centroid:
     color: Color
 
     def __post_init__(self) -> None:
+        _as_tuples(self, color=self.color)
         _check_point((self.x, self.y))
         if len(self.color) != 3 or not all(0 <= channel <= 255 for channel in self.color):
             raise ShotfindError(f"{self.color} is no colour: give red, green and blue from 0 to 255")
@@ -85,6 +93,8 @@ class Step:
     further: tuple[Frame, ...] = ()
 
     def __post_init__(self) -> None:
+        _as_tuples(self, centroids=self.centroids, closer=self.closer, further=self.further)
+        _as_tuples(self, edges=(tuple(map(tuple, edge)) for edge in self.edges))
         _check_count(len(self.text) + len(self.said), MAX_TEXT_LENGTH, "characters of text")
         _check_count(len(self.centroids), MAX_CENTROIDS, "centroids")
         _check_count(sum(map(len, self.edges)), MAX_EDGE_POINTS, "edge points")
@@ -110,6 +120,12 @@ class Filters:
     recorded_until: date | None = None  # inclusive
     inverted: bool = False  # show only what the others hide
 
+    def __post_init__(self) -> None:
+        places = [self.inside] if isinstance(self.inside, str | Path) else self.inside
+        _as_tuples(
+            self, inside=map(str, places), excluded_videos=self.excluded_videos, excluded_scenes=self.excluded_scenes
+        )
+
 
 @dataclass(frozen=True)
 class Query:
@@ -124,6 +140,7 @@ class Query:
     color_model: ColorModel = "likelihood"
 
     def __post_init__(self) -> None:
+        _as_tuples(self, steps=self.steps, within=self.within)
         if not self.steps:
             raise ShotfindError("a query needs at least one step")
         _check_count(len(self.steps), MAX_STEPS, "steps")

@@ -104,7 +104,7 @@ def _parse(text: str) -> Any:
 
 def _query(described: Any, folder: Path) -> Query:
     def path(value: Any) -> Path:
-        named = Path(os.path.expanduser(_of(str, value)))
+        named = Path(os.path.expanduser(_name(value)))
         return (folder / named if os.path.exists(folder / named) else named).absolute()
 
     def frame(value: Any) -> Frame:
@@ -125,7 +125,7 @@ def _query(described: Any, folder: Path) -> Query:
         "further": _each(frame),
     }
     filter_fields: dict[str, Reader] = {
-        "inside": _each(lambda value: _of(str, value)),
+        "inside": _each(lambda value: str(path(value)) if os.path.exists(folder / _name(value)) else value),
         "excluded_videos": _each(path),
         "excluded_scenes": _each(frame),
         "recorded_from": _date,
@@ -182,6 +182,12 @@ def _of(kind: type[T], value: Any) -> T:
         wanted = {dict: "an object in {}", list: "a list in []", str: "text in quotes", bool: "true or false"}
         raise ShotfindError(f"{_shown(value)} should be {wanted[kind]}")
     return value
+
+
+def _name(value: Any) -> str:
+    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", _of(str, value)):
+        raise ShotfindError(f"{_shown(value)} cannot be the name of a file")
+    return str(value)
 
 
 def _number(value: Any) -> float:

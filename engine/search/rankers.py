@@ -116,14 +116,14 @@ class Rankers:
             remarks.notes["the model has not reached that frame yet"] = None
             return self._nothing
         alone = not step.closer and not step.further
-        weak_below = semantic.EXAMPLE_NATS * (1 - 2 * (1 - self._network.alike)) if alone else -np.inf
+        weak_below = semantic.EXAMPLE_NATS * (self._network.alike - semantic.WEAK_EXAMPLE) if alone else -np.inf
         return self._vector(semantic.example_vector(*groups).tobytes(), weak_below)
 
     def _model_has_run(self, remarks: Remarks) -> bool:
         done, live = np.count_nonzero(self._snapshot.embedded), np.count_nonzero(self._snapshot.live)
         if done < live:
             remarks.notes[f"text and examples reach {100 * done // live}% of the library so far"] = None
-        return done > 0
+        return bool(done)
 
     @cached_property
     def _nothing(self) -> Evidence:

@@ -32,6 +32,7 @@ class Results(Sequence[Hit]):
     weak: bool = False  # even the best hit is a weak match for the text or the example
     meanings: tuple[Meaning, ...] = ()  # the checklist of label search, unticked ones included
     notes: tuple[str, ...] = ()
+    ranked: bool = True  # False when the query describes nothing, and the hits just list the archive
 
     @overload
     def __getitem__(self, index: int) -> Hit: ...

@@ -15,13 +15,13 @@ WORDS_NATS = 14.0  # all the words in one line, in another order
 def said_evidence(snapshot: Snapshot, words: str) -> Evidence:
     """Marks the key-frames on show while the words are said. Each mention is a hit of its own."""
     scores, splits = np.zeros(snapshot.rows, np.float32), []
-    spans = zip(snapshot.first_rows.tolist(), snapshot.end_rows.tolist(), strict=True)
-    rows_of = dict(zip(snapshot.video_ids.tolist(), spans, strict=True))
+    videos = {video_id: video for video, video_id in enumerate(snapshot.video_ids.tolist())}
     for as_phrase, nats in ((False, WORDS_NATS), (True, PHRASE_NATS)):
         for video_id, start, end in mentions(snapshot.catalogue, words, as_phrase):
-            if video_id not in rows_of:
+            video = videos.get(video_id)
+            if video is None or start > snapshot.durations[video]:
                 continue
-            first_row, end_row = rows_of[video_id]
+            first_row, end_row = snapshot.first_rows[video], snapshot.end_rows[video]
             first, after = snapshot.column("time")[first_row:end_row].searchsorted([start, end]).tolist()
             if first == after:  # no key-frame falls inside the line
                 first, after = max(first - 1, 0), max(after, 1)

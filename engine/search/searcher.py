@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shotfind.engine.models.networks import Network
 from shotfind.engine.search import merging
@@ -20,6 +22,7 @@ from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 _CACHED_RANKINGS = 256
+_ASK_ABOUT_ALL = 3  # attempts
 
 
 class _Ranking(NamedTuple):
@@ -27,6 +30,7 @@ class _Ranking(NamedTuple):
     scores: Scores
     weak: bool
     remarks: Remarks
+    ranked: bool = True
 
 
 class Searcher:
@@ -34,7 +38,7 @@ class Searcher:
         self._snapshot = snapshot
         self._network = network
         self._rankers = Rankers(snapshot, network, embed_picture)
-        self._changed: frozenset[int] = frozenset()  # videos whose files no longer hold them
+        self._changed: dict[tuple[str, ...], frozenset[int]] = {}  # in those places: videos whose files differ now
         self._barrier = lru_cache(4)(self._build_barrier)
         self._ranking = lru_cache(_CACHED_RANKINGS)(self._rank)
 
@@ -43,13 +47,23 @@ class Searcher:
             return Results()
         # A picture file may have been edited since the last time, so such a query is ranked afresh.
         settled = all(step.image is None or isinstance(step.image, Frame) for step in query.steps)
-        while True:
-            ranking = (self._ranking if settled else self._rank)(query, top, self._changed)
-            if (hits := self._hits(ranking, query.filters)) is not None:
-                notes = [*ranking.remarks.notes]
-                if self._changed:
-                    notes.append("files that changed since they were indexed are left out: index again")
-                return Results(hits, ranking.weak, tuple(ranking.remarks.meanings), tuple(notes))
+        inside = () if query.filters.inverted else query.filters.inside
+        wanted = path_matcher(inside) if inside else lambda _: True
+        snapshot, changed = self._snapshot, self._changed.get(inside, frozenset())
+        for attempt in count():
+            ranking = (self._ranking if settled else self._rank)(query, top, changed)
+            # The disk is asked about the hits alone, unless changed files keep turning up.
+            videos = snapshot.videos_at(ranking.rows[0]).tolist()
+            asked = range(len(snapshot.video_ids)) if attempt == _ASK_ABOUT_ALL else set(videos)
+            places = {video: place for video in asked if (place := best_copy(snapshot.copies(video), wanted))}
+            if places.keys() >= set(videos):
+                break
+            changed = self._changed[inside] = changed | (frozenset(asked) - places.keys())
+        notes = [*ranking.remarks.notes]
+        if changed:
+            notes.append("files that changed since they were indexed are left out: index again")
+        hits = self._hits(ranking, [places[video] for video in videos])
+        return Results(hits, ranking.weak, tuple(ranking.remarks.meanings), tuple(notes), ranking.ranked)
 
     def _rank(self, query: Query, top: int, changed: frozenset[int]) -> _Ranking:
         snapshot, remarks, barrier = self._snapshot, Remarks(), self._barrier(query.filters, changed)
@@ -57,12 +71,13 @@ class Searcher:
         steps = [step for step in described if step]
         if not steps:
             rows = merging.archive(snapshot, barrier == 0, top)
-            return _Ranking(rows[None], np.zeros(len(rows), np.float32), False, remarks)
+            return _Ranking(rows[None], np.zeros(len(rows), np.float32), False, remarks, ranked=False)
 
         importances = vars(query.importance)
         total = sum(importances[modality] for step in steps for modality in dict(step)) / len(steps)  # eq. 6.1
         fused = [fuse([(importances[kind] / total, part) for kind, part in step], barrier, top) for step in steps]
-        scores, links = fused[0], []
+        scores = fused[0]
+        links: list[NDArray[np.int32]] = []
         if len(steps) > 1:
             from shotfind.engine.search.sequence import chain
 
@@ -84,17 +99,8 @@ class Searcher:
             allowed[snapshot.first_rows[video] : snapshot.end_rows[video]] = False
         return np.where(allowed, np.float32(0), np.float32(-np.inf))
 
-    def _hits(self, ranking: _Ranking, filters: Filters) -> tuple[Hit, ...] | None:
-        """None if some hit's file turns out to have changed, so that the ranking must be made again."""
+    def _hits(self, ranking: _Ranking, places: list[tuple[Path, bool]]) -> tuple[Hit, ...]:
         snapshot = self._snapshot
-        videos = snapshot.videos_at(ranking.rows[0]).tolist()
-        wanted: Callable[[str], bool] = (
-            path_matcher(filters.inside) if filters.inside and not filters.inverted else lambda _: True
-        )
-        places = {video: best_copy(snapshot.copies(video), wanted) for video in set(videos)}
-        if changed := {video for video, place in places.items() if place is None}:
-            self._changed |= changed
-            return None
         columns = (
             snapshot.take("time", ranking.rows).T.tolist(),
             snapshot.scene_times(ranking.rows[0])[0].tolist(),
@@ -102,9 +108,8 @@ class Searcher:
             ranking.scores.tolist(),
         )
         return tuple(
-            Hit(place[0], times[0], start, end, score, tuple(times), offline=place[1])
-            for video, times, start, end, score in zip(videos, *columns, strict=True)
-            if (place := places[video])
+            Hit(path, times[0], start, end, score, tuple(times), offline)
+            for (path, offline), times, start, end, score in zip(places, *columns, strict=True)
         )
 
 

@@ -19,6 +19,7 @@ EXAMPLE_NATS = 40.0
 CLOSER, FURTHER = 0.4, 0.2  # Rocchio's weights, beside 1 for an example
 WEAK_TEXT = 0.1  # cosine
 WEAK_LABELS = 3.0  # nats: about a 5% probability
+WEAK_EXAMPLE = 0.1  # cosine, below that at which two pictures look like one scene
 EXACT_ROWS = 20_000  # up to here, exact products for all rows take no noticeable time
 _SAMPLE = 1024
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -46,10 +48,46 @@ def is_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def anchored(pattern: str) -> str:
+    """A glob that means the same from any directory."""
+    head = os.sep.join(takewhile(lambda part: not glob.has_magic(part), pattern.split(os.sep)))
+    return os.path.join(
+        glob.escape(resolve(head or os.sep * pattern.startswith(os.sep))), pattern[len(head) :].lstrip(os.sep)
+    ).rstrip(os.sep)
+
+
+def record_links(catalogue: Catalogue, links: dict[str, str]) -> None:
+    pairs = {(os.fsencode(link), os.fsencode(target)) for link, target in links.items()}
+    if new := pairs - set(catalogue.query("SELECT path, target FROM links")):
+        catalogue.change_many("INSERT OR REPLACE INTO links VALUES (?, ?)", new)
+
+
+def with_linked(catalogue: Catalogue, places: Sequence[str]) -> tuple[str, ...]:
+    """The places, and what the symlinks inside them lead to."""
+    reached, waiting = dict.fromkeys(places), [resolve(place) for place in places]
+    while waiting:
+        for (target,) in catalogue.query(
+            "SELECT target FROM links WHERE path > ? AND path < ?", *_inside(waiting.pop())
+        ):
+            if os.fsdecode(target) not in reached:
+                reached[os.fsdecode(target)] = None
+                waiting.append(os.fsdecode(target))
+    return tuple(reached)
+
+
+def forget_links(catalogue: Catalogue, place: str) -> None:
+    catalogue.change("DELETE FROM links WHERE path > ? AND path < ?", *_inside(place))
+
+
+def _inside(folder: str) -> tuple[bytes, bytes]:
+    """Every path in the folder sorts between these two, as "0" is the character after "/"."""
+    name = os.fsencode(folder).rstrip(b"/")
+    return name + b"/", name + b"0"
+
+
 def any_under(catalogue: Catalogue, place: str) -> bool:
-    name = os.fsencode(place).rstrip(b"/")
-    between = name + b"/", name + b"0"  # "0" is the character after "/"
-    return bool(catalogue.query("SELECT 1 FROM files WHERE path = ? OR path > ? AND path < ? LIMIT 1", name, *between))
+    found = "SELECT 1 FROM files WHERE path = ? OR path > ? AND path < ? LIMIT 1"
+    return any(catalogue.query(found, os.fsencode(one), *_inside(one)) for one in with_linked(catalogue, [place]))
 
 
 def copies(catalogue: Catalogue, video_id: int) -> list[KnownFile]:

@@ -36,13 +36,13 @@ def replace_lines(
     for track in tracks:
         lines = sorted(track)
         for (start, end, text), following in zip(lines, [*lines[1:], None], strict=False):
-            runs_on = following and following[0] - end < _RUNS_ON_SECONDS
-            onward = f"{text} {following[2]}" if following and runs_on else text
+            next_text = following[2] if following and following[0] - end < _RUNS_ON_SECONDS else ""
             ((line,),) = catalogue.change(
                 "INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id", *origin, start, end, text
             )
+            folded = _fold(text), _fold(next_text)
             catalogue.change(
-                "INSERT INTO words (rowid, own, onward) VALUES (?, ?, ?)", line, _fold(text), _fold(onward)
+                "INSERT INTO words (rowid, own, next, both) VALUES (?, ?, ?, ?)", line, *folded, " ".join(folded)
             )
 
 
@@ -53,7 +53,8 @@ def mentions(catalogue: Catalogue, words: str, as_phrase: bool) -> list[Mention]
     if not terms:
         return []
     if as_phrase:
-        expression = f'own: "{terms[0]}" AND onward: "{" ".join(terms)}"'
+        phrase = " ".join(terms)
+        expression = f'own: "{phrase}" OR (both: "{phrase}" NOT next: "{phrase}")'
     else:
         expression = " AND ".join(f'own: "{term}"' for term in terms)
     rows = catalogue.query(

@@ -13,6 +13,9 @@ CREATE TABLE columns (
 
 CREATE TABLE roots (path BLOB PRIMARY KEY);
 
+-- The symlinks that scans have followed. Files are known by their real paths.
+CREATE TABLE links (path BLOB PRIMARY KEY, target BLOB NOT NULL);
+
 -- A video is its content. Its key-frames are consecutive rows of the columns.
 CREATE TABLE videos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -33,6 +36,7 @@ CREATE TABLE files (
     mtime_ns INTEGER NOT NULL,
     ctime_ns INTEGER NOT NULL,
     video INTEGER REFERENCES videos, -- NULL until the file has been read, and if it is unreadable
+    inode INTEGER, -- its low 63 bits, by which a move is told from a copy
     failure TEXT,
     sidecars TEXT NOT NULL DEFAULT '[]' -- the names, sizes and dates of the subtitle files last read
 ) WITHOUT ROWID;
@@ -60,8 +64,8 @@ CREATE TABLE lines (
 CREATE INDEX lines_by_time ON lines (video, start);
 CREATE INDEX lines_by_file ON lines (file);
 
--- `own` is the line with the same rowid; `onward` adds the next line, for phrases that run on.
-CREATE VIRTUAL TABLE words USING fts5 (own, onward, tokenize = "unicode61 categories 'L* N* M*'");
+-- `own` is the line with the same rowid, and `both` is that and the `next`, for phrases that run on.
+CREATE VIRTUAL TABLE words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
 CREATE TRIGGER forget_words AFTER DELETE ON lines BEGIN
     DELETE FROM words WHERE rowid = old.id;
 END;

@@ -98,9 +98,11 @@ def writing(folder: Path, on_wait: Callable[[str], None] | None = None) -> Itera
             folder.chmod(0o700)
         with _lock(folder, on_wait), _open_writer(folder) as writer:
             yield writer
+    except ConnectionError:  # a closed stdout or a lost cluster, and no fault of the disk's
+        raise
     except OSError as error:
         raise ShotfindError(
-            f"cannot write to the library {folder} ({error.strerror or error}): "
+            f"cannot write to {error.filename or folder} ({error.strerror or error}): "
             "free some space or get access, then run this again"
         ) from error
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from shotfind.engine import IndexOptions, Library
-from shotfind.engine.indexing import describe, embed, run, survey
+from shotfind.engine.indexing import chunks, describe, embed, run, survey
 from shotfind.engine.indexing.pixel_pass import PixelPass  # noqa: F401 (loaded once, before the forks)
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.key_frames import KeyFrames
@@ -70,7 +70,7 @@ def forked(videos, folder, kill_at=-1):
 def main(videos, work_folder, count):
     run.ProcessPool, embed.image_encoder = ThreadPool, lambda *_: stand_in
     Network.pinned = Network.graphs = lambda network, *_: network
-    survey.SPAN_SECONDS, describe.CHUNK_ROWS = 4, 2
+    survey.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
     list(describe.describe(KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), True))
     lines = forked(videos, work_folder / "unbroken")
     expected = contents(work_folder / "unbroken")

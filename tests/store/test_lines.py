@@ -45,3 +45,10 @@ def test_search_syntax_stays_text(catalogue, words, as_phrase):
 
 def test_the_line_on_show_comes_before_the_next(catalogue):
     assert [line_at(catalogue, 1, time) for time in (2.9, 3.2, 10)] == [LINES[0][2], LINES[1][2], None]
+
+
+def test_a_phrase_is_not_credited_to_the_line_before_it(tmp_path):
+    catalogue = Catalogue(tmp_path)
+    catalogue.change("INSERT INTO videos (fingerprint) VALUES (x'00')")
+    replace_lines(catalogue, 1, "embedded", [[(0, 2, "feed the cat"), (2, 4, "walk the dog")]])
+    assert [mention.start for mention in mentions(catalogue, "the dog", as_phrase=True)] == [2]

@@ -61,6 +61,8 @@ def search(
     queries = read_queries(batch) if batch else {0: read_query(sketch) if sketch else Query()}
 
     def completed(query: Query) -> Query:
+        if inside and query.filters.inverted:
+            raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
         query = query.with_text(words) if words else query
         example = (image if is_url(image) else Path(image)) if image else query.steps[0].image
         return replace(
@@ -78,6 +80,12 @@ def search(
     found, notes = False, dict[str, None]()
     for number, query in queries.items():
         results = opened.search(completed(query), top)
+        if not results.ranked:
+            which = f"line {number + 1} of {batch}" if batch else "the query"
+            if not batch:
+                raise ShotfindError(f"{which} describes nothing, or only with importance 0")
+            notes[f"{which} describes nothing, and was passed over"] = None
+            continue
         found |= bool(results)
         notes |= dict.fromkeys(results.notes)
         if results.weak and not batch:

@@ -60,6 +60,7 @@ def test_no_hits_is_exit_1(shotfind):
         ["index", "nowhere"],
         ["index", "--model", "alexnet"],
         ["index", "--model", "resnet50"],
+        ["search", '"" >'],
         ["serch"],
     ],
     ids=" ".join,
@@ -100,8 +101,10 @@ def test_version_and_completion(shotfind, monkeypatch):
     assert subprocess.check_output([sys.executable, "-m", "shotfind.tui"], text=True).split() == ["search"]
 
 
-def test_a_closed_pipe_ends_quietly(library):
-    command = [sys.executable, "-m", "shotfind.tui", "videos", "--library", library.folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+@pytest.mark.parametrize("arguments", [["videos"], ["search", "--batch", "many.jsonl"], ["index", "--progress-json"]])
+def test_a_closed_pipe_ends_quietly(library, arguments, tmp_path):
+    (tmp_path / "many.jsonl").write_text('{"text": "cat"}\n' * 200)
+    command = [sys.executable, "-m", "shotfind.tui", *arguments, "--library", library.folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -1,0 +1,116 @@
+"""Archives that change between runs, in awkward orders."""
+
+import shutil
+
+import pytest
+
+from shotfind.engine import Filters, IndexOptions, Library, Mark, Query, ShotfindError, Step
+from shotfind.engine.models.networks import Network
+from tests.contents import contents
+
+LIGHT = IndexOptions(model="resnet18")
+
+
+def states(library):
+    return {f"{file.video.parent.name}/{file.video.name}": file.state for file in library.files()}
+
+
+def cats(library, *inside):
+    return {hit.video.name for hit in library.search(Query([Step("cat")], filters=Filters(inside=inside)), 2)}
+
+
+def stop_at(stage):
+    def watch(progress):
+        if progress.stage == stage:
+            raise KeyboardInterrupt
+
+    return watch
+
+
+def test_a_copy_does_not_replace_its_offline_original(archive, tmp_path):
+    (tmp_path / "laptop").mkdir()
+    shutil.copy2(archive.videos / "home.mp4", tmp_path / "laptop")
+    archive.videos.rename(tmp_path / "unplugged")
+    archive.library.index(tmp_path / "laptop")
+    assert states(archive.library).items() >= {"videos/home.mp4": "offline", "laptop/home.mp4": "ready"}.items()
+
+
+def test_a_renamed_folder_is_a_move(archive):
+    (archive.videos / "trips").rename(archive.videos / "holidays")
+    archive.library.index()
+    assert set(states(archive.library)) == {"videos/home.mp4", "videos/space.mp4", "holidays/garden.mp4"}
+
+
+def test_a_touched_file_keeps_its_marks_through_an_interrupted_run_and_a_prune(archive):
+    library, mark = archive.library, Mark(archive.videos / "home.mp4", 1, 0, 3)
+    library.basket.add(mark)
+    mark.video.touch()
+    with pytest.raises(KeyboardInterrupt):
+        library.index(on_progress=stop_at("decode"))
+    library.prune()
+    assert library.index().decoded == 0
+    assert list(library.basket) == [mark]
+
+
+def test_a_changed_copy_hides_the_video_only_where_it_is_the_one_asked_for(archive):
+    copy = shutil.copy(archive.videos / "home.mp4", archive.videos / "trips" / "copy.mp4")
+    archive.library.index()
+    copy.touch()
+    assert cats(archive.library, archive.videos / "trips") == {"garden.mp4"}
+    assert cats(archive.library) == {"home.mp4", "garden.mp4"}
+
+
+def test_files_excluded_after_an_interrupted_run_are_dropped_unread(films, tmp_path, pool, monkeypatch):
+    library = Library(tmp_path / "library")
+    with pytest.raises(KeyboardInterrupt):
+        library.index(films, LIGHT, stop_at("decode"))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.chdir(films)
+        library.index(options=IndexOptions(exclude=("./tri*",)), on_progress=stop_at("decode"))
+    library.index()
+    assert [file.video.name for file in library.files()] == ["home.mp4", "space.mp4"]
+
+
+def test_a_folder_of_symlinks_can_be_searched_and_pruned_by_its_own_name(films, tmp_path, pool):
+    library, links = Library(tmp_path / "library"), tmp_path / "links"
+    links.mkdir()
+    (links / "chosen.mp4").symlink_to(films / "home.mp4")
+    library.index([links, films / "trips"], LIGHT)
+    assert cats(library, links) == {"home.mp4"}
+    assert library.prune(links) == [films / "home.mp4"]
+
+
+def test_a_rebuild_covers_every_folder_and_leaves_nothing_pending(archive):
+    options = IndexOptions(interval=3, rebuild=True, exclude=("space.mp4",))
+    archive.library.index(archive.videos / "trips", options)
+    assert [(file.state, file.key_frames) for file in archive.library.files()] == [("ready", n) for n in (3, 9, 4)]
+
+
+def test_a_model_that_cannot_be_had_leaves_the_library_as_it_was(archive, monkeypatch):
+    def offline(*_):
+        raise ShotfindError("could not download")
+
+    before = contents(archive.library.folder)
+    monkeypatch.setattr(Network, "weights", offline)
+    with pytest.raises(ShotfindError, match="could not download"):
+        archive.library.index(options=IndexOptions(model="resnet50", rebuild=True))
+    assert contents(archive.library.folder) == before
+
+
+def test_the_model_can_change_after_everything_was_pruned(archive):
+    archive.library.prune(archive.videos)
+    archive.library.index(archive.videos / "home.mp4", IndexOptions(model="resnet50", rebuild=True))
+    assert cats(archive.library) == {"home.mp4"}
+
+
+def test_subtitles_past_the_end_of_a_video_are_no_hits(archive):
+    (archive.videos / "home.srt").write_text("1\n00:10:00,000 --> 00:10:02,000\nFarewell\n")
+    archive.library.index()
+    assert not archive.library.search('"farewell"')
+
+
+def test_a_root_that_is_excluded_or_missing_is_mentioned(archive):
+    (note,) = archive.library.index(archive.videos / "trips", IndexOptions(exclude=("trips",))).notes
+    assert "--include" in note
+    shutil.rmtree(archive.videos)
+    assert "offline" in archive.library.index().notes[0]

@@ -10,10 +10,9 @@ from textual.timer import Timer
 
 from shotfind.engine import Frame, IndexedVideo, Query
 from shotfind.tui.actions.tools import ToolActions
-from shotfind.tui.printable import clock, counted
+from shotfind.tui.printable import clock, counted, printable
 from shotfind.tui.screens.player import Player
 from shotfind.tui.state.practice import TIME_LIMIT, Task, random_task, random_videos
-from shotfind.tui.widgets.banner import Banner
 
 
 class PracticeActions(ToolActions):
@@ -23,11 +22,6 @@ class PracticeActions(ToolActions):
     @cached_property
     def _chance(self) -> Random:
         return Random(os.environ.get("SHOTFIND_PRACTICE_SEED") or None)
-
-    @cached_property
-    def _scoreboard(self) -> Banner:
-        self.mount(banner := Banner(), after=self.header)
-        return banner
 
     def action_practice(self) -> None:
         def draw() -> tuple[IndexedVideo, Task]:
@@ -43,7 +37,6 @@ class PracticeActions(ToolActions):
         self.practice, self._sought = task, video
         self._began, self._keystrokes_before = monotonic(), self.app.keystrokes
         self._countdown = self.set_interval(1, self._count_down)
-        self._scoreboard.display = True
         self._count_down()
         self.edit(self.draft.with_query(Query(filters=self.app.limits)))
         self.set_focus(self.header.box)
@@ -52,8 +45,12 @@ class PracticeActions(ToolActions):
     def _play_segment(self, task: Task) -> None:
         self.app.push_screen(Player(self._sought, task.start, task.end, secret=True))
 
-    def _hints(self, **words: str) -> str:
-        return "  ".join(f"{self.app.keymap.first(id)} {word}" for id, word in words.items())
+    def _show_state(self, countdown: str = "", score: str = "") -> None:
+        """In lines that are there anyway, so that the hits keep their places."""
+        self.header.status.countdown, self.header.notices.score = countdown, printable(score)
+        self.hints.practising = bool(countdown)
+        for line in (self.header.status, self.header.notices, self.hints):
+            line.redraw()
 
     def _count_down(self) -> None:
         left = TIME_LIMIT - (monotonic() - self._began)
@@ -61,8 +58,7 @@ class PracticeActions(ToolActions):
             self._end(self.practice)
         elif self.practice:
             wrong = f" · {self.practice.submissions} wrong" if self.practice.submissions else ""
-            hints = self._hints(submit="submit", practice="replay", give_up="give up")
-            self._scoreboard.show("Practice", f"{clock(round(left))} left{wrong}", f"In the results: {hints}")
+            self._show_state(countdown=f"practice {clock(round(left))} left{wrong}")
 
     def action_submit(self) -> None:
         if self.practice is None:
@@ -80,7 +76,7 @@ class PracticeActions(ToolActions):
         if self.practice:
             self._end(self.practice)
         else:
-            self._scoreboard.display = False
+            self._show_state()
 
     def _end(self, task: Task) -> None:
         self.practice = None
@@ -91,4 +87,4 @@ class PracticeActions(ToolActions):
             self.go_to(Frame(task.video, task.start))
         else:
             outcome = f"{clock(task.solved_after)} · {counted(task.submissions, 'submission')} · {keystrokes}"
-        self._scoreboard.show(f"{task.points:.0f} points", outcome, self._hints(practice="again", give_up="close"))
+        self._show_state(score=f"{task.points:.0f} points · {outcome}")

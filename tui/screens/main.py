@@ -28,7 +28,7 @@ class MainScreen(
         place = page.place if page else "sketch" if self.place == "sketch" else "results"
         keys = {action_of(scope, key): key for scope in PLACES[place][::-1] for key in SCOPES[scope].keys}
         for action, key in keys.items():
-            if not action.startswith(("move", "jump", "app.command_palette")):
+            if not action.startswith(("move", "jump", "seek_share", "app.command_palette")):
                 title = f"{key.id.replace('_', ' ').capitalize()}: {key.tooltip[0].lower()}{key.tooltip[1:]}"
                 run = partial(self.app.run_action, action, page or self.panes[place])
                 yield SystemCommand(f"{title}  ({self.app.keymap.first(key.id)})", "", run)

@@ -9,27 +9,27 @@ from shotfind.tui.widgets.text_box import QueryBox
 
 
 class Status(Lines):
-    library = activity = ""
+    library = activity = countdown = ""
 
     def draw(self, width: int, height: int) -> list[Strip]:
         inks = self.app.inks
-        library = f"{self.library} · " if self.library and self.activity else self.library
-        if cell_len(library + self.activity) > width:
+        news = self.countdown or self.activity
+        library = f"{self.library} · " if self.library and news else self.library
+        if cell_len(library + news) > width:
             library = ""
-        return [
-            text_line(width, inks.text, [], [(library, inks.faint), (shortened(self.activity, width), inks.accent)])
-        ]
+        return [text_line(width, inks.text, [], [(library, inks.faint), (shortened(news, width), inks.accent)])]
 
 
 class Notices(Lines):
-    warning = position = ""
+    score = warning = position = ""
     parts: tuple[str, ...] = ()
 
     def draw(self, width: int, height: int) -> list[Strip]:
         inks = self.app.inks
-        spans: list[Span] = [(f" {self.warning}", inks.warning)] if self.warning else []
-        for part in self.parts:
-            spans += [(" · " if spans else " ", inks.faint), (part, inks.text)]
+        spans: list[Span] = []
+        for text, ink in [(self.score, inks.accent), (self.warning, inks.warning), (" · ".join(self.parts), inks.text)]:
+            if text:
+                spans += [(" · " if spans else " ", inks.faint), (text, ink)]
         crowded = sum(cell_len(text) for text, _ in spans) + len(self.position) > width
         return [text_line(width, inks.text, spans, [] if crowded else [(self.position, inks.faint)])]
 

@@ -12,6 +12,7 @@ _LEADING = ("text", "undo", "back")  # the ways back come first, so that they al
 
 class Hints(Lines):
     DEFAULT_CSS = "Hints { dock: bottom; height: 1; }"
+    practising = False
 
     def __init__(self, place: str) -> None:
         super().__init__()
@@ -28,11 +29,12 @@ class Hints(Lines):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         """Help and quit are always there; the others follow for as long as they fit."""
-        hinted = [(scope, key) for scope in PLACES[self._place] for key in SCOPES[scope].keys if key.hint]
+        scopes = [scope for scope in PLACES[self._place] if scope != "practice" or self.practising]
+        hinted = [(scope, key) for scope in scopes for key in SCOPES[scope].keys if key.hint]
         sides: tuple[list[Span], list[Span]] = ([], [])
         actions: tuple[list[str], list[str]] = ([], [])
         room = width
-        hinted.sort(key=lambda pair: (pair[0] != "app", pair[1].id not in _LEADING))
+        hinted.sort(key=lambda pair: (pair[0] != "app", pair[0] != "practice", pair[1].id not in _LEADING))
         for scope, key in hinted:
             spans = self._spans(key)
             if (length := sum(len(text) for text, _ in spans)) > room:

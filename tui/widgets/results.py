@@ -20,7 +20,7 @@ from shotfind.tui.widgets.tile import Caption, Tile
 
 
 class ResultsView(Quiet, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "tools", "query")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "tools", "query", "practice")
 
     class CursorMoved(Message):
         def can_replace(self, message: Message) -> bool:
@@ -106,6 +106,9 @@ class ResultsView(Quiet, can_focus=True):
 
     def seek(self, time: float) -> None:
         self._scroll_video(lambda video, _: video.index_at(time))
+
+    def action_seek_share(self, share: float) -> None:
+        self._scroll_video(lambda video, _: video.index_at(share * video.duration))
 
     def action_step_frames(self, frames: int) -> None:
         self._scroll_video(lambda _, index: index + frames)

@@ -23,7 +23,7 @@ _FAINT = (128, 128, 128)
 
 
 class SketchCanvas(Lines, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("sketch", "query")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("sketch", "query", "practice")
     folded_title = ""  # of what has the canvas's room while it is one line
 
     def __init__(self, on_edit: Callable[[Sketch, Hashable], None]) -> None:

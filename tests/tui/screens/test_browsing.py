@@ -40,7 +40,9 @@ async def test_a_hit_scrolls_through_its_video_and_actions_follow_it(library, fi
             await user.press(key)
             visited.append(user.at[1])
         assert visited == [2, 1, 3, 6, 8, 3, 2]
-        await user.press("y")
+        await user.press("7")
+        assert user.at[1] == 6
+        await user.press("2", "y")
         assert user.app.clipboard == user.messages[0] == f"{films}/home.mp4 00:02"
 
 

@@ -63,6 +63,7 @@ async def test_a_task_is_played_without_its_name_then_timed_and_scored(library, 
         assert expected.video.stem not in user.text
         await user.press("q", "enter")
         assert " left" in user.text
+        assert "S submit" in user.text
         right = next(rank for rank, (name, at) in enumerate(user.hits) if (name, at) == (expected.video.stem, 3))
         wrong = next(rank for rank, (name, _) in enumerate(user.hits) if name != expected.video.stem)
         await user.press(*"l" * wrong, "S")
@@ -70,6 +71,7 @@ async def test_a_task_is_played_without_its_name_then_timed_and_scored(library, 
         await user.press("home", *"l" * right, "S")
         assert f"2 submissions · {5 + wrong + right} keystrokes" in user.text
         assert user.main.practice is None
+        assert "S submit" not in user.text
 
 
 async def test_a_replay_keeps_the_task_and_giving_up_shows_the_answer(library):

@@ -98,7 +98,6 @@ class SearchScreen(Screen[None]):
         self.canvas.styles.height = panes.sketch if used else 1
         self._corner.styles.height = panes.sketch if used else 1 + panes.storyboard
         self.storyboard.display = bool(panes.storyboard) and not used
-        self.canvas.folded_title = "The whole video" if panes.storyboard else ""
 
     @property
     def draft(self) -> Draft:
@@ -248,6 +247,7 @@ class SearchScreen(Screen[None]):
             self._show_position("searching…")
         else:
             self.storyboard.follow(self.hit)
+            self.canvas.set_folded_title("The whole video" if self.hit and self.storyboard.display else "")
             self.view.fetch_ahead()
 
     def toggle_mark(self, marks: Marks, mark: Mark) -> None:

@@ -24,20 +24,25 @@ _FAINT = (128, 128, 128)
 
 class SketchCanvas(Lines, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = bindings("sketch", "query", "practice")
-    folded_title = ""  # of what has the canvas's room while it is one line
 
     def __init__(self, on_edit: Callable[[Sketch, Hashable], None]) -> None:
         """`on_edit` is called at once, and not by message, so that an undo key just behind finds the edit."""
         super().__init__()
         self.sketch = Sketch()
         self._on_edit = on_edit
-        self._title = "Sketch"
+        self._title, self._folded_title = "Sketch", ""
         self._gesture = 0  # edits with one number are undone together
 
     def show(self, step: Step, title: str) -> None:
         if (step.centroids, step.edges, title) != (self.sketch.centroids, self.sketch.edges, self._title):
             self.sketch = replace(self.sketch.release(), centroids=step.centroids, edges=step.edges)
             self._title = title
+            self.redraw()
+
+    def set_folded_title(self, title: str) -> None:
+        """Of what has the canvas's room while it is one line."""
+        if title != self._folded_title:
+            self._folded_title = title
             self.redraw()
 
     def edit(self, sketch: Sketch, same_gesture: bool = False) -> None:
@@ -52,7 +57,7 @@ class SketchCanvas(Lines, can_focus=True):
         if height == 1:
             key = self.app.keymap.first("text_to_sketch" if isinstance(self.screen.focused, Input) else "sketch")
             hint = (f" {key} to sketch ", colored(None, inks.paper))
-            return [text_line(width, inks.text, [(self.folded_title, inks.faint)], [hint])]
+            return [text_line(width, inks.text, [(self._folded_title, inks.faint)], [hint])]
         canvas = Canvas(width, max(height - 2, 1), inks.paper)
         if active:
             for zone in range(1, 10):

@@ -95,7 +95,7 @@ async def test_an_unused_sketch_gives_its_room_to_the_whole_video_and_no_pane_mo
         assert "The whole video" not in user.text
         assert [pane.region for pane in panes] == regions
         await user.press("u")
-        assert "The whole video" in user.text
+        await user.wait_for(lambda: "The whole video" in user.text)
 
 
 async def test_marking_never_holds_up_keys_and_is_finished_before_quitting(library, monkeypatch):

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 
 import numpy as np
 from textual.app import App
@@ -73,6 +74,8 @@ async def test_kitty_holds_only_the_last_few_frames_of_a_film():
     app, terminal = Viewer(Terminal("kitty")), Kitty()
     async with app.run_test(size=(20, 6)):
         for frame in range(8):
+            if frame == 7:
+                gc.collect()  # Textual's strips cache themselves, so only the collector lets go of them
             app.large.show(frame, GREEN if frame % 2 else RED)
             await app.until(lambda: app.sent)
             terminal.write(app.sent.pop())

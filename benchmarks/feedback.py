@@ -4,8 +4,8 @@
 
 The library is a slideshow of the captioned pictures, under SigLIP 2. The user types a caption, or only its
 first few words, for which the target lies below the top ten. In each round they look at the top 20 and mark
-as closer the frame that ResNet-50 finds nearest to the target. Rocchio's update is the shipped one; the
-Bayesian update (Cox et al., PicHunter) is run beside it on the same embeddings.
+as closer the frame that ResNet-50 finds nearest to the target. The Bayesian update is the shipped one;
+Rocchio's is run beside it on the same embeddings, with the rest of the page as its negative examples.
 """
 
 import argparse
@@ -15,13 +15,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from text_recall import SECONDS_EACH, write_slideshow
+from text_recall import SECONDS_EACH, slideshow_library
 
-from shotfind.engine import IndexOptions, Library, Query, Step
+from shotfind.engine import Query, Step
 from shotfind.engine.search import semantic
 
 SHOWN, ROUNDS, MOST_TASKS = 20, 3, 200
-TEMPERATURES = (0.05, 0.1, 0.2, 0.4)
+ROCCHIO_NATS = (20, 40, 80)
 
 
 def unit_vectors(library):
@@ -47,7 +47,7 @@ def pick(order, judge, target, picked):
     )
 
 
-def rocchio(library, text, target, judge):
+def shipped(library, text, target, judge):
     """A target that has been picked keeps the rank at which it was shown."""
     picked, ranks = {}, []
     for _ in range(ROUNDS + 1):
@@ -58,18 +58,16 @@ def rocchio(library, text, target, judge):
     return ranks
 
 
-def bayes(library, text, target, judge, vectors, temperature):
-    belief = np.full(len(judge), -np.inf)
+def rocchio(library, text, target, judge, vectors, nats):
+    scores = np.full(len(judge), -np.inf)
     for picture, hit in ranking(library, Step(text), len(judge)).items():
-        belief[picture] = hit.score
-    picked, ranks = [], []
+        scores[picture] = hit.score
+    picked, ranks, page = [], [], vectors[np.argsort(-scores)[:SHOWN]].mean(axis=0)
     for _ in range(ROUNDS + 1):
-        order = np.argsort(-belief).tolist()
+        order = np.argsort(-scores).tolist()
         ranks.append(ranks[-1] if target in picked else rank_in(order, target))
-        shown = [picture for picture in order[:SHOWN] if picture not in picked]
         picked.append(pick(order, judge, target, picked))
-        appeal = np.exp(vectors @ vectors[shown].T / temperature)
-        belief += np.log(appeal[:, shown.index(picked[-1])] / appeal.sum(axis=1))
+        scores += nats * vectors @ (vectors[picked[-1]] - page)
     return ranks
 
 
@@ -77,11 +75,7 @@ def main(captions, work):
     with (captions / "captions.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     names = sorted({row["file"] for row in rows})
-    if not (work / "slides.mp4").exists():
-        write_slideshow([captions / name for name in names], work / "slides.mp4")
-    library, other = Library(work / "siglip2"), Library(work / "resnet50")
-    library.index(work / "slides.mp4")
-    other.index(work / "slides.mp4", IndexOptions(model="resnet50"))
+    library, other = slideshow_library(captions, work), slideshow_library(captions, work, "resnet50")
     vectors, judge = unit_vectors(library), unit_vectors(other)
 
     tasks = []
@@ -91,8 +85,8 @@ def main(captions, work):
             tasks.append((text, target))
         if len(tasks) == MOST_TASKS:
             break
-    methods = {"rocchio": lambda *task: rocchio(library, *task, judge)}
-    methods |= {f"bayes {t}": lambda *task, t=t: bayes(library, *task, judge, vectors, t) for t in TEMPERATURES}
+    methods = {"shipped": lambda *task: shipped(library, *task, judge)}
+    methods |= {f"rocchio {n}": lambda *task, n=n: rocchio(library, *task, judge, vectors, n) for n in ROCCHIO_NATS}
     for name, method in methods.items():
         medians = np.median([method(*task) for task in tasks], axis=0).tolist()
         print(json.dumps({"method": name, "tasks": len(tasks), "median_rank_by_round": medians}))
@@ -104,5 +98,4 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a folder for the libraries, to use again")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        (arguments.keep or Path(temporary)).mkdir(exist_ok=True)
-        main(arguments.captions, (arguments.keep or Path(temporary)).resolve())
+        main(arguments.captions, arguments.keep or Path(temporary))

@@ -16,7 +16,7 @@ from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
-from shotfind.tui.layout import Panes
+from shotfind.tui.state.layout import Panes
 
 _CODES = re.compile(rb"\x1b\[(?:(\d+);(\d+)H|6n|0?c)")
 _ANSWERS = {b"n": b"\x1b[1;1R", b"c": b"\x1b[?62;22c"}  # where the cursor is, and what the terminal is

@@ -1,6 +1,6 @@
 """Text-to-shot recall.
 
-    python benchmarks/text_recall.py CAPTIONS LIBRARY
+    python benchmarks/text_recall.py CAPTIONS LIBRARY [--keep DIR]
 
 CAPTIONS holds pictures with captions.csv, which become a slideshow, and footage_captions.csv, whose videos
 LIBRARY has among others. A picture's query is its first caption.
@@ -16,7 +16,7 @@ import av
 import numpy as np
 from PIL import Image
 
-from shotfind.engine import Library
+from shotfind.engine import IndexOptions, Library
 
 SECONDS_EACH = 2
 SIZE = (480, 360)
@@ -45,17 +45,25 @@ def rank_of(results, is_right):
     return next((rank for rank, hit in enumerate(results) if is_right(hit)), len(results))
 
 
-def slideshow_recall(folder):
-    captions = dict(sorted(first_captions(folder / "captions.csv").items()))
-    with tempfile.TemporaryDirectory() as work:
-        write_slideshow([folder / name for name in captions], Path(work, "slides.mp4"))
-        library = Library(Path(work, "library"))
-        library.index(Path(work, "slides.mp4"))
-        ranks = [
-            rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
-            for number, caption in enumerate(captions.values())
-        ]
-        return recall(ranks) | {"scenes": int(library.video(Path(work, "slides.mp4")).cuts.sum())}
+def slideshow_library(folder, work, model="siglip2"):
+    """The pictures in the order of their names. What `work` holds already is used again."""
+    work.mkdir(exist_ok=True)
+    if not (work / "slides.mp4").exists():
+        write_slideshow(
+            [folder / name for name in sorted(first_captions(folder / "captions.csv"))], work / "slides.mp4"
+        )
+    library = Library(work / model)
+    library.index(work / "slides.mp4", IndexOptions(model=model))
+    return library
+
+
+def slideshow_recall(folder, work):
+    library = slideshow_library(folder, work)
+    ranks = [
+        rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
+        for number, (_, caption) in enumerate(sorted(first_captions(folder / "captions.csv").items()))
+    ]
+    return recall(ranks) | {"scenes": int(library.video(work / "slides.mp4").cuts.sum())}
 
 
 def footage_recall(folder, library):
@@ -72,6 +80,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("captions", type=Path)
     parser.add_argument("library", type=Library)
+    parser.add_argument("--keep", type=Path, help="a folder for the slideshow's library, to use again")
     arguments = parser.parse_args()
     print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
-    print(json.dumps({"slideshow": slideshow_recall(arguments.captions)}))
+    with tempfile.TemporaryDirectory() as temporary:
+        print(json.dumps({"slideshow": slideshow_recall(arguments.captions, arguments.keep or Path(temporary))}))

@@ -44,6 +44,7 @@ class Summary:
     key_frames: int
     embedded: int  # key-frames that the model has reached
     model: str | None
+    commits: int  # rises with every change
 
 
 class _View(NamedTuple):
@@ -120,7 +121,7 @@ class Library:
         snapshot = self._view().snapshot
         live, embedded = int(np.count_nonzero(snapshot.live)), int(np.count_nonzero(snapshot.embedded))
         seconds = float(snapshot.durations.sum())
-        return Summary(len(snapshot.video_ids), seconds, live, embedded, snapshot.recipe.get("model"))
+        return Summary(len(snapshot.video_ids), seconds, live, embedded, snapshot.recipe.get("model"), snapshot.commits)
 
     def files(self) -> list[VideoFile]:
         """Every known file with its state, by path."""

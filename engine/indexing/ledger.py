@@ -30,6 +30,7 @@ class Ledger:
         self._writer = writer
         self._catalogue = writer.catalogue
         self._network = network
+        self._missing: dict[int, dict[bytes, int]] = {}
 
     def link(self, file: FoundFile, fingerprint: bytes) -> Video:
         """Tie a file to its content. If it has moved, its old path goes; a copy's stays, even when offline."""
@@ -40,17 +41,24 @@ class Ledger:
         )
         video = Video(*row)
         path, inode = os.fsencode(file.path), _inode(file.path)
-        holders = dict(self._catalogue.query("SELECT path, inode FROM files WHERE video = ?", video.id))
-        if path not in holders:
-            for other, other_inode in holders.items():
-                if not os.path.lexists(other) and (other_inode == inode or _has_neighbours(other)):
-                    self._catalogue.change("DELETE FROM files WHERE path = ?", other)
+        if not self._catalogue.query("SELECT 1 FROM files WHERE path = ? AND video = ?", path, video.id):
             self._catalogue.change("DELETE FROM files WHERE path = ?", path)  # with its sidecars' lines
+            for other, other_inode in self._missing_copies(video.id).copy().items():
+                if other_inode == inode or _has_neighbours(other):
+                    self._catalogue.change("DELETE FROM files WHERE path = ?", other)
+                    del self._missing[video.id][other]
         self._enter(file, video=video.id, failure=None, inode=inode)
         return video
 
     def fail(self, file: FoundFile, reason: str) -> None:
         self._enter(file, video=None, failure=reason.encode(errors="replace").decode(), inode=None)
+
+    def _missing_copies(self, video_id: int) -> dict[bytes, int]:
+        """Their inodes, by path. The disk is asked once a run, since a video may have thousands of copies."""
+        if video_id not in self._missing:
+            copies = self._catalogue.query("SELECT path, inode FROM files WHERE video = ?", video_id)
+            self._missing[video_id] = {path: inode for path, inode in copies if not os.path.lexists(path)}
+        return self._missing[video_id]
 
     def _enter(self, file: FoundFile, video: int | None, failure: str | None, inode: int | None) -> None:
         path = os.fsencode(file.path)

@@ -89,7 +89,7 @@ class Step:
     centroids: tuple[Centroid, ...] = ()
     edges: tuple[Edge, ...] = ()
     image: Frame | Path | str | None = None  # a key-frame, a picture file, or an http(s) URL
-    closer: tuple[Frame, ...] = ()  # relevance feedback, weighed as part of the example
+    closer: tuple[Frame, ...] = ()  # relevance feedback, which has the example's importance
     further: tuple[Frame, ...] = ()
 
     def __post_init__(self) -> None:

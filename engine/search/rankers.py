@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,11 +16,12 @@ from shotfind.engine.models.networks import Network
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.search import semantic
 from shotfind.engine.search.evidence import Evidence, Scores
+from shotfind.engine.search.feedback import Feedback
 from shotfind.engine.search.meaning import Meaning
 from shotfind.engine.search.query import Centroid, ColorModel, Edge, Frame, Modality, Query, Step
 from shotfind.engine.search.said import said_evidence
 from shotfind.engine.search.wording import Wording, read_wording
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store.snapshot import Rows, Snapshot
 
 if TYPE_CHECKING:
     from shotfind.engine.search.labels import LabelIndex
@@ -63,12 +64,21 @@ class Rankers:
             yield "edges", self._edges(step.edges, query.color_model)
         if importance.text and (wording.wanted or wording.unwanted):
             yield from (("text", evidence) for evidence in self._described(wording, query, remarks))
-        if importance.example and (step.image or step.closer or step.further):
-            yield "example", self._example(step, remarks)
+        if importance.example and step.image:
+            yield "example", self._example(step.image, remarks)
         for words in filter(str.strip, (step.said, *wording.said)) if importance.said else ():
             if not (evidence := self._said(words)).scores.any():
                 remarks.notes[f"no subtitle or transcript has “{words}”; `index --speech` transcribes"] = None
             yield "said", evidence
+
+    def feedback(self, step: Step, query: Query, remarks: Remarks) -> Feedback | None:
+        if not query.importance.example:
+            return None
+        closer, further = self._embedded_rows(step.closer, remarks), self._embedded_rows(step.further, remarks)
+        if not len(closer) + len(further):
+            return None
+        toward, away = (semantic.vectors(self._snapshot, rows).sum(axis=0) for rows in (closer, further))
+        return Feedback(closer, further, self._vector((toward - away).tobytes(), -np.inf).scores)
 
     def row_of(self, frame: Frame) -> int:
         video = self._snapshot.video_of(frame.video)
@@ -99,25 +109,23 @@ class Rankers:
         for text in wording.unwanted:
             yield semantic.against(self._snapshot, matched(text))
 
-    def _example(self, step: Step, remarks: Remarks) -> Evidence:
+    def _example(self, image: Frame | Path | str, remarks: Remarks) -> Evidence:
         if not self._model_has_run(remarks):
             return self._nothing
-
-        def vectors(*frames: Frame) -> list[semantic.Vector]:
-            rows = np.array([self.row_of(frame) for frame in frames], np.int64)
-            return list(semantic.vectors(self._snapshot, rows[self._snapshot.embedded[rows]]))
-
-        if isinstance(step.image, Frame):
-            example = vectors(step.image)
+        if not isinstance(image, Frame):
+            vector = self._embed_picture(self._network, image)
+        elif len(rows := self._embedded_rows([image], remarks)):
+            vector = semantic.vectors(self._snapshot, rows)[0]
         else:
-            example = [self._embed_picture(self._network, step.image)] if step.image else []
-        groups = example, vectors(*step.closer), vectors(*step.further)
-        if not any(groups):
-            remarks.notes["the model has not reached that frame yet"] = None
             return self._nothing
-        alone = not step.closer and not step.further
-        weak_below = semantic.EXAMPLE_NATS * (self._network.alike - semantic.WEAK_EXAMPLE) if alone else -np.inf
-        return self._vector(semantic.example_vector(*groups).tobytes(), weak_below)
+        nats = np.float32(semantic.EXAMPLE_NATS)
+        return self._vector((nats * vector).tobytes(), nats * (self._network.alike - semantic.WEAK_EXAMPLE))
+
+    def _embedded_rows(self, frames: Sequence[Frame], remarks: Remarks) -> Rows:
+        rows = np.array([self.row_of(frame) for frame in frames], np.int64)
+        if not self._snapshot.embedded[rows].all():
+            remarks.notes["the model has not reached that frame yet"] = None
+        return np.asarray(rows[self._snapshot.embedded[rows]])
 
     def _model_has_run(self, remarks: Remarks) -> bool:
         done, live = np.count_nonzero(self._snapshot.embedded), np.count_nonzero(self._snapshot.live)

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from shotfind.engine.models.networks import Network
 from shotfind.engine.search import merging
 from shotfind.engine.search.evidence import Evidence, Scores
+from shotfind.engine.search.feedback import Feedback, revise
 from shotfind.engine.search.filters import allowed_rows, path_matcher
 from shotfind.engine.search.fusion import fuse, score_exactly
-from shotfind.engine.search.query import Filters, Frame, Query
+from shotfind.engine.search.query import Filters, Frame, Importance, Modality, Query
 from shotfind.engine.search.rankers import EmbedPicture, Rankers, Remarks
 from shotfind.engine.search.results import Hit, Results
 from shotfind.engine.store.files import best_copy
@@ -23,6 +24,11 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 
 _CACHED_RANKINGS = 256
 _ASK_ABOUT_ALL = 3  # attempts
+
+
+class _Described(NamedTuple):
+    parts: list[tuple[Modality, Evidence]]
+    feedback: Feedback | None
 
 
 class _Ranking(NamedTuple):
@@ -67,15 +73,16 @@ class Searcher:
 
     def _rank(self, query: Query, top: int, changed: frozenset[int]) -> _Ranking:
         snapshot, remarks, barrier = self._snapshot, Remarks(), self._barrier(query.filters, changed)
-        described = (list(self._rankers.evidence(step, query, remarks)) for step in query.steps)
-        steps = [step for step in described if step]
+        described = (
+            _Described(list(self._rankers.evidence(step, query, remarks)), self._rankers.feedback(step, query, remarks))
+            for step in query.steps
+        )
+        steps = [step for step in described if step.parts or step.feedback]
         if not steps:
             rows = merging.archive(snapshot, barrier == 0, top)
             return _Ranking(rows[None], np.zeros(len(rows), np.float32), False, remarks, ranked=False)
 
-        importances = vars(query.importance)
-        total = sum(importances[modality] for step in steps for modality in dict(step)) / len(steps)  # eq. 6.1
-        fused = [fuse([(importances[kind] / total, part) for kind, part in step], barrier, top) for step in steps]
+        fused = [self._fuse(step, query.importance, barrier, top) for step in steps]
         scores = fused[0]
         links: list[NDArray[np.int32]] = []
         if len(steps) > 1:
@@ -84,13 +91,19 @@ class Searcher:
             videos = snapshot.first_rows, snapshot.end_rows
             scores, links = chain(fused, snapshot.column("time"), videos, query.within)
 
-        splits = [part.splits for _, part in steps[0] if part.splits is not None]
+        splits = [part.splits for _, part in steps[0].parts if part.splits is not None]
         starts = np.union1d(snapshot.scene_starts, np.concatenate(splits)) if splits else snapshot.scene_starts
         path = [merging.best_of_scenes(snapshot, scores, starts, top)]
         for link in links:
             path.append(link[path[-1]].astype(np.int64))
-        weak = any(_is_weak(part, rows) for step, rows in zip(steps, path, strict=True) for _, part in step)
+        weak = any(_is_weak(part, rows) for step, rows in zip(steps, path, strict=True) for _, part in step.parts)
         return _Ranking(np.array(path), scores[path[0]], weak, remarks)
+
+    def _fuse(self, step: _Described, importance: Importance, barrier: Scores, top: int) -> Scores:
+        importances = vars(importance)
+        total = sum(importances[modality] for modality in dict(step.parts)) or importance.example  # eq. 6.1
+        scores = fuse([(importances[modality] / total, part) for modality, part in step.parts], barrier, top)
+        return revise(self._snapshot, scores, step.feedback, importance.example / total) if step.feedback else scores
 
     def _build_barrier(self, filters: Filters, changed: frozenset[int]) -> Scores:
         snapshot = self._snapshot

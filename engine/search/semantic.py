@@ -1,4 +1,4 @@
-"""Ranking by embeddings: free text, examples (thesis §6.2) and relevance feedback."""
+"""Ranking by embeddings: free text, and examples (thesis §6.2)."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
 
 TEXT_NATS = 112.0  # for each unit of cosine: the scale that SigLIP 2 learnt
 EXAMPLE_NATS = 40.0
-CLOSER, FURTHER = 0.4, 0.2  # Rocchio's weights, beside 1 for an example
 WEAK_TEXT = 0.1  # cosine
 WEAK_LABELS = 3.0  # nats: about a 5% probability
 WEAK_EXAMPLE = 0.1  # cosine, below that at which two pictures look like one scene
@@ -61,13 +60,6 @@ def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
 
     refined = None if exact is None else lambda rows: penalty(exact(rows))
     return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_against=True, weak_below=-np.inf)
-
-
-def example_vector(example: list[Vector], closer: list[Vector], further: list[Vector]) -> Vector:
-    """Rocchio's formula: the example, towards the mean of the closer frames and away from the further ones."""
-    groups = (1.0, example), (CLOSER, closer), (-FURTHER, further)
-    moved = sum(weight * np.mean(group, axis=0) for weight, group in groups if group)
-    return np.asarray(EXAMPLE_NATS * moved, np.float32)
 
 
 def _codes(snapshot: Snapshot, rows: Rows) -> embedding.Codes:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import json
+import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from shotfind.engine import Library, ShotfindError
 from shotfind.tui.printable import printable
 
 DONE, NOTHING_OR_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
@@ -23,7 +26,14 @@ LibraryFolder = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
+Places = Annotated[list[str] | None, typer.Option("--in", metavar="PATH", help="Only in this file, folder or glob.")]
 Top = Annotated[int, typer.Option("--top", metavar="N", min=1, help="How many results.")]
+
+
+def check_places(library: Library, places: Sequence[str]) -> None:
+    for place in places:
+        if not (os.path.exists(place) or glob.has_magic(place) or library.knows(place)):
+            raise ShotfindError(f"--in {place}: no such file or folder, here or in the library")
 
 
 def say(message: object) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import glob
 import hashlib
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,7 +17,9 @@ from shotfind.tui.commands.conventions import (
     NOTHING_OR_FAILED,
     AsJson,
     LibraryFolder,
+    Places,
     Top,
+    check_places,
     print_json,
     say,
 )
@@ -38,9 +38,7 @@ def search(
     labels: Annotated[bool, typer.Option("--labels", help="Match TEXT by ImageNet labels and WordNet.")] = False,
     said: Annotated[str | None, typer.Option(metavar="WORDS", help="Words in subtitles or speech.")] = None,
     batch: Annotated[Path | None, typer.Option(metavar="FILE", help="Many queries, one a line.")] = None,
-    inside: Annotated[
-        list[str] | None, typer.Option("--in", metavar="PATH", help="Only in this file, folder or glob.")
-    ] = None,
+    inside: Places = None,
     color_model: Annotated[ColorModel | None, typer.Option(help="How sketched colours are scored.")] = None,
     top: Top = 10,
     as_json: AsJson = False,
@@ -55,9 +53,7 @@ def search(
     if not (words.strip() or sketch or image or batch or (said or "").strip()):
         raise ShotfindError("nothing to search for: give TEXT, --sketch, --image, --said or --batch")
     opened = Library(library)
-    for place in inside or ():
-        if not (os.path.exists(place) or glob.has_magic(place) or opened.knows(place)):
-            raise ShotfindError(f"--in {place}: no such file or folder, here or in the library")
+    check_places(opened, inside or ())
     queries = read_queries(batch) if batch else {0: read_query(sketch) if sketch else Query()}
 
     def completed(query: Query) -> Query:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import glob
-import os
 from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
@@ -26,7 +24,9 @@ from shotfind.tui.commands.conventions import (
     NOTHING_OR_FAILED,
     AsJson,
     LibraryFolder,
+    Places,
     Top,
+    check_places,
     print_json,
     say,
 )
@@ -50,9 +50,7 @@ def similar(
     semantic: Annotated[Semantic, typer.Option(help="What the semantic descriptor is.")] = _DEFAULT.semantic,
     start: Annotated[float, typer.Option(metavar="S", help="Ask about VIDEO from this time.")] = _DEFAULT.start,
     end: Annotated[float, typer.Option(metavar="S", help="Up to this time.", show_default=False)] = _DEFAULT.end,
-    inside: Annotated[
-        list[str] | None, typer.Option("--in", metavar="PATH", help="Results only from this file, folder or glob.")
-    ] = None,
+    inside: Places = None,
     top: Top = 10,
     as_json: AsJson = False,
     library: LibraryFolder = None,
@@ -63,8 +61,7 @@ def similar(
         mode, top, min_seconds, max_gap, _read_weights(weights), algorithm, semantic, start, end, places
     )
     opened = Library(library)
-    if unknown := [name for name in places if not (os.path.exists(name) or glob.has_magic(name) or opened.knows(name))]:
-        raise ShotfindError(f"--in {unknown[0]}: no such file or folder, here or in the library")
+    check_places(opened, places)
     if video.is_file() and not opened.summary().videos:
         say("the library is empty: run `shotfind index FOLDER`")
         return NOTHING_OR_FAILED

@@ -1,0 +1,65 @@
+"""Relevance feedback by a Bayesian update (Cox et al., PicHunter).
+
+Among the frames on show, a user tends to mark as closer the one nearest to what they want. So each mark
+raises the key-frames that lie nearer to it than to the others on show, and says little about the rest.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.search import semantic
+from shotfind.engine.search.evidence import Scores
+from shotfind.engine.search.fusion import best_rows
+from shotfind.engine.search.merging import best_of_scenes
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+SHOWN = 20  # hits that the user is taken to have chosen from
+SHARPNESS = 25.0  # nats for each unit of cosine: how surely they choose the nearest
+PULL = 8.0  # nats for each unit of cosine, which order the frames that a mark explains equally well
+POOL = 2048  # rows that are revised, by the query's score, and as many again by nearness to the marks
+_LEAST_DOUBT = 1e-4  # that a frame which looks just like a further one is wanted after all
+
+
+class Feedback(NamedTuple):
+    closer: Rows  # in the order of marking
+    further: Rows
+    nearness: Scores  # of every row: its cosines with the closer frames, less those with the further ones
+
+
+def revise(snapshot: Snapshot, scores: Scores, feedback: Feedback, weight: float) -> Scores:
+    """What was on show at each mark is found again, as the best hits under the marks before it."""
+    usable = np.where(snapshot.embedded, scores, np.float32(-np.inf))
+    pulled = usable + np.float32(weight * SHARPNESS) * feedback.nearness
+    pool = np.union1d(best_rows(usable, POOL), best_rows(pulled, POOL))
+    if not len(pool):
+        return scores
+    vectors = semantic.vectors(snapshot, pool)
+    revised = np.full_like(scores, -np.inf)
+    revised[pool] = scores[pool]
+    marks = np.concatenate([feedback.closer, feedback.further])
+    for number, mark in enumerate(marks):
+        shown = best_of_scenes(snapshot, revised, snapshot.scene_starts, SHOWN)
+        others = shown[~np.isin(_scenes(snapshot, shown), _scenes(snapshot, marks[: number + 1]))]
+        cosines = vectors @ semantic.vectors(snapshot, np.append(mark, others)).T
+        revised[pool] += weight * _evidence(cosines, is_closer=number < len(feedback.closer))
+    # The rows outside the pool keep their order, below it.
+    rest = scores + np.float32((revised[pool] - scores[pool]).min() - 1)
+    rest[pool] = revised[pool]
+    return rest
+
+
+def _evidence(cosines: NDArray[np.float32], is_closer: bool) -> NDArray[np.float32]:
+    """From (rows, shown) cosines, the marked frame's first: how well each row as the target explains the mark."""
+    appeal = np.exp(SHARPNESS * (cosines - cosines.max(axis=1, keepdims=True)))
+    chance = appeal[:, 0] / appeal.sum(axis=1)  # that the marked frame seems the nearest
+    if is_closer:
+        return np.asarray(np.log(chance * cosines.shape[1]) + PULL * cosines[:, 0])
+    return np.asarray(np.log(np.maximum(1 - chance, _LEAST_DOUBT)) - PULL * cosines[:, 0])
+
+
+def _scenes(snapshot: Snapshot, rows: Rows) -> Rows:
+    return np.searchsorted(snapshot.scene_starts, rows, side="right")

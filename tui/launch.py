@@ -11,6 +11,8 @@ from shotfind.engine import Library
 from shotfind.tui.pixels.terminal import detect
 from shotfind.tui.settings import read_settings
 
+_EXIT_SECONDS = 5
+
 
 def _favor_latency() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a change waits for the next frame
@@ -26,8 +28,14 @@ def run_app(library: Library, paths: Sequence[Path]) -> None:
     from shotfind.tui.app import ShotfindApp  # only now: Textual reads the environment as it is imported
 
     app = ShotfindApp(library, paths, terminal, settings)
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # an orderly exit also stops the indexer
-        signal.signal(ending, lambda *_: app.call_later(app.action_quit))
+
+    def end(*_: object) -> None:
+        """An orderly exit stores marks and stops the indexer, but can block for ever on a terminal that has gone."""
+        signal.alarm(_EXIT_SECONDS)
+        app.call_later(app.action_quit)
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, end)
     gc.freeze()
     app.run()
     if app.return_code:

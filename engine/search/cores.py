@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shotfind.engine.models.devices import allowed_cores
 from shotfind.engine.search.evidence import Scores
@@ -17,14 +15,14 @@ _ROWS_A_TASK = 1 << 17
 _pool = ThreadPoolExecutor(_THREADS, "scan")
 
 
-def scan(kernel: Callable[[NDArray[Any], Scores], None], column: NDArray[Any], rows_each: int = 1) -> Scores:
-    """Call `kernel(part of the column, its scores)` until all is scored. A block counts `rows_each` rows."""
-    scores = np.empty(len(column) * rows_each, np.float32)
+def scan(score: Callable[[slice, Scores], None], length: int, rows_each: int = 1) -> Scores:
+    """Call `score(part of a column, its scores)` until all is scored. A block counts `rows_each` rows."""
+    scores = np.empty(length * rows_each, np.float32)
     step = _ROWS_A_TASK // rows_each
 
     def run(first: int) -> None:
-        kernel(column[first : first + step], scores[first * rows_each : (first + step) * rows_each])
+        score(slice(first, first + step), scores[first * rows_each : (first + step) * rows_each])
 
-    firsts = range(0, len(column), step)
+    firsts = range(0, length, step)
     list(_pool.map(run, firsts) if len(firsts) > 1 else map(run, firsts))
     return scores

@@ -16,9 +16,10 @@ SHORTLIST = 1024  # the fewest rows whose estimates are replaced by exact scores
 
 def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores, top: int) -> Scores:
     """The weighted sum (eq. 6.2), on top of `barrier`: 0 for the rows allowed, and -inf for the others."""
-    total = barrier.copy()
-    for weight, evidence in parts:
-        total += evidence.scores if weight == 1 else np.float32(weight) * evidence.scores
+    weighted = (part.scores if weight == 1 else np.float32(weight) * part.scores for weight, part in parts)
+    total = barrier + next(weighted, np.float32(0))
+    for scores in weighted:
+        total += scores
     if (spoken_for := _spoken_for([evidence for _, evidence in parts])) is not None:
         np.copyto(total, -np.inf, where=~spoken_for)
     if any(evidence.exact for _, evidence in parts):

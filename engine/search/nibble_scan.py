@@ -12,7 +12,7 @@ from shotfind.engine.search.cores import scan
 
 _MIDDLE = 7.5  # the nibble that stands for zero; a nibble's step is 16 levels
 _PLAIN_SCANS = 8  # at a million rows, numba takes as long to load as it saves in this many scans
-_ROWS_IN_CACHE = 256
+_ROWS_AT_ONCE = 1024
 _scans = count()
 
 
@@ -27,10 +27,13 @@ def estimate_products(
     sums = plain_sums
     if "numba" in sys.modules or next(_scans) >= _PLAIN_SCANS:
         from shotfind.engine.search.nibble_kernel import sums
-    products = scan(lambda part, out: sums(part, weights, start, out), high)
-    products *= scale
-    products *= np.float32(16 / gain)
-    return products
+
+    def score(rows: slice, out: NDArray[np.float32]) -> None:
+        sums(high[rows], weights, start, out)
+        out *= scale[rows]
+        out *= np.float32(16 / gain)
+
+    return scan(score, len(high))
 
 
 def plain_sums(plane: NDArray[np.uint8], weights: NDArray[np.int16], start: int, out: NDArray[np.float32]) -> None:
@@ -38,7 +41,10 @@ def plain_sums(plane: NDArray[np.uint8], weights: NDArray[np.int16], start: int,
     front, back = np.split(weights.astype(np.float32), 2)
     # The upper nibble is (byte - lower) / 16.
     byte_weights, lower_weights = back / 16, front - back / 16
-    for first in range(0, len(plane), _ROWS_IN_CACHE):
-        rows = plane[first : first + _ROWS_IN_CACHE]
-        sums = rows.astype(np.float32) @ byte_weights + (rows & 15).astype(np.float32) @ lower_weights
-        out[first : first + _ROWS_IN_CACHE] = sums + start
+    widened = np.empty((_ROWS_AT_ONCE, plane.shape[1]), np.float32)
+    out[:] = start
+    for first in range(0, len(plane), _ROWS_AT_ONCE):
+        rows = plane[first : first + _ROWS_AT_ONCE]
+        for values, factors in ((rows, byte_weights), (rows & 15, lower_weights)):
+            widened[: len(rows)] = values
+            out[first : first + len(rows)] += np.dot(widened[: len(rows)], factors)

@@ -128,9 +128,10 @@ class Rankers:
         return np.asarray(rows[self._snapshot.embedded[rows]])
 
     def _model_has_run(self, remarks: Remarks) -> bool:
+        if self._snapshot.is_embedded:
+            return True
         done, live = np.count_nonzero(self._snapshot.embedded), np.count_nonzero(self._snapshot.live)
-        if done < live:
-            remarks.notes[f"text and examples reach {100 * done // live}% of the library so far"] = None
+        remarks.notes[f"text and examples reach {100 * done // live}% of the library so far"] = None
         return bool(done)
 
     @cached_property

@@ -21,6 +21,7 @@ WEAK_LABELS = 3.0  # nats: about a 5% probability
 WEAK_EXAMPLE = 0.1  # cosine, below that at which two pictures look like one scene
 EXACT_ROWS = 20_000  # up to here, exact products for all rows take no noticeable time
 _SAMPLE = 1024
+_ROWS_IN_CACHE = 256
 
 
 def vectors(snapshot: Snapshot, rows: Rows) -> NDArray[np.float32]:
@@ -32,19 +33,21 @@ def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) 
     embedded = snapshot.embedded
 
     def products(rows: Rows) -> Scores:
-        return embedding.products(_codes(snapshot, rows), vector)
+        pieces = np.array_split(rows, len(rows) // _ROWS_IN_CACHE + 1)
+        return np.concatenate([embedding.products(_codes(snapshot, piece), vector) for piece in pieces])
 
     def exact(rows: Rows) -> Scores:
         return np.where(embedded[rows], products(rows), average)
 
     if snapshot.rows <= EXACT_ROWS:
-        scores = np.concatenate([products(rows) for rows in _in_pieces(snapshot.rows)])
+        scores = products(np.arange(snapshot.rows))
     else:
         scores = estimate_products(snapshot.column("embedding_high"), snapshot.column("embedding_scale"), vector)
     average = _typical(snapshot, scores)
-    np.copyto(scores, average, where=~embedded)
+    if not snapshot.is_embedded:
+        np.copyto(scores, average, where=~embedded)
     refined = exact if snapshot.rows > EXACT_ROWS else None
-    return Evidence(scores, exact=refined, speaks_for=embedded, weak_below=weak_below)
+    return Evidence(scores, exact=refined, speaks_for=None if snapshot.is_embedded else embedded, weak_below=weak_below)
 
 
 def text_evidence(snapshot: Snapshot, text: Vector) -> Evidence:
@@ -64,11 +67,6 @@ def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
 
 def _codes(snapshot: Snapshot, rows: Rows) -> embedding.Codes:
     return embedding.Codes(*(snapshot.take(name, rows) for name in embedding.COLUMNS))
-
-
-def _in_pieces(rows: int) -> list[Rows]:
-    """Small enough to stay in the processor's cache."""
-    return np.array_split(np.arange(rows), rows // 256 + 1)
 
 
 def _typical(snapshot: Snapshot, scores: Scores) -> np.float32:

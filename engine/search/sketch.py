@@ -18,7 +18,9 @@ from shotfind.engine.store.snapshot import Snapshot
 def centroid_scores(snapshot: Snapshot, centroid: Centroid, model: ColorModel) -> Scores:
     """Independent of the other centroids, so that an edit computes only the one it touches (§5.1.3)."""
     signatures = snapshot.column("signature")
-    scores = scan(lambda part, out: color.centroid_scores(part, centroid, model, out), signatures, BLOCK)
+    scores = scan(
+        lambda part, out: color.centroid_scores(signatures[part], centroid, model, out), len(signatures), BLOCK
+    )
     return scores[: snapshot.rows] if model == "likelihood" else _ranks(snapshot, scores[: snapshot.rows])
 
 
@@ -37,7 +39,7 @@ def color_evidence(
 
 def edge_evidence(snapshot: Snapshot, lines: Sequence[Edge], model: ColorModel) -> Evidence:
     kernel = edges.edge_scores if model == "likelihood" else edges.l1_scores
-    scores = scan(lambda part, out: kernel(part, lines, out), snapshot.column("edges"))
+    scores = scan(lambda part, out: kernel(snapshot.column("edges")[part], lines, out), snapshot.rows)
     return Evidence(scores if model == "likelihood" else _ranks(snapshot, scores) * np.float32(edges.THESIS_SPAN))
 
 

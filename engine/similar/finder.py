@@ -94,12 +94,8 @@ class SimilarFinder:
     def _notes(self, frames: Rows) -> Iterator[str]:
         if not len(frames):
             yield "the video shows only blank frames there"
-        if self._waits_for_model:
+        if not self.snapshot.is_embedded:
             yield "the model has not reached every video yet: those are compared by their pixels alone"
-
-    @cached_property
-    def _waits_for_model(self) -> bool:
-        return not np.array_equal(self.snapshot.embedded, self.snapshot.live)
 
 
 def _whole_videos(alignment: Alignment, links: Links, frames: Rows, options: SimilarOptions) -> Iterator[Stretch]:

@@ -78,6 +78,11 @@ class Snapshot:
         return mask
 
     @cached_property
+    def is_embedded(self) -> bool:
+        """Whether the model has reached every live row."""
+        return np.array_equal(self.embedded, self.live)
+
+    @cached_property
     def scene_starts(self) -> Rows:
         """The first row of every scene, and then the number of rows."""
         starts = np.ones(self.rows + 1, bool)

@@ -3,7 +3,8 @@
     python benchmarks/peer.py FOOTAGE WORK [--framesieve COMMAND] [--heights 360 720 1080]
 
 FOOTAGE is cut into five-minute films of 2 to 8 second shots, which are kept in WORK. Each height gets
-another edit. Both tools must have their models cached, and framesieve needs the ffmpeg command.
+another edit. Both tools must have their models cached. framesieve needs the ffmpeg command, and searches
+without its second, vision-language model.
 """
 
 import argparse
@@ -69,7 +70,7 @@ def compare(film, framesieve):
     sketchable, ours = timed_index(film, library)
     theirs = timed(*framesieve, "index", film, "--force")
     our_search = statistics.median(timed(*SHOTFIND, "search", QUERY, "--library", library) for _ in range(5))
-    their_search = statistics.median(timed(*framesieve, "search", film, QUERY) for _ in range(3))
+    their_search = statistics.median(timed(*framesieve, "search", film, QUERY, "--no-refine") for _ in range(3))
     figures = {
         "index_s": ours,
         "framesieve_index_s": theirs,

@@ -40,16 +40,17 @@ def cached(repo: str, patterns: Sequence[str], revision: str | None = None) -> P
 
 
 def _download(repo: str, patterns: Sequence[str], on_download: OnDownload | None, revision: str | None) -> Path:
-    from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils import logging
     from tqdm import tqdm
 
     logging.set_verbosity_error()
-    files = HfApi().model_info(repo, revision=revision, files_metadata=True, timeout=30).siblings or []
+    files = HfApi().model_info(repo, revision=revision, timeout=30).siblings or []
+    wanted = [file.rfilename for file in files if any(fnmatch(file.rfilename, pattern) for pattern in patterns)]
     # `cached` looks for config.json first, so it comes last: a download that was cut off never looks whole.
-    wanted = [file for file in files if any(fnmatch(file.rfilename, p) for p in [*patterns, "config.json"])]
-    wanted.sort(key=lambda file: file.rfilename == "config.json")
-    total, done, lock = sum(file.size or 0 for file in wanted), 0, threading.Lock()
+    wanted = [*(name for name in wanted if name != "config.json"), "config.json"]
+    total = sum(get_hf_file_metadata(hf_hub_url(repo, name, revision=revision)).size or 0 for name in wanted)
+    done, lock = 0, threading.Lock()
 
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *_: object, **__: object) -> None:
@@ -62,5 +63,5 @@ def _download(repo: str, patterns: Sequence[str], on_download: OnDownload | None
                 if on_download:
                     on_download(min(done, total), total)
 
-    paths = [hf_hub_download(repo, file.rfilename, revision=revision, tqdm_class=Reporter) for file in wanted]
+    paths = [hf_hub_download(repo, name, revision=revision, tqdm_class=Reporter) for name in wanted]
     return Path(paths[-1]).parent

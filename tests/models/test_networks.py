@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import sys
@@ -126,3 +127,12 @@ def test_a_token_with_no_positive_activation_survives_quantising():
     tokens = np.float32([[0, -0.1], [900, 300]])
     (result,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": tokens})
     assert result == pytest.approx(tokens @ np.float32([[1, 2], [3, 4]]), rel=0.03)
+
+
+def test_a_first_download_reports_its_size(tmp_path):
+    program = (
+        "from shotfind.engine.models.networks import NETWORKS;"
+        "NETWORKS['resnet18'].weights(lambda done, total: print(round(done / 1e6), round(total / 1e6)))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"HF_HUB_CACHE": str(tmp_path)})
+    assert printed.splitlines()[-1] == b"47 47"

@@ -2,7 +2,7 @@
 
     python benchmarks/paper_indexes.py LIBRARY
 
-An index gets its cheapest setting that keeps as many of them as the scan does, to within 0.005.
+An index gets its cheapest setting that keeps as many of them as the scan does, to within 0.01.
 Times are CPU time for one edit or query, through to its best rows. Queries are simulated. A scan scores every
 key-frame, as fusion, sequences and filters need; an index scores only some, and is a second copy of the data.
 A library made by perturbing a few real rows is tightly clustered, which favours the indexes.
@@ -42,7 +42,7 @@ class Contest:
 
     def __init__(self, name: str, queries: Sequence[Any], exact: np.ndarray, edits: int = 1) -> None:
         self.name, self.queries, self.exact, self.edits = name, queries, exact, edits
-        self.recall = 0.0  # then the scan's, which enters first
+        self.recall = 0.99  # lowered where the scan, which enters first, is not exact
         self.top = min(1000, exact.shape[1] // 100)
         self.cutoffs = np.partition(exact, -self.top)[:, -self.top]
 
@@ -53,7 +53,7 @@ class Contest:
             row = [self.name, method, setting, f"{recall:.3f}", f"{seconds * 1000 / self.edits:.1f}", cost]
             if recall >= self.recall:
                 break
-        self.recall = self.recall or recall - 0.005
+        self.recall = min(self.recall, recall - 0.01) if method == "scan" else self.recall
         print(f"| {' | '.join(row)} |", flush=True)
 
     def best(self, scores: np.ndarray) -> np.ndarray:

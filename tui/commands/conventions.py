@@ -32,8 +32,11 @@ Top = Annotated[int, typer.Option("--top", metavar="N", min=1, help="How many re
 
 def check_places(library: Library, places: Sequence[str]) -> None:
     for place in places:
-        if not (os.path.exists(place) or glob.has_magic(place) or library.knows(place)):
+        if glob.has_magic(place) or library.knows(place):
+            continue
+        if not os.path.exists(place):
             raise ShotfindError(f"--in {place}: no such file or folder, here or in the library")
+        say(f"nothing in {place} has been indexed")
 
 
 def say(message: object) -> None:

@@ -16,17 +16,18 @@ from shotfind.engine.media.probe import UnreadableVideo, probe
 from shotfind.engine.models.devices import allowed_cores
 
 
-def describe_video(path: Path, recipe: Recipe) -> chunks.Chunk:
-    """The library's columns for the video, but for `cut`. `thumbnails` is a column of JPEGs as objects."""
+def describe_video(path: Path, recipe: Recipe) -> tuple[chunks.Chunk, float]:
+    """The library's columns for the video, but for `cut`, and its duration. `thumbnails` holds JPEGs as objects."""
     try:
-        frames = KeyFrames(probe(path), recipe.sampling)
+        footage = probe(path)
     except UnreadableVideo as error:
         raise ShotfindError(f"{path}: {error}") from error
-    parts = []
+    frames, parts = KeyFrames(footage, recipe.sampling), []
     for chunk in describe(frames, recipe, embed_all=False):
         embedded = embed(recipe.network, "cpu", allowed_cores(), chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
         chunk[chunks.THUMBNAILS] = np.array(chunks.unpack(chunk[chunks.THUMBNAILS]), object)
         parts.append(chunk | share_out(embedded, chunk["own_embedding"]))
     if not parts:
         raise ShotfindError(f"{path}: {frames.damage or 'no picture could be decoded'}")
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return columns, float(footage.duration or columns["time"][-1] + recipe.sampling.interval)

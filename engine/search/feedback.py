@@ -43,7 +43,7 @@ def revise(snapshot: Snapshot, scores: Scores, feedback: Feedback, weight: float
     marks = np.concatenate([feedback.closer, feedback.further])
     for number, mark in enumerate(marks):
         shown = best_of_scenes(snapshot, revised, snapshot.scene_starts, SHOWN)
-        others = shown[~np.isin(_scenes(snapshot, shown), _scenes(snapshot, marks[: number + 1]))]
+        others = shown[~np.isin(snapshot.scenes_at(shown), snapshot.scenes_at(marks[: number + 1]))]
         cosines = vectors @ semantic.vectors(snapshot, np.append(mark, others)).T
         revised[pool] += weight * _evidence(cosines, is_closer=number < len(feedback.closer))
     # The rows outside the pool keep their order, below it.
@@ -59,7 +59,3 @@ def _evidence(cosines: NDArray[np.float32], is_closer: bool) -> NDArray[np.float
     if is_closer:
         return np.asarray(np.log(chance * cosines.shape[1]) + PULL * cosines[:, 0])
     return np.asarray(np.log(np.maximum(1 - chance, _LEAST_DOUBT)) - PULL * cosines[:, 0])
-
-
-def _scenes(snapshot: Snapshot, rows: Rows) -> Rows:
-    return np.searchsorted(snapshot.scene_starts, rows, side="right")

@@ -108,10 +108,8 @@ def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
 def _decoded(file: FoundFile, recipe: Recipe) -> QueryVideo:
     """Kept, so that new weights or another mode decode nothing."""
     from shotfind.engine.indexing.outside import describe_video
-    from shotfind.engine.media.probe import probe
 
     # However sparse the library's key-frames, each then has one of the query's within half a second.
     dense = replace(recipe.sampling, interval=min(recipe.sampling.interval, 1.0), codec_key_frames=False)
-    columns = describe_video(Path(file.path), replace(recipe, sampling=dense))
-    duration = probe(file.path).duration or columns["time"][-1] + dense.interval
-    return QueryVideo(Path(file.path), float(duration), columns)
+    columns, duration = describe_video(Path(file.path), replace(recipe, sampling=dense))
+    return QueryVideo(Path(file.path), duration, columns)

@@ -91,7 +91,7 @@ def _best_offsets(alignment: Alignment, runs: list[Links]) -> list[Links]:
     kept: dict[int, list[Links]] = defaultdict(list)
 
     def scenes(run: Links) -> range:
-        first, last = np.searchsorted(alignment.snapshot.scene_starts, run.rows[[0, -1]], side="right")
+        first, last = alignment.snapshot.scenes_at(run.rows[[0, -1]])
         return range(first, last + 1)
 
     def hides(better: Links, run: Links) -> bool:

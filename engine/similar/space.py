@@ -31,7 +31,7 @@ class Space:
         shown = np.flatnonzero(snapshot.live)
         self.sample = shown[:: len(shown) // _SAMPLE + 1]
         # The average of a few scenes is mostly those scenes, so an imagined empty one joins them.
-        scenes = len(np.unique(np.searchsorted(snapshot.scene_starts, self.sample, side="right")))
+        scenes = len(np.unique(snapshot.scenes_at(self.sample)))
         plain = _plain(snapshot.take, self.sample)
         self._means = {name: _mean(vectors) * np.float32(scenes / (scenes + 1)) for name, vectors in plain.items()}
         self._gains = {name: 1 / (plain[name].std(axis=0) + np.float32(_NOISE)) for name in HISTOGRAMS}

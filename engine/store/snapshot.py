@@ -100,6 +100,10 @@ class Snapshot:
         """The video of each live row."""
         return np.searchsorted(self.first_rows, rows, side="right") - 1
 
+    def scenes_at(self, rows: Rows) -> Rows:
+        """The scene of each row, as its place in `scene_starts`."""
+        return np.searchsorted(self.scene_starts, rows, side="right") - 1
+
     def video_of(self, path: Path) -> int | None:
         """The video that the file at `path` held when it was indexed."""
         for spelling in (str, files.resolve):  # the first spares the disk
@@ -116,8 +120,8 @@ class Snapshot:
 
     def scene_times(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """When each live row's scene starts and ends."""
-        scenes, videos = np.searchsorted(self.scene_starts, rows, side="right"), self.videos_at(rows)
-        first, after, times = self.scene_starts[scenes - 1], self.scene_starts[scenes], self.column("time")
+        scenes, videos = self.scenes_at(rows), self.videos_at(rows)
+        first, after, times = self.scene_starts[scenes], self.scene_starts[scenes + 1], self.column("time")
         is_last = after == self.end_rows[videos]
         starts = np.where(first == self.first_rows[videos], times[first], self._cut_before(first)[1])
         video_ends = np.maximum(self.durations[videos], times[after - 1])

@@ -65,6 +65,15 @@ class IndexedVideo:
 
         return decode(self.jpeg(index))
 
+    def check_source(self, start: float, end: float) -> None:
+        """Raise unless the file is there, and still shows from `start` to `end` what was indexed."""
+        video = self._snapshot.video_of(self.path)
+        copies = [] if video is None else self._snapshot.copies(video)
+        if any(Path(copy.path) == self.path and copy.presence() == "changed" for copy in copies):
+            raise ShotfindError(f"{self.path} has changed since it was indexed: index it again")
+        if not self.path.exists():
+            raise ShotfindError(f"{self.path} is offline: connect its drive")
+
     def picture(self, time: float, max_side: int | None = None) -> Pixels:
         """The frame on show at `time`, from the file; the nearest thumbnail if the file cannot be read."""
         with suppress(ShotfindError, StopIteration), closing(self.frames(time, max_side)) as frames:

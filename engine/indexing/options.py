@@ -47,6 +47,7 @@ class Progress:
     seconds_left: float | None = None
     expected_bytes: int = 0  # the library's size when the run is done
     message: str = ""
+    warning: str = ""  # for the user to see at once, such as why the GPU is not used
 
 
 @dataclass(frozen=True)

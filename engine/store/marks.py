@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +19,9 @@ class Mark:
     time: float
     start: float
     end: float
+    # The library fills these two in. `changed`: the file no longer shows what was marked.
+    state: files.Presence = field(default="present", compare=False)
+    copies: tuple[Path, ...] = field(default=(), compare=False)  # other files that hold the same video
 
 
 class Marks:
@@ -32,8 +35,12 @@ class Marks:
         catalogue = self._catalogue()
         rows = catalogue.query("SELECT video, time, start, end FROM marks WHERE kind = ? ORDER BY rowid", self._kind)
         for video_id, *times in rows:
-            if copy := files.best_copy(files.copies(catalogue, video_id)):
-                yield Mark(copy[0], *times)
+            if copies := files.copies(catalogue, video_id):
+                best = files.best_copy(copies)
+                path = best[0] if best else Path(copies[0].path)
+                state: files.Presence = "changed" if not best else "offline" if best[1] else "present"
+                others = tuple(Path(copy.path) for copy in copies if Path(copy.path) != path)
+                yield Mark(path, times[0], times[1], times[2], state, others)
 
     def add(self, mark: Mark) -> None:
         """Add a mark, or give the one at that frame these in and out points."""

@@ -17,8 +17,8 @@ from shotfind.engine import Pixels
 from shotfind.engine.media.discovery import find_videos
 from shotfind.engine.media.frames import frames
 from shotfind.engine.media.probe import probe
-from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.pixels.terminal import Terminal
+from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.terminal.painter import Painter
 
 TILES, COLUMNS, ROWS = 30, 25, 7
 Draw = Callable[[Pixels], list[Strip]]

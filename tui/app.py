@@ -23,7 +23,6 @@ from shotfind.tui.background import Background
 from shotfind.tui.drawing.easel import Easel
 from shotfind.tui.drawing.theme import DARK, LIGHT
 from shotfind.tui.keymap import Keymap, bindings
-from shotfind.tui.pixels.terminal import Terminal
 from shotfind.tui.printable import printable
 from shotfind.tui.programs.indexer import Indexer
 from shotfind.tui.screens.help import Help
@@ -31,6 +30,7 @@ from shotfind.tui.screens.main import MainScreen
 from shotfind.tui.screens.page import Page
 from shotfind.tui.settings import Settings
 from shotfind.tui.state.draft import Draft
+from shotfind.tui.terminal.detection import Terminal
 
 _WATCH_EVERY = 1.5  # seconds
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shotfind.engine import Library
-from shotfind.tui.pixels.terminal import detect
 from shotfind.tui.settings import read_settings
+from shotfind.tui.terminal.detection import detect
 
 _EXIT_SECONDS = 5
 

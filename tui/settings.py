@@ -12,8 +12,8 @@ from platformdirs import user_config_path
 
 from shotfind.engine import ShotfindError
 from shotfind.tui.keys import KEYS
-from shotfind.tui.pixels.terminal import COLORS, GRAPHICS
 from shotfind.tui.state.layout import TILE_SIZES
+from shotfind.tui.terminal.detection import COLORS, GRAPHICS
 
 CHOICES = {
     "graphics": GRAPHICS,

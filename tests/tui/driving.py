@@ -9,8 +9,8 @@ from textual.events import Key
 from textual.keys import _character_to_key
 
 from shotfind.tui.app import ShotfindApp
-from shotfind.tui.pixels.terminal import Terminal
 from shotfind.tui.settings import Settings
+from shotfind.tui.terminal.detection import Terminal
 
 
 class User:

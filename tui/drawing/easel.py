@@ -15,8 +15,8 @@ from shotfind.tui.drawing.filmstrip import Drawing, Filmstrip, draw
 from shotfind.tui.drawing.link import FRAME, Link
 from shotfind.tui.drawing.theme import Inks
 from shotfind.tui.drawing.thumbnails import Thumbnails
-from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.pixels.terminal import Terminal
+from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.terminal.painter import Painter
 
 T = TypeVar("T")
 CACHED_DRAWINGS = 1000  # some thirty pages at 250×70

@@ -9,8 +9,8 @@ from textual.strip import Strip
 
 from shotfind.engine import IndexedVideo
 from shotfind.tui.drawing.thumbnails import Thumbnails, greyed, identity, trimmed
-from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.state.compaction import Piece, compact, frames_by_column, opened, scene_bounds
+from shotfind.tui.terminal.painter import Painter
 
 
 @dataclass(frozen=True)

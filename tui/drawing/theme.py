@@ -10,8 +10,8 @@ from textual import constants
 from textual.theme import Theme
 
 from shotfind.engine import Color
-from shotfind.tui.pixels import palette
-from shotfind.tui.pixels.styles import NUMBERED, rich_color
+from shotfind.tui.terminal import palette
+from shotfind.tui.terminal.styles import NUMBERED, rich_color
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from shotfind.engine import Pixels
-from shotfind.tui.pixels import sixel
-from shotfind.tui.pixels.painter import Painter
-from shotfind.tui.pixels.terminal import window_cell_size
+from shotfind.tui.terminal import sixel
+from shotfind.tui.terminal.detection import window_cell_size
+from shotfind.tui.terminal.painter import Painter
 
 # Seconds for which a picture must stay before its pixels are sent. Block glyphs stand in until then.
 AT_ONCE, SIXEL_REST, SLOW_LINK_REST = 0.005, 0.12, 0.4

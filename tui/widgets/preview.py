@@ -13,9 +13,9 @@ from shotfind.engine import Hit, Pixels
 from shotfind.tui.drawing.captions import Notes
 from shotfind.tui.drawing.easel import CELL_BYTES, PREVIEW
 from shotfind.tui.drawing.thumbnails import identity
-from shotfind.tui.pixels.painter import Painter
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.layout import picture_rows
+from shotfind.tui.terminal.painter import Painter
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Quiet, shortened_path, text_line
 

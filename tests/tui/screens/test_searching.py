@@ -1,6 +1,6 @@
 from shotfind.engine import Library
 from shotfind.tui.drawing.theme import LIGHT
-from shotfind.tui.pixels.terminal import Terminal
+from shotfind.tui.terminal.detection import Terminal
 from tests.tui.driving import using
 
 CATS = {("home", 0), ("garden", 6)}

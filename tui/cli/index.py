@@ -1,0 +1,87 @@
+"""`shotfind index`."""
+
+from __future__ import annotations
+
+import time
+from contextlib import closing
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+import typer
+
+from shotfind.engine import IndexOptions, IndexReport, Library, Progress, lower_priority
+from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, print_json, say
+from shotfind.tui.cli.progress_line import ProgressLine
+from shotfind.tui.printable import counted, roughly
+
+
+def index(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...")] = None,
+    library: LibraryFolder = None,
+    model: Annotated[
+        Literal["siglip2", "resnet50", "resnet18"] | None,
+        typer.Option(help="siglip2 (the default) reads free text. The ResNets are lighter, and know only labels."),
+    ] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu, mps, cuda, cuda:N, cuda:N,M or cuda:all.")] = "auto",
+    jobs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: up to 16.")] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Keep out these names or paths, from now on.")
+    ] = None,
+    include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Take back an --exclude.")] = None,
+    speech: Annotated[bool, typer.Option("--speech", help="Transcribe what is said, with Whisper.")] = False,
+    segmentation: Annotated[
+        Literal["interval", "codec"] | None,
+        typer.Option(help="codec takes only the codec's own key-frames: the quick way for a huge archive."),
+    ] = None,
+    interval: Annotated[float | None, typer.Option(metavar="S", help="Seconds between key-frames. Default: 1.")] = None,
+    motion: Annotated[bool | None, typer.Option(help="Describe motion. Default: yes, except with codec.")] = None,
+    rebuild: Annotated[
+        bool,
+        typer.Option("--rebuild", help="Decode all again. Needed to change the model or the key-frames."),
+    ] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    progress_json: Annotated[bool, typer.Option("--progress-json", help="Progress as JSON lines on stdout.")] = False,
+) -> int:
+    """Index videos without the app. With no PATH, rescan the known folders."""
+    lower_priority()
+    options = IndexOptions(
+        model=model,
+        segmentation=segmentation,
+        interval=interval,
+        motion=motion,
+        rebuild=rebuild,
+        exclude=tuple(exclude or ()),
+        include=tuple(include or ()),
+        speech=speech,
+        device=device,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    started = time.monotonic()
+    try:
+        with closing(ProgressLine()) as line:
+            report = Library(library).index(paths or (), options, _print_progress if progress_json else line.show)
+    except KeyboardInterrupt:
+        say("Stopped. The next run goes on from here.")
+        raise
+    _sum_up(report, time.monotonic() - started)
+    return NOTHING_OR_FAILED if report.failed else DONE
+
+
+def _print_progress(progress: Progress) -> None:
+    print_json(asdict(progress), flush=True)
+
+
+def _sum_up(report: IndexReport, seconds: float) -> None:
+    for note in report.notes:
+        say(note)
+    for state, files in (("partial", report.partial), ("failed", report.failed)):
+        for path, reason in files.items():
+            say(f"{state}: {path}: {reason}")
+    others = (
+        (report.recognised, "moved or copied"),
+        (report.unchanged, "unchanged"),
+        (len(report.failed), "failed"),
+    )
+    rest = "".join(f", {count:,} {what}" for count, what in others if count)
+    say(f"Indexed {counted(report.decoded, 'video')} ({roughly(report.seconds)}) in {roughly(seconds)}{rest}.")

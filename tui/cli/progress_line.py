@@ -1,0 +1,53 @@
+"""Indexing progress on stderr: one line that a terminal redraws, or a line now and then in a log."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from shotfind.engine import Progress
+from shotfind.tui.cli.conventions import say
+from shotfind.tui.printable import roughly
+
+_LOG_SECONDS = 15
+_VERBS = {
+    "scan": "looking for videos",
+    "decode": "decoding",
+    "model": "running the model",
+    "speech": "transcribing",
+}
+
+
+class ProgressLine:
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._logged: tuple[str, float] = ("scan", time.monotonic())
+
+    def show(self, progress: Progress) -> None:
+        if progress.stage == "done":
+            return
+        if self._live:
+            width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+            print(f"\r{_described(progress)[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
+        elif progress.stage != self._logged[0] or time.monotonic() - self._logged[1] > _LOG_SECONDS:
+            self._logged = progress.stage, time.monotonic()
+            say(_described(progress))
+
+    def close(self) -> None:
+        if self._live:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _described(progress: Progress) -> str:
+    if progress.stage not in _VERBS:
+        return progress.message
+    parts = [_VERBS[progress.stage]]
+    if progress.stage in ("decode", "speech"):
+        parts[0] += f" {progress.files_done:,}/{progress.files_total:,} files"
+    if progress.speed:
+        parts.append(f"{progress.speed:,.{0 if progress.speed > 10 else 1}f}× real time")
+    if progress.seconds_left is not None:
+        parts.append(f"{progress.fraction:.0%}, {roughly(progress.seconds_left)} left")
+        parts.append(f"about {progress.expected_bytes / 1e6:,.0f} MB on disk")
+    return " · ".join(parts)

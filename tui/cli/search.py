@@ -1,0 +1,141 @@
+"""`shotfind search`."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from shotfind.engine import ColorModel, Hit, Library, Query, ShotfindError, is_url, read_queries, read_query
+from shotfind.tui.cli.conventions import (
+    DONE,
+    NOTHING_OR_FAILED,
+    AsJson,
+    LibraryFolder,
+    Places,
+    Top,
+    check_places,
+    print_json,
+    say,
+)
+from shotfind.tui.printable import clock, printable
+
+_PREVIEW_CELLS = 48, 13
+
+
+def search(
+    text: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TEXT]", help='a > b is a sequence, -word pushes away, "words" are said.'),
+    ] = None,
+    sketch: Annotated[Path | None, typer.Option(metavar="FILE", help="A query file, as the app saves it.")] = None,
+    image: Annotated[str | None, typer.Option(metavar="FILE", help="An example picture, or its URL.")] = None,
+    labels: Annotated[bool, typer.Option("--labels", help="Match TEXT by ImageNet labels and WordNet.")] = False,
+    said: Annotated[str | None, typer.Option(metavar="WORDS", help="Words in subtitles or speech.")] = None,
+    batch: Annotated[Path | None, typer.Option(metavar="FILE", help="Many queries, one a line.")] = None,
+    inside: Places = None,
+    color_model: Annotated[ColorModel | None, typer.Option(help="How sketched colours are scored.")] = None,
+    top: Top = 10,
+    as_json: AsJson = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Draw each hit in the terminal.")] = False,
+    thumbnails: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each hit's thumbnail here.")] = None,
+    library: LibraryFolder = None,
+) -> int:
+    """Find moments by text, sketch, example or speech."""
+    if sketch and batch:
+        raise ShotfindError("--sketch and --batch both give the query: use one of them")
+    words = " ".join(text or ())
+    if not (words.strip() or sketch or image or batch or (said or "").strip()):
+        raise ShotfindError("nothing to search for: give TEXT, --sketch, --image, --said or --batch")
+    opened = Library(library)
+    check_places(opened, inside or ())
+    queries = read_queries(batch) if batch else {0: read_query(sketch) if sketch else Query()}
+
+    def completed(query: Query) -> Query:
+        if inside and query.filters.inverted:
+            raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
+        query = query.with_text(words) if words else query
+        example = (image if is_url(image) else Path(image)) if image else query.steps[0].image
+        return replace(
+            query,
+            steps=(
+                replace(query.steps[0], image=example, said=said or query.steps[0].said),
+                *query.steps[1:],
+            ),
+            labels=labels or query.labels,
+            color_model=color_model or query.color_model,
+            filters=replace(query.filters, inside=tuple(inside or query.filters.inside)),
+        )
+
+    draw = _picture_printer(opened, sys.stderr if as_json else sys.stdout) if preview else None
+    found, notes = False, dict[str, None]()
+    for number, query in queries.items():
+        results = opened.search(completed(query), top)
+        if not results.ranked:
+            which = f"line {number + 1} of {batch}" if batch else "the query"
+            if not batch:
+                raise ShotfindError(f"{which} describes nothing, or only with importance 0")
+            notes[f"{which} describes nothing, and was passed over"] = None
+            continue
+        found |= bool(results)
+        notes |= dict.fromkeys(results.notes)
+        if results.weak and not batch:
+            notes["even the best hit is a weak match"] = None
+        for hit in results:
+            extras: dict[str, object] = {"query": number} if batch else {}
+            if thumbnails:
+                extras["thumbnail"] = _write_thumbnail(opened, hit, thumbnails)
+            (_print_fields if as_json else _print_line)(hit, extras)
+            if draw:
+                draw(hit)
+    if not found:
+        notes["no hits" if opened.summary().videos else "the library is empty: run `shotfind index FOLDER`"] = None
+    for note in notes:
+        say(note)
+    return DONE if found else NOTHING_OR_FAILED
+
+
+def _print_fields(hit: Hit, extras: dict[str, object]) -> None:
+    print_json(vars(hit) | extras)
+
+
+def _print_line(hit: Hit, extras: dict[str, object]) -> None:
+    query = f"{extras['query']:>4}  " if "query" in extras else ""
+    moments = " > ".join(map(clock, hit.steps))
+    name = printable(hit.video) + (" (offline)" if hit.offline else "")
+    print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}")
+
+
+def _write_thumbnail(library: Library, hit: Hit, folder: Path) -> Path:
+    """Named for its content, so that it can replace no other file."""
+    video = library.video(hit.video)
+    jpeg = video.jpeg(video.index_at(hit.time))
+    stem = "".join(char if char.isalnum() else "_" for char in hit.video.stem)[:40]
+    path = folder.absolute() / f"{stem}-{hit.time:.0f}s-{hashlib.sha256(jpeg).hexdigest()[:10]}.jpg"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jpeg)
+    except OSError as error:
+        raise ShotfindError(f"cannot write thumbnails to {folder}: {error.strerror}") from error
+    return path
+
+
+def _picture_printer(library: Library, stream: TextIO) -> Callable[[Hit], None]:
+    from shotfind.tui.settings import read_settings
+    from shotfind.tui.terminal.detection import detect
+    from shotfind.tui.terminal.inline import printed
+
+    settings = read_settings()
+    terminal = detect(settings.graphics, settings.colors)
+
+    def show(hit: Hit) -> None:
+        video = library.video(hit.video)
+        for time in hit.steps:
+            print(printed(video.thumbnail(video.index_at(time)), *_PREVIEW_CELLS, terminal), file=stream)
+
+    return show

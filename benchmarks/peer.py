@@ -18,7 +18,7 @@ import sys
 import time
 from pathlib import Path
 
-from shotfind.engine.media.probe import probe
+from shotfind.engine.media.video.probe import probe
 
 SECONDS, RATE = 300, 25
 MEGABITS = {360: 1, 720: 4, 1080: 8}

@@ -15,8 +15,8 @@ from textual.strip import Strip
 
 from shotfind.engine import Pixels
 from shotfind.engine.media.discovery import find_videos
-from shotfind.engine.media.frames import frames
-from shotfind.engine.media.probe import probe
+from shotfind.engine.media.video.playback import frames
+from shotfind.engine.media.video.probe import probe
 from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.painter import Painter
 

@@ -10,8 +10,10 @@ from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.machine import describe_machine
-from shotfind.engine.media.commons import WebPicture, search_commons, web_picture
+from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE
 from shotfind.engine.models.devices import lower_priority
+from shotfind.engine.paths import resolve
 from shotfind.engine.search.meaning import Meaning
 from shotfind.engine.search.query import (
     MAX_CENTROIDS,
@@ -43,6 +45,7 @@ from shotfind.engine.video import IndexedVideo, Pixels
 __all__ = [
     "DESCRIPTORS",
     "EXPORT_SUFFIXES",
+    "FRAME_TOLERANCE",
     "MAX_CENTROIDS",
     "MAX_EDGE_POINTS",
     "MAX_IMPORTANCE",
@@ -96,6 +99,7 @@ __all__ = [
     "read_clips",
     "read_queries",
     "read_query",
+    "resolve",
     "search_commons",
     "web_picture",
     "write_query",

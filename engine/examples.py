@@ -16,8 +16,8 @@ from shotfind.engine.video import Pixels
 
 def example_picture(source: Path | str) -> Pixels:
     """The picture in a file or at an http(s) URL, upright and without black bars."""
-    from shotfind.engine.media.commons import web_picture
-    from shotfind.engine.media.pictures import read_picture
+    from shotfind.engine.media.pictures.commons import web_picture
+    from shotfind.engine.media.pictures.files import read_picture
 
     return web_picture(source) if isinstance(source, str) and is_url(source) else read_picture(Path(source))
 

@@ -18,13 +18,14 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.examples import embed_picture
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.paths import resolve
 from shotfind.engine.search.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.results import SimilarResults
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import VideoFile, any_under, listing, resolve, with_linked
+from shotfind.engine.store.files import VideoFile, any_under, listing, with_linked
 from shotfind.engine.store.marks import Marks
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.video import IndexedVideo

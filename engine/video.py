@@ -18,7 +18,7 @@ from shotfind.engine.store.lines import line_at
 from shotfind.engine.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from shotfind.engine.media.probe import Footage
+    from shotfind.engine.media.video.footage import Footage
 
 Pixels = NDArray[np.uint8]  # RGB, (height, width, 3)
 
@@ -82,7 +82,7 @@ class IndexedVideo:
 
     def frames(self, start: float, max_side: int | None = None) -> Generator[tuple[float, Pixels]]:
         """Every frame with its time, from the one on show at `start`."""
-        from shotfind.engine.media.frames import frames
+        from shotfind.engine.media.video.playback import frames
 
         try:
             changed = self.path.stat().st_ctime_ns
@@ -113,6 +113,6 @@ class IndexedVideo:
 @lru_cache(16)
 def _footage(path: Path, changed: int) -> Footage:
     """Probing decodes frames to find black bars, so it is kept for as long as the file stays as it is."""
-    from shotfind.engine.media.probe import probe
+    from shotfind.engine.media.video.probe import probe
 
     return probe(path)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shotfind.engine.media.key_frames import KeyFrames
-from shotfind.engine.media.probe import probe
-from shotfind.engine.media.sampling import Sampling
+from shotfind.engine.media.video.key_frames import KeyFrames
+from shotfind.engine.media.video.probe import probe
+from shotfind.engine.media.video.sampling import Sampling
 from tests.films import write_film
 
 BITS = 9

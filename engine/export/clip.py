@@ -9,7 +9,6 @@ from pathlib import Path
 from shotfind.engine.errors import ShotfindError
 
 MAX_SECONDS = 10_000_000
-ROUNDING = 0.002  # seconds; a time this close to a frame's is that frame's
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,12 @@ class Clip:
 
 def read_clips(lines: Iterable[bytes]) -> list[Clip]:
     """The clips in the JSON lines of `search` or `similar`. A compilation's come in its own order."""
-    placed = []
+    ordered = []
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
                 fields = json.loads(line)
-                placed.append((_clip(fields), float(fields.get("query_start", math.inf))))
+                ordered.append((_clip(fields), float(fields.get("query_start", math.inf))))
         except ShotfindError as error:
             raise ShotfindError(f"line {number}: {error}") from error
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
@@ -44,7 +43,7 @@ def read_clips(lines: Iterable[bytes]) -> list[Clip]:
                 f"line {number} is no JSON object with a video, start and end: "
                 "pipe in `shotfind search --json` or `shotfind similar --json`"
             ) from error
-    return [clip for clip, _ in sorted(placed, key=lambda pair: pair[1])]
+    return [clip for clip, _ in sorted(ordered, key=lambda pair: pair[1])]
 
 
 def _clip(fields: dict[str, str]) -> Clip:

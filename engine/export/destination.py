@@ -2,9 +2,6 @@
 
 import os
 import re
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -52,16 +49,3 @@ def check_writable(path: Path, videos: set[Path], overwrite: bool) -> None:
         raise ShotfindError(f"{path} is a source video, which is never replaced: choose another name")
     if os.path.lexists(path) and not overwrite:
         raise ShotfindError(f"{path} exists: choose another name, or use --overwrite")
-
-
-@contextmanager
-def whole_file(path: Path, overwrite: bool) -> Iterator[Path]:
-    """A hidden file to write, which becomes `path` only if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield draft
-        check_writable(path, set(), overwrite)  # it may have appeared meanwhile
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -13,8 +13,9 @@ from shotfind.engine.export.destination import (
     choose_paths,
     default_folder,
     name_for,
-    whole_file,
 )
+from shotfind.engine.paths import absolute
+from shotfind.engine.whole_file import whole_file
 
 ExportFormat = Literal["clips", "joined", "stills", "csv", "json", "mpv", "otio"]
 EXPORT_SUFFIXES: dict[ExportFormat, str] = {
@@ -42,10 +43,10 @@ def export_clips(
     """
     if format not in EXPORT_SUFFIXES:
         raise ShotfindError(f"there is no format {format!r}: use {', '.join(EXPORT_SUFFIXES)}")
-    chosen = [replace(clip, video=Path(clip.video).absolute()) for clip in clips]
+    chosen = [replace(clip, video=absolute(clip.video)) for clip in clips]
     if not chosen:
         raise ShotfindError("there is nothing to export: mark some hits first")
-    target = Path(destination or default_folder()).expanduser().absolute()
+    target = absolute(destination or default_folder())
     try:
         return _export(chosen, format, target, overwrite, on_progress or (lambda _: None))
     except OSError as error:
@@ -61,9 +62,11 @@ def _export(
         check_writable(path, {clip.video for clip in clips}, overwrite)
     write = _writer(clips, format)
     for number, (path, (_, contents)) in enumerate(zip(paths, files, strict=True)):
-        with whole_file(path, overwrite) as draft:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path) as draft:
             for fraction in write(contents, draft):
                 report((number + fraction) / len(paths))
+            check_writable(path, set(), overwrite)  # it may have appeared meanwhile
         report((number + 1) / len(paths))
     return paths
 

@@ -7,12 +7,9 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from shotfind.engine.export.clip import ROUNDING, Clip
-
-if TYPE_CHECKING:
-    from shotfind.engine.media.probe import Footage
+from shotfind.engine.export.clip import Clip
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
 
 FIELDS = ("video", "time", "start", "end")
 
@@ -42,7 +39,7 @@ def as_mpv_playlist(clips: list[Clip]) -> bytes:
     return b"".join(lines)
 
 
-def as_edit_list(clips: list[Clip], footage: Mapping[Path, "Footage"]) -> bytes:
+def as_edit_list(clips: list[Clip], footage: Mapping[Path, Footage]) -> bytes:
     """An OpenTimelineIO timeline, in whole frames at each video's own rate."""
     from opentimelineio import core, opentime, schema
 
@@ -54,8 +51,8 @@ def as_edit_list(clips: list[Clip], footage: Mapping[Path, "Footage"]) -> bytes:
         video = footage[clip.video]
         rate = float(video.frame_rate)
         length = round(video.duration * rate) if video.duration else None
-        first = math.floor((clip.start + ROUNDING) * rate)
-        stop = math.ceil((clip.end - ROUNDING) * rate)
+        first = math.floor((clip.start + FRAME_TOLERANCE) * rate)
+        stop = math.ceil((clip.end - FRAME_TOLERANCE) * rate)
         used = frame_range(first, max(min(stop, length or stop) - first, 1), rate)
         media = schema.ExternalReference(clip.video.as_uri(), frame_range(0, length, rate) if length else None)
         cut = schema.Clip(clip.video.name.encode(errors="replace").decode(), media, used)

@@ -19,11 +19,11 @@ from av.video.reformatter import (
 )
 from PIL import Image, ImageOps
 
-from shotfind.engine.export.clip import ROUNDING, Clip
+from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.soundtrack import Soundtrack
-from shotfind.engine.media.footage import Footage
-from shotfind.engine.media.frames import frames
-from shotfind.engine.media.framing import Pixels
+from shotfind.engine.media.pictures.framing import Pixels
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
+from shotfind.engine.media.video.playback import frames
 
 # Without B-frames, each packet's duration is its frame's, which a variable frame rate needs.
 X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
@@ -75,7 +75,7 @@ def _showings(footage: Footage, clip: Clip) -> Iterator[tuple[float, float, Pixe
         time, picture = next(pictures)
         start = time if abs(clip.start - time) < period else clip.start
         for replaced, following in pictures:
-            if replaced >= clip.end - ROUNDING:
+            if replaced >= clip.end - FRAME_TOLERANCE:
                 break
             yield start, replaced, picture
             start, picture = replaced, following

@@ -8,8 +8,8 @@ import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
-from shotfind.engine.media.audio import sound
-from shotfind.engine.media.footage import Footage
+from shotfind.engine.media.sound import sound
+from shotfind.engine.media.video.footage import Footage
 
 RATE = 48_000
 BLOCK = 1024  # samples of silence at a time

@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.export.clip import ROUNDING, Clip
-from shotfind.engine.media.framing import Crop
-from shotfind.engine.media.probe import Footage, probe
+from shotfind.engine.export.clip import Clip
+from shotfind.engine.media.pictures.framing import Crop
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
+from shotfind.engine.media.video.probe import probe
 
 
 def source(video: Path) -> Footage:
@@ -22,6 +23,6 @@ def sources(clips: list[Clip]) -> dict[Path, Footage]:
     footage = {video: source(video) for video in dict.fromkeys(clip.video for clip in clips)}
     for clip in clips:
         duration, latest = footage[clip.video].duration, max(clip.start, clip.time)
-        if duration is not None and latest > duration + ROUNDING:
+        if duration is not None and latest > duration + FRAME_TOLERANCE:
             raise ShotfindError(f"{clip.video} ends at {duration:g} s, before {latest:g} s: search again")
     return footage

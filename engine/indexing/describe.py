@@ -16,8 +16,8 @@ from shotfind.engine.indexing.lane import current_lane
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.survey import unchanged
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.media.key_frames import KeyFrame, KeyFrames
-from shotfind.engine.media.probe import Footage
+from shotfind.engine.media.video.footage import Footage
+from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
 from shotfind.engine.models.image_encoder import squash
 
 _MODEL_QUALITY = 95  # as JPEG without chroma subsampling, which the model cannot tell from the frame

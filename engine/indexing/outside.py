@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from shotfind.engine.errors import ShotfindError
+from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.describe import describe
 from shotfind.engine.indexing.embed import embed, share_out
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.media.key_frames import KeyFrames
-from shotfind.engine.media.probe import UnreadableVideo, probe
+from shotfind.engine.media.video.key_frames import KeyFrames
+from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models.devices import allowed_cores
 
 

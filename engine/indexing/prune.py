@@ -9,6 +9,7 @@ from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing import roots
+from shotfind.engine.paths import is_under, resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.compaction import compact
@@ -19,14 +20,14 @@ def prune(folder: Path, paths: Sequence[str | Path], confirm: Callable[[list[Pat
     """Forget the files under `paths`, or with no paths those that are offline, if `confirm` agrees."""
     with closing(Catalogue(folder)) as catalogue:
         known, known_roots = files.listing(catalogue), roots.known_roots(catalogue)
-        named = [files.resolve(path) for path in paths]
+        named = [resolve(path) for path in paths]
         places = files.with_linked(catalogue, named)
         for path, place in zip(paths, named, strict=True):
-            is_known = files.any_under(catalogue, place) or any(files.is_under(root, place) for root in known_roots)
+            is_known = files.any_under(catalogue, place) or any(is_under(root, place) for root in known_roots)
             if not (str(path) and is_known):
                 raise ShotfindError(f"the library has nothing under {path}: `shotfind videos` lists what it has")
     if places:
-        doomed = [file.video for file in known if any(files.is_under(str(file.video), p) for p in places)]
+        doomed = [file.video for file in known if any(is_under(str(file.video), p) for p in places)]
     else:
         doomed = [file.video for file in known if file.state == "offline"]
     if not catalogue.exists or (doomed and not confirm(doomed)):

@@ -8,7 +8,7 @@ from typing import Any
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.options import IndexOptions
-from shotfind.engine.media.sampling import Sampling
+from shotfind.engine.media.video.sampling import Sampling
 from shotfind.engine.models.networks import NETWORKS, Network, network_named
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.options import IndexOptions
+from shotfind.engine.paths import is_under, lasting, resolve
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import anchored, is_under, resolve
 
 
 def roots_to_scan(catalogue: Catalogue, paths: Sequence[str | Path], rebuild: bool) -> list[str]:
@@ -34,8 +34,8 @@ def remember(catalogue: Catalogue, paths: Sequence[str | Path], options: IndexOp
     if new := [(os.fsencode(root),) for root in roots - set(known_roots(catalogue))]:
         catalogue.change_many("INSERT INTO roots VALUES (?)", new)
     before = catalogue.setting("exclude", [])
-    lifted = {*map(_lasting, options.include), *map(glob.escape, roots)}
-    exclude = sorted({*before} - lifted | {*map(_lasting, options.exclude)})
+    lifted = {*map(lasting, options.include), *map(glob.escape, roots)}
+    exclude = sorted({*before} - lifted | {*map(lasting, options.exclude)})
     if exclude != before:
         catalogue.set("exclude", exclude)
 
@@ -47,11 +47,3 @@ def forget(catalogue: Catalogue, place: str) -> None:
     catalogue.change_many("DELETE FROM roots WHERE path = ?", dropped)
     if any(is_under(place, root) for root in roots if root != place):
         catalogue.set("exclude", sorted({*catalogue.setting("exclude", []), glob.escape(place)}))
-
-
-def _lasting(pattern: str) -> str:
-    """`./raw*` and `videos/raw` mean the folders here, whatever directory a later run starts in."""
-    pattern = pattern.rstrip(os.sep) or pattern
-    if os.sep in pattern and os.path.exists(resolve(pattern)):
-        return glob.escape(resolve(pattern))
-    return anchored(pattern) if pattern.startswith(("./", "../", "~/")) else pattern

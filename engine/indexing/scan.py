@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from shotfind.engine.indexing.tally import Tally
 from shotfind.engine.media.discovery import FoundFile, find_videos
+from shotfind.engine.paths import is_under
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import is_under, record_links
+from shotfind.engine.store.files import record_links
 
 
 class Scan(NamedTuple):

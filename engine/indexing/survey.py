@@ -13,8 +13,9 @@ from itertools import pairwise
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.lane import current_lane
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.media.probe import Footage, probe
 from shotfind.engine.media.subtitles import Line, embedded_lines
+from shotfind.engine.media.video.footage import Footage
+from shotfind.engine.media.video.probe import probe
 
 SPAN_SECONDS = 120
 _SLOW_DISK = 5e6  # bytes a second

@@ -33,7 +33,7 @@ def read_sidecars(writer: Writer, files: Sequence[FoundFile], tally: Tally) -> N
 
 
 def transcribe(writer: Writer, files: Sequence[FoundFile], device: str, meter: Meter, tally: Tally) -> None:
-    from shotfind.engine.media.audio import speech_chunks
+    from shotfind.engine.media.sound import speech_chunks
     from shotfind.engine.models.whisper import Transcriber
 
     scanned = {os.fsencode(file.path) for file in files}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.paths import Globs, is_under, resolve
 
 EXTENSIONS = frozenset(
     """
@@ -44,6 +45,7 @@ LITTER = (
     "RECYCLER",
     "System Volume Information",
 )
+_is_litter = re.compile("|".join(map(fnmatch.translate, LITTER)), re.IGNORECASE).match
 DESKTOP_TRASH = ".local/share/Trash"
 
 
@@ -62,7 +64,7 @@ def find_videos(
 ) -> Iterator[FoundFile]:
     """Each video under `roots` once, sorted by path. A root that is a file counts whatever its extension.
 
-    A glob in `exclude` matches a name, a whole path or the end of one. Matching folders are not entered.
+    Folders that match a pattern in `exclude` are not entered.
     `on_skip` hears why a root or a folder was passed over, and `on_link` each symlink that was followed.
     """
     walk = _Walk(exclude, on_skip, on_link)
@@ -78,14 +80,10 @@ class _Walk:
         self._on_skip, self._on_link = on_skip, on_link
         self.found: dict[str, FoundFile] = {}
         self._entered: set[str] = set()
-        globs = [os.path.expanduser(glob).rstrip("/") for glob in (*exclude, DESKTOP_TRASH)]
-        paths = [glob for glob in globs if "/" in glob]
-        self._is_litter = _matcher(LITTER, re.IGNORECASE)
-        self._has_excluded_name = _matcher(glob for glob in globs if "/" not in glob)
-        self._has_excluded_path = _matcher(s for p in paths for s in (p, f"*/{p}", os.path.realpath(p)))
+        self._is_excluded = Globs([*exclude, DESKTOP_TRASH]).match
 
     def add_root(self, root: Path) -> None:
-        path = os.path.realpath(root)
+        path = resolve(root)
         try:
             status = os.stat(path)
         except OSError as error:
@@ -109,13 +107,13 @@ class _Walk:
             self._on_skip(f"cannot look into {folder}: {error.strerror}")
             return
         for entry in entries:
-            if self._is_litter(entry.name) or self._is_excluded(entry.path):
+            if _is_litter(entry.name) or self._is_excluded(entry.path):
                 continue
             try:
                 path = os.path.realpath(entry) if entry.is_symlink() else entry.path
                 if entry.is_symlink() and self._leads_into_excluded(path, folder):
                     continue
-                if entry.is_dir() and not _encloses(path, folder):  # a link upwards would pull in all its siblings
+                if entry.is_dir() and not is_under(folder, path):  # a link upwards would pull in all its siblings
                     yield path
                 elif _is_video(entry):
                     self._add_file(path, entry.stat())
@@ -126,26 +124,13 @@ class _Walk:
             except OSError:  # a dangling link, or a file that has just gone
                 continue
 
-    def _is_excluded(self, path: str) -> bool:
-        return bool(self._has_excluded_name(path.rpartition("/")[2]) or self._has_excluded_path(path))
-
     def _leads_into_excluded(self, target: str, folder: str) -> bool:
         steps = map(str, (target, *Path(target).parents))
-        return any(self._is_excluded(step) for step in steps if not _encloses(step, folder))
+        return any(self._is_excluded(step) for step in steps if not is_under(folder, step))
 
     def _add_file(self, path: str, status: os.stat_result) -> None:
         if stat.S_ISREG(status.st_mode):
             self.found[path] = FoundFile(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-def _matcher(globs: Iterable[str], flags: int = 0) -> Callable[[str], re.Match[str] | None]:
-    # Brackets, as in "[old] tapes", may also be meant literally.
-    patterns = {fnmatch.translate(form) for glob in globs for form in (glob, glob.replace("[", "[[]"))}
-    return re.compile("|".join(patterns) or "(?!)", flags).match
-
-
-def _encloses(outer: str, folder: str) -> bool:
-    return f"{folder}/".startswith(outer.rstrip("/") + "/")
 
 
 def _is_video(entry: os.DirEntry[str]) -> bool:

@@ -17,7 +17,7 @@ from av.stream import Discard, Stream
 from av.subtitles.subtitle import AssSubtitle
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.media.container import clock_origin, open_video
+from shotfind.engine.media.video.container import clock_origin, open_video
 
 MAX_BYTES = 16_000_000
 TEXT_CODECS = {"mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text"}

@@ -6,7 +6,6 @@ import json
 import math
 import os
 import re
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, fields, is_dataclass, replace
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.paths import absolute
 from shotfind.engine.search.query import (
     Centroid,
     Color,
@@ -25,6 +25,7 @@ from shotfind.engine.search.query import (
     Query,
     Step,
 )
+from shotfind.engine.whole_file import whole_file
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 32_000_000
@@ -54,12 +55,10 @@ def write_query(query: Query, path: str | Path) -> None:
     described = {"version": FORMAT_VERSION} | _plain(query)
     if len(query.steps) == 1:
         described |= described.pop("steps", [{}])[0]
-    draft = Path(path).with_name(f".{secrets.token_hex(8)}.json")
     try:
-        draft.write_text(json.dumps(described) + "\n")
-        draft.replace(path)
+        with whole_file(absolute(path)) as draft:
+            draft.write_text(json.dumps(described) + "\n")
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise ShotfindError(f"cannot write {path}: {error.strerror}") from error
 
 

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.models.networks import Network
+from shotfind.engine.paths import path_matcher
 from shotfind.engine.search import merging
 from shotfind.engine.search.evidence import Evidence, Scores
 from shotfind.engine.search.feedback import Feedback, revise
-from shotfind.engine.search.filters import allowed_rows, path_matcher
+from shotfind.engine.search.filters import allowed_rows
 from shotfind.engine.search.fusion import fuse, score_exactly
 from shotfind.engine.search.query import Filters, Frame, Importance, Modality, Query
 from shotfind.engine.search.rankers import EmbedPicture, Rankers, Remarks
@@ -54,7 +55,7 @@ class Searcher:
         # A picture file may have been edited since the last time, so such a query is ranked afresh.
         settled = all(step.image is None or isinstance(step.image, Frame) for step in query.steps)
         inside = () if query.filters.inverted else query.filters.inside
-        wanted = path_matcher(inside) if inside else lambda _: True
+        wanted = path_matcher(inside, self._snapshot.roots) if inside else lambda _: True
         snapshot, changed = self._snapshot, self._changed.get(inside, frozenset())
         for attempt in count():
             ranking = (self._ranking if settled else self._rank)(query, top, changed)

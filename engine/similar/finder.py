@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.search.filters import path_matcher
+from shotfind.engine.paths import path_matcher
 from shotfind.engine.similar import graph, segments
 from shotfind.engine.similar.alignment import Alignment, Stretch
 from shotfind.engine.similar.compilation import compile_pieces
@@ -34,7 +34,7 @@ class SimilarFinder:
     def find(self, query: QueryVideo, options: SimilarOptions) -> SimilarResults:
         options = self._without_missing_motion(options)
         frames = query.frames_between(options.start, options.end)
-        wanted = path_matcher(options.inside) if options.inside else lambda _: True
+        wanted = path_matcher(options.inside, self.snapshot.roots) if options.inside else lambda _: True
         allowed = self._allowed(query, wanted if options.inside else None)
         stretches = self._stretches(query, frames, allowed, options)
         matches = self._matches(query, stretches, wanted)

@@ -17,7 +17,7 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.discovery import FoundFile, find_videos
 from shotfind.engine.models.wordnet import LABELS, label_names
-from shotfind.engine.store.files import resolve
+from shotfind.engine.paths import resolve
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 COLUMNS = ("time", "blank", "hsv", "sift", "motion", "label", "label_probability", *embedding.COLUMNS)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from shotfind.engine.paths import resolve
 from shotfind.engine.store.catalogue import Catalogue
 
 State = Literal["ready", "pending", "partial", "failed", "offline"]
@@ -37,23 +36,6 @@ class VideoFile:
     reason: str | None
     duration: float | None
     key_frames: int
-
-
-def resolve(path: str | Path) -> str:
-    """A path as the catalogue spells it."""
-    return os.path.realpath(os.path.expanduser(path))
-
-
-def is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def anchored(pattern: str) -> str:
-    """A glob that means the same from any directory."""
-    head = os.sep.join(takewhile(lambda part: not glob.has_magic(part), pattern.split(os.sep)))
-    return os.path.join(
-        glob.escape(resolve(head or os.sep * pattern.startswith(os.sep))), pattern[len(head) :].lstrip(os.sep)
-    ).rstrip(os.sep)
 
 
 def record_links(catalogue: Catalogue, links: dict[str, str]) -> None:

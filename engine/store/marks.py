@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue
 
@@ -59,7 +60,7 @@ class Marks:
         )
 
     def _video_id(self, mark: Mark) -> int:
-        path = os.fsencode(files.resolve(mark.video))
+        path = os.fsencode(resolve(mark.video))
         found = self._catalogue().query("SELECT video FROM files WHERE path = ? AND video NOT NULL", path)
         if not found:
             raise ShotfindError(f"{mark.video} is not in the library: index it first")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue, DamagedLibrary
 from shotfind.engine.store.columns import THUMBNAIL_BYTES, read_columns, take
@@ -104,9 +105,14 @@ class Snapshot:
         """The scene of each row, as its place in `scene_starts`."""
         return np.searchsorted(self.scene_starts, rows, side="right") - 1
 
+    @cached_property
+    def roots(self) -> list[str]:
+        """The folders and files that the library was told to index."""
+        return [os.fsdecode(path) for (path,) in self.catalogue.query("SELECT path FROM roots")]
+
     def video_of(self, path: Path) -> int | None:
         """The video that the file at `path` held when it was indexed."""
-        for spelling in (str, files.resolve):  # the first spares the disk
+        for spelling in (str, resolve):  # the first spares the disk
             name = os.fsencode(spelling(path))
             number = bisect_left(self._files, name, key=lambda file: file[3])
             if number < len(self._files) and self._files[number][3] == name:

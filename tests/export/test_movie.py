@@ -9,8 +9,8 @@ from PIL import Image
 
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.formats import export_clips
-from shotfind.engine.media.frames import frames
-from shotfind.engine.media.probe import probe
+from shotfind.engine.media.video.playback import frames
+from shotfind.engine.media.video.probe import probe
 from tests.films import photo, write_film
 from tests.sounds import beep_times, beeps, with_sound
 

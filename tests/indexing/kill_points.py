@@ -19,8 +19,8 @@ from shotfind.engine import IndexOptions, Library
 from shotfind.engine.indexing import chunks, describe, embed, run, survey
 from shotfind.engine.indexing.pixel_pass import PixelPass  # noqa: F401 (loaded once, before the forks)
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.media.key_frames import KeyFrames
-from shotfind.engine.media.probe import probe
+from shotfind.engine.media.video.key_frames import KeyFrames
+from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models.networks import Network
 from tests.contents import contents
 from tests.indexing.pools import ThreadPool

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shotfind.engine.media.audio import speech_chunks
+from shotfind.engine.media.sound import speech_chunks
 from shotfind.engine.models.whisper import RATE, Transcriber
 
 # Synthetic speech, from espeak-ng: "Good morning. The train to London leaves at seven."

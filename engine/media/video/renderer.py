@@ -1,0 +1,113 @@
+"""Turn decoded frames into pictures: upright, SDR, progressive, in square pixels and without bars."""
+
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, Interpolation, VideoReformatter
+from numpy.typing import NDArray
+
+from shotfind.engine.errors import UnreadableVideo
+from shotfind.engine.media.pictures.framing import Crop, Orientation, Pixels, key_frame_scale
+from shotfind.engine.media.pictures.hdr import HDR_TRANSFERS, to_sdr
+from shotfind.engine.media.video.decoder import Decoded
+
+CLIP_SIDE = 40
+CLIP_SUPERSAMPLING = 4
+SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+MATRICES = {  # by AVColorSpace
+    1: Colorspace.ITU709,
+    4: Colorspace.FCC,
+    5: Colorspace.ITU601,
+    6: Colorspace.ITU601,
+    7: Colorspace.SMPTE240M,
+    9: Colorspace.BT2020,
+    10: Colorspace.BT2020,
+}
+LUMA_BITS = {  # of the common formats whose first plane is luma and nothing else
+    **dict.fromkeys(["yuv420p", "yuv422p", "yuv444p", "yuv411p", "yuvj420p", "yuvj422p", "nv12"], 8),
+    **dict.fromkeys(["yuv420p10le", "yuv422p10le"], 10),
+    "p010le": 16,
+}
+
+
+class Renderer:
+    def __init__(self, orientation: Orientation, crop: Crop) -> None:
+        self._orientation, self._crop = orientation, crop
+        # Each keeps its set-up for as long as the sizes stay the same.
+        self._color_scaler, self._grey_scaler = VideoReformatter(), VideoReformatter()
+
+    def key_frame(self, decoded: Decoded) -> Pixels:
+        return self._picture(decoded, key_frame_scale(*self._crop.remainder(*decoded.size)))
+
+    def picture(self, decoded: Decoded, max_side: int | None) -> Pixels:
+        longest = max(self._crop.remainder(*decoded.size))
+        return self._picture(decoded, min(1.0, (max_side or longest) / longest))
+
+    def clip_frame(self, decoded: Decoded) -> NDArray[np.uint8]:
+        """A tiny grey picture, read straight from the luma plane where there is one."""
+        frame, side = decoded.frame, CLIP_SIDE * CLIP_SUPERSAMPLING
+        bits, plane = LUMA_BITS.get(frame.format.name), frame.planes[0]
+        if bits and plane.line_size > 0:
+            rows: NDArray[Any] = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
+            luma = rows.reshape(frame.height, -1)[:, : frame.width]
+            black, white = (0, 255) if frame.color_range == ColorRange.JPEG else (16, 235)
+        else:
+            luma = _convert(self._grey_scaler, frame, side, side, "gray")
+            bits, black, white = 8, 0, 255
+        samples = cv2.resize(self._crop.apply(luma), (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
+        small = cv2.resize(samples, (CLIP_SIDE, CLIP_SIDE), interpolation=cv2.INTER_AREA)
+        gain = 255 / (white - black)
+        grey = cv2.addWeighted(small, gain / 2 ** (bits - 8), small, 0, -black * gain, dtype=cv2.CV_8U)
+        return self._orientation.apply(np.asarray(grey, np.uint8))
+
+    def _picture(self, decoded: Decoded, scale: float) -> Pixels:
+        frame = decoded.frame
+        width, height = (max(1, round(side * scale)) for side in decoded.size)
+        if frame.color_trc in HDR_TRANSFERS or frame.color_primaries == ColorPrimaries.BT2020:
+            # Planar, since FFmpeg gets packed 16-bit RGB wrong when the height does not change.
+            signal = _convert(self._color_scaler, frame, width, height, "gbrp16le")
+            picture = to_sdr(signal, frame.color_trc, frame.color_primaries != ColorPrimaries.BT709)
+        elif frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
+            rgba = _convert(self._color_scaler, frame, width, height, "rgba")
+            picture = np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), np.uint8)[..., :3]  # over black
+        else:
+            picture = _convert(self._color_scaler, frame, width, height, "rgb24")
+        cropped_width, cropped_height = self._crop.remainder(*decoded.size)
+        # Rounding each side of the crop may leave one line too many.
+        cropped = self._crop.apply(picture)[: _lines(cropped_height * scale), : _lines(cropped_width * scale)]
+        return self._orientation.apply(cropped)
+
+
+def _lines(length: float) -> int:
+    return max(1, round(length))
+
+
+def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height: int, to: str) -> NDArray[Any]:
+    """Scale and convert colour in one step. Of an interlaced frame, keep one field."""
+    fields = 2 if frame.interlaced_frame else 1  # FFmpeg scales each field on its own
+    try:
+        converted = scaler.reformat(
+            frame,
+            width,
+            height * fields,
+            to,
+            src_colorspace=_matrix(frame),
+            dst_color_range=ColorRange.JPEG,
+            interpolation=SCALING,
+            threads=1,
+        )
+    except av.FFmpegError as error:
+        raise UnreadableVideo(f"its pixel format, {frame.format.name}, is not supported") from error
+    return converted.to_ndarray()[::fields]
+
+
+def _matrix(frame: av.VideoFrame) -> Colorspace:
+    """The frame's own matrix, or the one that players assume for its size."""
+    if frame.colorspace in MATRICES:
+        return MATRICES[frame.colorspace]
+    if frame.color_trc in HDR_TRANSFERS:
+        return Colorspace.BT2020
+    is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
+    return Colorspace.ITU709 if is_hd else Colorspace.ITU601

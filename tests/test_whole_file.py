@@ -1,0 +1,37 @@
+import pytest
+
+from shotfind.engine.whole_file import remove_drafts, whole_file
+
+
+def make_file(path):
+    path.write_text("new")
+
+
+def make_folder(path):
+    path.mkdir()
+    make_file(path / "inner")
+
+
+@pytest.mark.parametrize("make", [make_file, make_folder])
+def test_nothing_has_the_name_until_it_is_whole(tmp_path, make):
+    with whole_file(tmp_path / "result") as draft:
+        make(draft)
+        assert not (tmp_path / "result").exists()
+    assert [path.name for path in tmp_path.iterdir()] == ["result"]
+
+
+@pytest.mark.parametrize("make", [make_file, make_folder])
+def test_an_interruption_keeps_the_old_file_and_leaves_no_draft(tmp_path, make):
+    (tmp_path / "result").write_text("old")
+    with pytest.raises(KeyboardInterrupt), whole_file(tmp_path / "result") as draft:  # noqa: PT012
+        make(draft)
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_drafts_of_a_killed_process_can_be_cleared_away(tmp_path):
+    make_file(tmp_path / "kept.part")
+    never_ended = whole_file(tmp_path / "result")
+    make_folder(never_ended.__enter__())
+    remove_drafts(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["kept.part"]

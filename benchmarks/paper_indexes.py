@@ -24,7 +24,7 @@ from region_grid import RegionGrid
 from shotfind.engine import Centroid, Edge
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.descriptors.edges import LINES, line_map
-from shotfind.engine.models.towers import LABEL_VECTORS
+from shotfind.engine.models.model import DEFAULT_MODEL
 from shotfind.engine.search import color, edges, semantic
 from shotfind.engine.search.fusion import best_rows, fuse
 from shotfind.engine.store.catalogue import Catalogue
@@ -125,7 +125,7 @@ def edge_contest(snapshot: Snapshot, random: np.random.Generator) -> None:
 def embedding_contests(snapshot: Snapshot, random: np.random.Generator) -> None:
     read = partial(semantic.vectors, snapshot)
     queries = {"example": read(sample(snapshot, QUERIES, random))}
-    texts = np.load(LABEL_VECTORS).astype(np.float32)
+    texts = np.load(DEFAULT_MODEL.label_vectors).astype(np.float32)
     if texts.shape[1] == queries["example"].shape[1]:
         queries["text"] = embedding.rotate(random.choice(texts, QUERIES))
     exact = np.concatenate([np.array([*queries.values()]) @ read(rows).T for rows in chunks(snapshot)], axis=2)

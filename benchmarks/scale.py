@@ -110,10 +110,10 @@ def text_scan(library, exact_vectors):
     """A scan with its shortlist rescored, against the float32 vectors that the library was quantised from."""
     view = library._view()
     snapshot, barrier = view.snapshot, np.zeros(view.snapshot.rows, np.float32)
-    queries = [embedding.rotate(text_encoder(view.recipe.network)(text)) for text in TEXTS]
+    queries = [embedding.rotate(text_encoder(view.recipe.model)(text)) for text in TEXTS]
 
     def best(query):
-        scores = fuse([(1, semantic.text_evidence(snapshot, query))], barrier, TOP)
+        scores = fuse([(1, semantic.similarity(snapshot, query))], barrier, TOP)
         rows = best_rows(scores, TOP)
         return rows[np.argsort(-scores[rows])[:TOP]]
 

@@ -13,6 +13,7 @@ from shotfind.engine.machine import describe_machine
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
 from shotfind.engine.models.devices import lower_priority
+from shotfind.engine.models.model import MODELS
 from shotfind.engine.paths import resolve
 from shotfind.engine.search.meaning import Meaning
 from shotfind.engine.search.query import (
@@ -51,6 +52,7 @@ __all__ = [
     "MAX_IMPORTANCE",
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
+    "MODELS",
     "Algorithm",
     "Centroid",
     "Clip",

@@ -115,7 +115,7 @@ class Library:
             snapshot = Snapshot(self._catalogue())
             recipe = Recipe.from_json(snapshot.recipe)
             kept_until = time.monotonic() + snapshot.rows * _SNAPSHOT_SECONDS_A_ROW
-            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.network, embed_picture), kept_until)
+            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model, embed_picture), kept_until)
             return True
 
     def summary(self) -> Summary:

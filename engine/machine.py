@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from shotfind.engine.models import hub
 from shotfind.engine.models.devices import allowed_cores, choose_devices
-from shotfind.engine.models.networks import NETWORKS
+from shotfind.engine.models.model import MODELS
 
 
 @dataclass(frozen=True)
 class Machine:
     device: str  # the one that `auto` chooses
+    device_warning: str  # why a GPU that is there is not used, or empty
     cores: int
     pyav: str
     ffmpeg: str
@@ -21,12 +22,13 @@ def describe_machine() -> Machine:
     import av
     from av.codec.hwaccel import hwdevices_available
 
-    (device,) = choose_devices("auto")
+    (device,), warning = choose_devices("auto")
     return Machine(
         device=device,
+        device_warning=warning,
         cores=allowed_cores(),
         pyav=av.__version__,
         ffmpeg=av.ffmpeg_version_info,
         nvdec=device.startswith("cuda") and "cuda" in hwdevices_available(),
-        downloaded={name: bool(hub.cached(network.repo, network.files)) for name, network in NETWORKS.items()},
+        downloaded={name: bool(hub.cached(model.repo, model.files)) for name, model in MODELS.items()},
     )

@@ -1,4 +1,4 @@
-"""A network's embedding (the thesis's DeCAF vector, §6.2) in one byte for each dimension.
+"""A model's embedding (the thesis's DeCAF vector, §6.2) in one byte for each dimension.
 
 A fixed rotation first spreads the few large dimensions over all, so nothing has to be fitted to a library.
 The bytes are stored as two planes of nibbles: a scan reads only the high one, and a shortlist both.
@@ -25,7 +25,7 @@ class Codes(NamedTuple):
 
 
 def rotate(vectors: NDArray[np.floating[Any]]) -> NDArray[np.float32]:
-    """From the network's space to the library's, keeping all cosines: sign flips, then a Hartley transform."""
+    """From the model's space to the library's, keeping all cosines: sign flips, then a Hartley transform."""
     coins = np.frombuffer(hashlib.shake_128(b"shotfind").digest(vectors.shape[-1]), np.uint8)
     spectrum = np.fft.fft(np.where(coins & 1, vectors, -vectors), norm="ortho")
     return np.asarray(spectrum.real - spectrum.imag, np.float32)

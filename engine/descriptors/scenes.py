@@ -32,5 +32,5 @@ def jump(clip: NDArray[np.uint8]) -> int:
 
 
 def _breaks_stillness(changes: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """Slides and graphics mean much the same to a network, yet each is a scene."""
+    """Slides and graphics mean much the same to a model, yet each is a scene."""
     return np.asarray((changes[:-1] == 0) & (changes[1:] > 15))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shotfind.engine.descriptors import dominant, edges, glimpse, hsv, motion, scenes, sift, signature, thumbnail
+from shotfind.engine.descriptors import color_grid, dominant, edges, hsv, motion, scenes, sift, signature, thumbnail
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.lane import current_lane
 from shotfind.engine.indexing.recipe import Recipe
@@ -60,14 +60,15 @@ def describe(frames: Iterable[KeyFrame], recipe: Recipe, embed_all: bool) -> Ite
         thumbnails, pictures, embedded, embedded_at = [], [], None, 0.0
         for frame in islice(remaining, chunks.CHUNK_ROWS):
             current_lane.get().beat()
-            seen = glimpse.describe(frame.picture)
-            own = embed_all or embedded is None or glimpse.needs_embedding(seen, embedded, frame.time - embedded_at)
+            seen = color_grid.describe(frame.picture)
+            own = embed_all or embedded is None or color_grid.needs_embedding(seen, embedded, frame.time - embedded_at)
             if own:
                 embedded, embedded_at = seen, frame.time
-                pictures.append(thumbnail.encode(squash(frame.picture), _MODEL_QUALITY, full_chroma=True))
+                square = squash(frame.picture, recipe.model.picture_side)
+                pictures.append(thumbnail.encode(square, _MODEL_QUALITY, full_chroma=True))
             thumbnails.append(thumbnail.describe(frame.picture))
-            change = 100 if previous is None else glimpse.change(seen, previous)
-            flags = {"own_embedding": own, "change": np.uint8(change), "blank": glimpse.is_blank(seen)}
+            change = 100 if previous is None else color_grid.change(seen, previous)
+            flags = {"own_embedding": own, "change": np.uint8(change), "blank": color_grid.is_blank(seen)}
             rows.append(_descriptors(frame, recipe) | flags)
             previous = seen
         if not rows:

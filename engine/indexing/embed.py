@@ -1,4 +1,4 @@
-"""The task of the model pass: pictures to the columns that the network fills."""
+"""The task of the model pass: pictures to the columns that the model fills."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors import embedding, labels
 from shotfind.engine.indexing import chunks
 from shotfind.engine.models.image_encoder import image_encoder, squash
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 
 
-def embed(network: Network, device: str, threads: int, pictures: Sequence[bytes]) -> chunks.Chunk:
+def embed(model: Model, device: str, threads: int, pictures: Sequence[bytes]) -> chunks.Chunk:
     """One row for each JPEG."""
     from shotfind.engine.descriptors.thumbnail import decode
 
-    squares = np.stack([squash(decode(picture)) for picture in pictures])
-    return _columns(*image_encoder(network, device, threads)(squares))
+    squares = np.stack([squash(decode(picture), model.picture_side) for picture in pictures])
+    return _columns(*image_encoder(model, device, threads)(squares))
 
 
-def unembedded(network: Network, count: int) -> chunks.Chunk:
+def unembedded(model: Model, count: int) -> chunks.Chunk:
     """The rows that stand in until the model has run."""
-    nothing = _columns(np.zeros((1, network.width), np.float32), np.zeros((1, 1000), np.float32))
+    nothing = _columns(np.zeros((1, model.width), np.float32), np.zeros((1, 1000), np.float32))
     return {name: row.repeat(count, axis=0) for name, row in nothing.items()}
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine.descriptors import glimpse, scenes, thumbnail
+from shotfind.engine.descriptors import color_grid, scenes, thumbnail
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.embed import unembedded
 from shotfind.engine.indexing.survey import Survey
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from shotfind.engine.store import lines
 from shotfind.engine.store.writer import Writer
 
@@ -26,10 +26,10 @@ class Video(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, writer: Writer, network: Network) -> None:
+    def __init__(self, writer: Writer, model: Model) -> None:
         self._writer = writer
         self._catalogue = writer.catalogue
-        self._network = network
+        self._model = model
         self._missing: dict[int, dict[bytes, int]] = {}
 
     def link(self, file: FoundFile, fingerprint: bytes) -> Video:
@@ -88,10 +88,10 @@ class Ledger:
         last_row = self._writer.length() - 1
         if first:  # another worker may have had the key-frame before this chunk
             pair = thumbnails[0], *self._writer.thumbnails(last_row, 1)
-            chunk["change"][0] = glimpse.change(*(glimpse.describe(thumbnail.decode(one)) for one in pair))
+            chunk["change"][0] = color_grid.change(*(color_grid.describe(thumbnail.decode(one)) for one in pair))
         before = self._writer.columns["change"].read(last_row, 1) if first else chunk["change"][:1]
         chunk["cut"] = scenes.cuts_by_pixels(np.concatenate([before, chunk["change"]]))
-        self._writer.append(chunk | unembedded(self._network, count))
+        self._writer.append(chunk | unembedded(self._model, count))
         self._writer.append_thumbnails(thumbnails)
         self._catalogue.change("UPDATE videos SET key_frames = ? WHERE id = ?", first + count, video_id)
         self._catalogue.change("INSERT INTO spool VALUES (?, ?, ?, ?, ?)", video_id, first, count, pictures, path.name)

@@ -1,4 +1,4 @@
-"""Runs the network over the spool, in batches that span videos, and stores what it says."""
+"""Runs the model over the spool, in batches that span videos, and stores what it says."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from shotfind.engine.indexing.embed import embed, share_out, spooled_pictures
 from shotfind.engine.indexing.meter import Meter
 from shotfind.engine.indexing.pool import Pool
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from shotfind.engine.store.writer import Writer
 
 SPOOL_LIMIT = 100_000  # pictures, about 4 GB; decoding waits for the model beyond this
@@ -50,9 +50,9 @@ class ModelPass:
         self._batch = _GPU_BATCH if self._on_gpu else _CPU_BATCH * self.jobs
         self._threads = {device: ThreadPoolExecutor(1) for device in self.devices}
         self._next_device = cycle(self.devices)
-        self._network: Network | None = None
+        self._model: Model | None = None
         self.meter.pictures_waiting = sum(entry.pictures for entry in self._entries() if entry.file)
-        self.meter.picture_seconds = 0 if self._on_gpu else self.recipe.network.core_seconds / self.jobs
+        self.meter.picture_seconds = 0 if self._on_gpu else self.recipe.model.core_seconds / self.jobs
 
     def take_turn(self) -> None:
         """Between spans: a GPU takes each full batch. A CPU leaves its cores to decoding while it can."""
@@ -68,11 +68,11 @@ class ModelPass:
         self.writer.commit()
         self.meter.pictures_waiting = sum(entry.pictures for entry in entries)
         if entries:
-            self._network = self._network or self._prepare()
+            self._model = self._model or self._prepare()
             self.meter.enter("model")
             under_way: deque[tuple[list[_Entry], list[Future[Chunk]]]] = deque()
             for group in self._groups(entries):
-                under_way.append((group, self._submit(self._network, group)))
+                under_way.append((group, self._submit(self._model, group)))
                 if len(under_way) > (self.cluster.width if self.cluster else len(self.devices)):
                     self._store(*under_way.popleft())
             while under_way:
@@ -89,14 +89,14 @@ class ModelPass:
         )
         return [_Entry(*row) for row in rows]
 
-    def _prepare(self) -> Network:
-        """Fix the library's revision of the network, and export it now so that the first search is quick."""
-        network = self.recipe.network.pinned(self.meter.downloading)
-        self.writer.catalogue.set("recipe", replace(self.recipe, network=network).to_json())
+    def _prepare(self) -> Model:
+        """Fix the library's revision of the model, and export it now so that the first search is quick."""
+        model = self.recipe.model.pinned(self.meter.downloading)
+        self.writer.catalogue.set("recipe", replace(self.recipe, model=model).to_json())
         self.writer.commit()
         self.meter.enter("download", "preparing the model")
-        network.graphs(self.meter.downloading)
-        return network
+        model.graphs(self.meter.downloading)
+        return model
 
     def _groups(self, entries: list[_Entry]) -> Iterator[list[_Entry]]:
         group: list[_Entry] = []
@@ -108,14 +108,14 @@ class ModelPass:
         if group:
             yield group
 
-    def _submit(self, network: Network, group: list[_Entry]) -> list[Future[Chunk]]:
+    def _submit(self, model: Model, group: list[_Entry]) -> list[Future[Chunk]]:
         pictures = [picture for entry in group for picture in self._pictures(entry)]
         futures = []
         for first in range(0, len(pictures), self._batch):
             batch = pictures[first : first + self._batch]
             device = next(self._next_device)
             submit: Callable[[Callable[[], Chunk]], Future[Chunk]] = (self.cluster or self._threads[device]).submit
-            futures.append(submit(partial(embed, network, device, 1 if self.cluster else self.jobs, batch)))
+            futures.append(submit(partial(embed, model, device, 1 if self.cluster else self.jobs, batch)))
         return futures
 
     def _pictures(self, entry: _Entry) -> list[bytes]:
@@ -152,5 +152,5 @@ class ModelPass:
         first = entry.first_row - (entry.first > 0)
         count = entry.first_row + entry.rows - first
         *codes, changes = (self.writer.columns[name].read(first, count) for name in (*embedding.COLUMNS, "change"))
-        cuts = scenes.cuts_by_embedding(embedding.decode(*codes), changes, self.recipe.network.cut_distance)
+        cuts = scenes.cuts_by_embedding(embedding.decode(*codes), changes, self.recipe.model.cut_distance)
         self.writer.overwrite(first + 1, {"cut": cuts})

@@ -24,7 +24,7 @@ def describe_video(path: Path, recipe: Recipe) -> tuple[chunks.Chunk, float]:
         raise ShotfindError(f"{path}: {error}") from error
     frames, parts = KeyFrames(footage, recipe.sampling), []
     for chunk in describe(frames, recipe, embed_all=False):
-        embedded = embed(recipe.network, "cpu", allowed_cores(), chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
+        embedded = embed(recipe.model, "cpu", allowed_cores(), chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
         chunk[chunks.THUMBNAILS] = np.array(chunks.unpack(chunk[chunks.THUMBNAILS]), object)
         parts.append(chunk | share_out(embedded, chunk["own_embedding"]))
     if not parts:

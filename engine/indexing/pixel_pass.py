@@ -52,7 +52,7 @@ class PixelPass:
     tally: Tally
 
     def __post_init__(self) -> None:
-        self._ledger = Ledger(self.writer, self.recipe.network)
+        self._ledger = Ledger(self.writer, self.recipe.model)
         self._copies: dict[int, list[FoundFile]] = {}  # the files of each video that this run decodes
         self._abandoned: set[int] = set()
         self._committed = time.monotonic()

@@ -20,7 +20,7 @@ def start_over(writer: Writer, old: Recipe, new: Recipe) -> None:
     """Make every video due for decoding. Each keeps its old rows until its new ones begin."""
     writer.catalogue.change("UPDATE videos SET decoded = 0, spans_done = 0")
     writer.catalogue.change("UPDATE files SET failure = NULL")
-    if new.network != old.network and writer.columns:
+    if new.model != old.model and writer.columns:
         _drop_embeddings(writer, new)
 
 
@@ -39,11 +39,11 @@ def retune(writer: Writer, parameters: SignatureParameters) -> None:
 
 
 def _drop_embeddings(writer: Writer, recipe: Recipe) -> None:
-    """Queue all rows for the new network. Videos that cannot be decoded now are embedded from thumbnails."""
-    for name, like in unembedded(recipe.network, 0).items():
+    """Queue all rows for the new model. Videos that cannot be decoded now are embedded from thumbnails."""
+    for name, like in unembedded(recipe.model, 0).items():
         writer.renew(name, like)
     for first in range(0, writer.length(), _ROWS_AT_ONCE):
-        writer.append(unembedded(recipe.network, min(_ROWS_AT_ONCE, writer.length() - first)))
+        writer.append(unembedded(recipe.model, min(_ROWS_AT_ONCE, writer.length() - first)))
     entries, own = [], writer.columns["own_embedding"].map()
     for video_id, first_row, rows in writer.catalogue.query("SELECT id, first_row, key_frames FROM videos"):
         # An entry must begin with a key-frame that has an embedding of its own.

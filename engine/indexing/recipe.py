@@ -9,12 +9,12 @@ from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.options import IndexOptions
 from shotfind.engine.media.video.sampling import Sampling
-from shotfind.engine.models.networks import NETWORKS, Network, network_named
+from shotfind.engine.models.model import DEFAULT_MODEL, Model, model_named
 
 
 @dataclass(frozen=True)
 class Recipe:
-    network: Network = NETWORKS["siglip2"]
+    model: Model = DEFAULT_MODEL
     sampling: Sampling = field(default_factory=Sampling)
     signature: SignatureParameters = field(default_factory=SignatureParameters)
 
@@ -22,22 +22,22 @@ class Recipe:
     def from_json(cls, stored: dict[str, Any]) -> Recipe:
         if not stored:
             return cls()
-        network = network_named(stored["model"], stored["revision"])
-        return cls(network, Sampling(**stored["sampling"]), SignatureParameters(**stored["signature"]))
+        model = model_named(stored["model"], stored["revision"])
+        return cls(model, Sampling(**stored["sampling"]), SignatureParameters(**stored["signature"]))
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "model": self.network.name,
-            "revision": self.network.revision,
+            "model": self.model.name,
+            "revision": self.model.revision,
             "sampling": asdict(self.sampling),
             "signature": asdict(self.signature),
         }
 
     def asked_for(self, options: IndexOptions) -> Recipe:
         """This recipe, with what the options change."""
-        network, sampling = self.network, self.sampling
-        if options.model not in (None, network.name):
-            network = network_named(options.model or "")
+        model, sampling = self.model, self.sampling
+        if options.model not in (None, model.name):
+            model = model_named(options.model or "")
         if options.segmentation:
             codec = options.segmentation == "codec"
             if codec != sampling.codec_key_frames:  # motion needs the frames that `codec` exists to skip
@@ -46,7 +46,7 @@ class Recipe:
             sampling = replace(sampling, interval=options.interval)
         if options.motion is not None:
             sampling = replace(sampling, motion=options.motion)
-        return replace(self, network=network, sampling=sampling)
+        return replace(self, model=model, sampling=sampling)
 
     def refuse_change_to(self, other: Recipe) -> None:
         if other != self:
@@ -57,4 +57,4 @@ class Recipe:
     def __str__(self) -> str:
         frames = "codec key-frames at least" if self.sampling.codec_key_frames else "key-frames"
         motion = "" if self.sampling.motion else ", no motion"
-        return f"{self.network.name} ({frames} {self.sampling.interval:g} s apart{motion})"
+        return f"{self.model.name} ({frames} {self.sampling.interval:g} s apart{motion})"

@@ -28,9 +28,10 @@ def index(
     with closing(Catalogue(folder)) as catalogue:  # bad input is refused before anything is created
         places = roots.roots_to_scan(catalogue, paths, options.rebuild)
         Recipe().asked_for(options)
-    devices = choose_devices("cpu" if options.scheduler and options.device == "auto" else options.device)
+    devices, warning = choose_devices("cpu" if options.scheduler and options.device == "auto" else options.device)
     jobs = min(options.jobs or _DEFAULT_JOBS, allowed_cores())
     meter, tally = Meter(on_progress), Tally()
+    tally.notes += [warning] if warning else []
     with ExitStack() as stack:
         cluster = stack.enter_context(closing(ClusterPool(options.scheduler))) if options.scheduler else None
         writer = stack.enter_context(writing(folder, lambda who: meter.enter("waiting", f"waiting for {who}")))
@@ -64,8 +65,8 @@ def _settle_recipe(writer: Writer, options: IndexOptions, meter: Meter) -> Recip
     old = Recipe.from_json(stored)
     new = old.asked_for(options)
     if options.rebuild:
-        if new.network != old.network:  # the old embeddings go only once the new network is at hand
-            new.network.graphs(meter.downloading)
+        if new.model != old.model:  # the old embeddings go only once the new model is at hand
+            new.model.graphs(meter.downloading)
         rebuild.start_over(writer, old, new)
     elif writer.columns:
         old.refuse_change_to(new)

@@ -1,1 +1,1 @@
-"""The networks, and WordNet."""
+"""The models, and WordNet."""

@@ -7,8 +7,17 @@ import os
 import platform
 import re
 import sys
+from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.models.child_process import call_in_child
+
+CUDA_DRIVER = "libcuda.so.1"
+
+
+class Devices(NamedTuple):
+    names: tuple[str, ...]  # as torch spells them
+    warning: str = ""  # why a GPU that is there is not used, and what to install
 
 
 def allowed_cores() -> int:
@@ -23,36 +32,37 @@ def lower_priority() -> None:
     os.nice(max(0, 10 - os.nice(0)))
 
 
-def choose_devices(request: str) -> tuple[str, ...]:
-    """torch's names for `auto`, `cpu`, `mps`, `cuda`, `cuda:N`, `cuda:N,M` or `cuda:all`."""
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:(all|\d+(,\d+)*))?", request):
+def check_device(request: str) -> None:
+    """Refuse a request that no machine could meet. It does not look at this one."""
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(all|[0-9]+(,[0-9]+)*))?", request):
         raise ShotfindError(f"there is no device {request!r}: use auto, cpu, mps, cuda, cuda:N,M or cuda:all")
-    if request == "cpu":
-        return ("cpu",)
-    kind, _, numbers = request.partition(":")
-    found = [device for device in _accelerators() if kind in ("auto", device.partition(":")[0])]
-    if kind == "auto":
-        return (*found, "cpu")[:1]
-    if not found:
-        raise ShotfindError(f"torch finds no {kind} device here: use --device cpu")
-    if numbers in ("", "all"):
-        return tuple(found if numbers else found[:1])
-    chosen = tuple(dict.fromkeys(f"cuda:{int(number)}" for number in numbers.split(",")))
-    if not set(chosen) <= set(found):
-        raise ShotfindError(f"there is no device {request}: this machine has {', '.join(found)}")
-    return chosen
 
 
-def _accelerators() -> list[str]:
-    """Importing torch takes seconds, so it is asked only where a driver exists."""
-    if sys.platform == "darwin" and platform.machine() == "arm64":
-        import torch
+def choose_devices(request: str) -> Devices:
+    """This machine's devices for a request. A GPU is chosen only once it has computed something.
 
-        return ["mps"] if torch.backends.mps.is_available() else []
+    `auto` falls back on the CPU. Any other request that cannot be met is an error.
+    """
+    check_device(request)
+    wanted, kind = request.partition(":")[0], None if request == "cpu" else _gpu_kind()
+    if kind is None or wanted not in ("auto", kind):  # trying a GPU takes seconds, so it needs a driver
+        if wanted in ("auto", "cpu"):
+            return Devices(("cpu",))
+        raise ShotfindError(f"there is no {wanted} device here: use --device cpu")
     try:
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return []
-    import torch
+        devices: Devices = call_in_child("shotfind.engine.models.gpus:try_gpus", kind, request)
+    except ShotfindError as error:
+        if request != "auto":
+            raise
+        return Devices(("cpu",), f"the GPU is not used: {error}")
+    return devices
 
-    return [f"cuda:{number}" for number in range(torch.cuda.device_count() * torch.cuda.is_available())]
+
+def _gpu_kind() -> str | None:
+    if sys.platform == "darwin" and platform.machine() == "arm64":
+        return "mps"
+    try:
+        ctypes.CDLL(CUDA_DRIVER)
+    except OSError:
+        return None
+    return "cuda"

@@ -1,4 +1,4 @@
-"""Exports a network to ONNX, once. onnxruntime then starts in a tenth of the time that torch needs."""
+"""Exports a model to ONNX, once. onnxruntime then starts in a tenth of the time that torch needs."""
 
 from __future__ import annotations
 
@@ -13,37 +13,38 @@ import torch
 from filelock import FileLock
 
 from shotfind.engine.models import int8
-from shotfind.engine.models.networks import PICTURE_SIDE, TOKENS, Network
+from shotfind.engine.models.model import Model, TextInput, blamed_on
 from shotfind.engine.models.towers import TextTower, image_tower
 
 
-def export(network: Network, weights: Path, folder: Path) -> None:
+def export(model: Model, weights: Path, folder: Path) -> None:
     """Fill `folder`, which appears whole or not at all."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    with FileLock(folder.with_suffix(".lock")), blamed_on(weights.parents[1]):
         if folder.is_dir():
             return
         draft = folder.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        _export_image_tower(network, weights, draft)
-        if network.reads_text:
-            _export_text_tower(network, weights, draft)
+        _export_image_tower(model, weights, draft)
+        if model.text:
+            _export_text_tower(model, model.text, weights, draft)
         draft.rename(folder)
 
 
-def _export_image_tower(network: Network, weights: Path, folder: Path) -> None:
-    picture = torch.zeros(1, PICTURE_SIDE, PICTURE_SIDE, 3, dtype=torch.uint8)
-    graph = _trace(image_tower(network, weights, attention="eager"), picture)
-    int8.quantize_encoder(graph)
+def _export_image_tower(model: Model, weights: Path, folder: Path) -> None:
+    picture = torch.zeros(1, model.picture_side, model.picture_side, 3, dtype=torch.uint8)
+    graph = _trace(image_tower(model, weights, attention="eager"), picture)
+    if model.int8:
+        int8.quantize_encoder(graph)
     onnx.save(graph, folder / "image.onnx")
 
 
-def _export_text_tower(network: Network, weights: Path, folder: Path) -> None:
+def _export_text_tower(model: Model, text: TextInput, weights: Path, folder: Path) -> None:
     tower = TextTower(weights).eval()
     np.save(folder / "tokens.npy", tower.token_table())
-    shutil.copyfile(weights / "tokenizer.model", folder / "tokenizer.model")
-    graph = _trace(tower, torch.zeros(1, TOKENS, network.width))
+    shutil.copyfile(weights / text.tokenizer, folder / "tokenizer.model")
+    graph = _trace(tower, torch.zeros(1, text.tokens, model.width))
     # Weights in a file of their own are mapped, not read, when a cold search starts.
     onnx.save(graph, folder / "text.onnx", save_as_external_data=True, location="text.weights")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
@@ -42,26 +42,39 @@ def cached(repo: str, patterns: Sequence[str], revision: str | None = None) -> P
 def _download(repo: str, patterns: Sequence[str], on_download: OnDownload | None, revision: str | None) -> Path:
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils import logging
-    from tqdm import tqdm
 
     logging.set_verbosity_error()
     files = HfApi().model_info(repo, revision=revision, timeout=30).siblings or []
     wanted = [file.rfilename for file in files if any(fnmatch(file.rfilename, pattern) for pattern in patterns)]
     # `cached` looks for config.json first, so it comes last: a download that was cut off never looks whole.
     wanted = [*(name for name in wanted if name != "config.json"), "config.json"]
-    total = sum(get_hf_file_metadata(hf_hub_url(repo, name, revision=revision)).size or 0 for name in wanted)
-    done, lock = 0, threading.Lock()
+    sizes = {name: get_hf_file_metadata(hf_hub_url(repo, name, revision=revision)).size or 0 for name in wanted}
+    done = dict.fromkeys(wanted, 0)
+
+    def report(name: str, count: int) -> None:
+        done[name] = min(max(done[name], count), sizes[name])
+        if on_download:
+            on_download(sum(done.values()), sum(sizes.values()))
+
+    for name in wanted:
+        path = hf_hub_download(repo, name, revision=revision, tqdm_class=_progress_bar(partial(report, name)))
+        report(name, sizes[name])
+    return Path(path).parent
+
+
+def _progress_bar(report: Callable[[int], None]) -> type:
+    """A class of bars that draw nothing and report their counts.
+
+    Under Xet a file has two, for the bytes received and the bytes written, so the counts must not be added.
+    """
+    from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, *_: object, **__: object) -> None:
-            super().__init__(disable=True)
+        def __init__(self, *_: object, initial: int = 0, **__: object) -> None:
+            super().__init__(disable=True, initial=initial)
 
         def update(self, n: float | None = 1) -> None:
-            nonlocal done
-            with lock:
-                done += int(n or 0)
-                if on_download:
-                    on_download(min(done, total), total)
+            self.n += int(n or 0)
+            report(self.n)
 
-    paths = [hf_hub_download(repo, name, revision=revision, tqdm_class=Reporter) for name in wanted]
-    return Path(paths[-1]).parent
+    return Reporter

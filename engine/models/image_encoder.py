@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.models.networks import PICTURE_SIDE, Network, blamed_on
+from shotfind.engine.models.model import Model, blamed_on
 
-Pictures = NDArray[np.uint8]  # (n, 224, 224, 3)
+Pictures = NDArray[np.uint8]  # (n, side, side, 3): see `squash`
 Encoded = tuple[NDArray[np.float32], NDArray[np.float32]]  # unit embeddings, probabilities (n, 1000)
 
 
@@ -23,13 +23,13 @@ class ImageEncoder(Protocol):
 class CpuEncoder:
     """One picture a thread: that scales best, and a result never depends on what else is in the batch."""
 
-    def __init__(self, network: Network, threads: int) -> None:
+    def __init__(self, model: Model, threads: int) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        with blamed_on(graphs := network.graphs()):
+        with blamed_on(graphs := model.graphs()):
             self._session = onnxruntime.InferenceSession(graphs / "image.onnx", options)
         self._threads = ThreadPoolExecutor(threads)
 
@@ -40,22 +40,21 @@ class CpuEncoder:
 
 
 class TorchEncoder:
-    """Whole batches, in bfloat16 where CUDA has it. A batch that does not fit in memory is halved."""
+    """Whole batches, in 16 bits where the device is quick at them. A batch that does not fit in memory is halved."""
 
-    def __init__(self, network: Network, device: str) -> None:
-        import torch
-
+    def __init__(self, model: Model, device: str) -> None:
         from shotfind.engine.models.towers import image_tower
 
-        self._device = torch.device(device)
-        self._bfloat16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported()
-        self._tower = image_tower(network, network.weights())
+        self._device = device
+        self._tower = image_tower(model, model.weights())
 
     def __call__(self, pictures: Pictures) -> Encoded:
         import torch
 
+        from shotfind.engine.models.towers import precision
+
         try:
-            with torch.inference_mode(), torch.autocast(self._device.type, torch.bfloat16, self._bfloat16):
+            with torch.inference_mode(), precision(self._device):
                 tower = self._tower.to(self._device)
                 embeddings, probabilities = tower(torch.from_numpy(pictures).to(self._device))
             return embeddings.cpu().numpy(), probabilities.cpu().numpy()
@@ -71,12 +70,12 @@ class TorchEncoder:
 
 
 @cache
-def image_encoder(network: Network, device: str = "cpu", threads: int = 1) -> ImageEncoder:
-    return CpuEncoder(network, threads) if device == "cpu" else TorchEncoder(network, device)
+def image_encoder(model: Model, device: str = "cpu", threads: int = 1) -> ImageEncoder:
+    return CpuEncoder(model, threads) if device == "cpu" else TorchEncoder(model, device)
 
 
-def squash(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The whole picture in the networks' square, as SigLIP 2 saw pictures in training."""
+def squash(picture: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
+    """The whole picture as a square of `side` pixels, uncropped, as SigLIP 2 saw pictures in training."""
     from PIL import Image
 
-    return np.asarray(Image.fromarray(picture).resize((PICTURE_SIDE,) * 2, Image.Resampling.BILINEAR))
+    return np.asarray(Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR))

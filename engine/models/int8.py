@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 from onnx import ModelProto, NodeProto, helper, numpy_helper
 
+from shotfind.engine.errors import ShotfindError
+
 _RUNTIME_DOMAIN = "com.microsoft"
 _GELU_DEPTH = 0.17  # how far below zero an activation can be; a token may have none above zero
 _WEIGHT_LIMIT = 63  # seven bits: AVX2 adds pairs of products in 16 bits, which full weights would overflow
@@ -14,9 +16,21 @@ def quantize_encoder(model: ModelProto) -> None:
     """Quantise the encoder layers' weights for each channel. The pooling head and convolutions stay exact."""
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer}
+    layers = {
+        node.name
+        for node in graph.node
+        if node.op_type == "MatMul" and node.input[1] in weights and "/encoder/" in node.name
+    }
+    # Layers are known by their names, which a release of transformers or torch may change. The model would then be
+    # slow, or without the special care for fc2, wrong.
+    if not any("/fc2/" in name for name in layers):
+        raise ShotfindError(
+            "cannot convert the model to 8 bits, as its graph has no layer named encoder/fc2: upgrade shotfind, or"
+            " install an older transformers"
+        )
     nodes: list[NodeProto] = []
     for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in weights or "/encoder/" not in node.name:
+        if node.name not in layers:
             nodes.append(node)
             continue
         tensor = weights[node.input[1]]

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.models.devices import allowed_cores
-from shotfind.engine.models.networks import TOKENS, Network, blamed_on
+from shotfind.engine.models.model import Model, blamed_on
 
 
 class TextEncoder:
-    def __init__(self, graphs: Path) -> None:
+    def __init__(self, graphs: Path, tokens: int) -> None:
         import sentencepiece
 
-        with ThreadPoolExecutor(1) as beside:  # the tokenizer and the network take about as long to load
+        self._tokens = tokens
+        with ThreadPoolExecutor(1) as beside:  # the tokenizer and the model take about as long to load
             tokenizer = beside.submit(sentencepiece.SentencePieceProcessor, str(graphs / "tokenizer.model"))
             import onnxruntime
 
@@ -33,15 +34,16 @@ class TextEncoder:
         self._token_table = np.load(graphs / "tokens.npy", mmap_mode="r")
 
     def __call__(self, text: str) -> NDArray[np.float32]:
-        """A unit vector. Words past the model's 64 tokens are left out."""
+        """A unit vector. Words past the model's last token are left out."""
         words = text.lower().encode(errors="replace")
-        ids = [*self._tokenizer.encode(words)[: TOKENS - 1], self._tokenizer.eos_id()]
-        ids += [self._tokenizer.pad_id()] * (TOKENS - len(ids))
+        ids = [*self._tokenizer.encode(words)[: self._tokens - 1], self._tokenizer.eos_id()]
+        ids += [self._tokenizer.pad_id()] * (self._tokens - len(ids))
         (embeddings,) = self._session.run(None, {"input": self._token_table[None, ids].astype(np.float32)})
         return np.asarray(embeddings[0])
 
 
 @cache
-def text_encoder(network: Network) -> TextEncoder:
-    with blamed_on(graphs := network.graphs()):
-        return TextEncoder(graphs)
+def text_encoder(model: Model) -> TextEncoder:
+    assert model.text, f"{model.name} reads no text"
+    with blamed_on(graphs := model.graphs()):
+        return TextEncoder(graphs, model.text.tokens)

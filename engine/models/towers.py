@@ -1,4 +1,4 @@
-"""The networks as torch modules. GPUs run these; CPUs run the graphs exported from them."""
+"""The models as torch modules. GPUs run these; CPUs run the graphs exported from them."""
 
 from __future__ import annotations
 
@@ -9,15 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shotfind.engine.models.networks import Network
-
-# The text tower's vectors for the 1,000 ImageNet classes, from scripts/label_vectors.py.
-LABEL_VECTORS = Path(__file__).with_name("siglip2_labels.npy")
-SIGLIP_LOGIT_SCALE = 112.67
+from shotfind.engine.models.model import Model
 
 
 class ImageTower(nn.Module):
-    """uint8 pictures (n, 224, 224, 3) to unit embeddings (n, width) and ImageNet probabilities (n, 1000)."""
+    """uint8 pictures (n, side, side, 3) to unit embeddings (n, width) and ImageNet probabilities (n, 1000)."""
 
     mean: Tensor
     deviation: Tensor
@@ -35,7 +31,7 @@ class ImageTower(nn.Module):
 
 
 class TextTower(nn.Module):
-    """Token vectors (1, 64, 768) to a unit embedding. The 256,000-row token table stays outside the graph."""
+    """Token vectors (1, tokens, width) to a unit embedding. The large token table stays outside the graph."""
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
@@ -51,28 +47,45 @@ class TextTower(nn.Module):
 
 
 class _SiglipBody(nn.Module):
-    def __init__(self, weights: Path, attention: str) -> None:
+    def __init__(self, vision: nn.Module) -> None:
         super().__init__()
-        self.vision = _siglip(weights, attention).vision_model
+        self.vision = vision
 
     def forward(self, pixels: Tensor) -> Tensor:
         return nn.functional.normalize(self.vision(pixel_values=pixels).pooler_output.float())
 
 
-def image_tower(network: Network, weights: Path, attention: str = "sdpa") -> ImageTower:
-    if network.name == "siglip2":
-        zero_shot = nn.Linear(network.width, 1000, bias=False)
-        labels = nn.functional.normalize(torch.from_numpy(np.load(LABEL_VECTORS)).float())
-        zero_shot.weight.data = SIGLIP_LOGIT_SCALE * labels
-        return ImageTower(_SiglipBody(weights, attention), zero_shot, 0.5, 0.5).eval()
+def precision(device: str) -> torch.autocast:
+    """A context in which `device` computes in the quickest type that its hardware has.
 
+    bfloat16 came with compute capability 8. T4, V100 and RTX 20 cards have 7: they emulate it slowly, though torch
+    reports it as supported, and are quick at float16. Older cards, Apple's GPUs and CPUs stay with float32.
+    """
+    kind = torch.device(device).type
+    capability = torch.cuda.get_device_capability(device)[0] if kind == "cuda" else 0
+    return torch.autocast(kind, torch.float16 if capability == 7 else torch.bfloat16, enabled=capability >= 7)
+
+
+def image_tower(model: Model, weights: Path, attention: str = "sdpa") -> ImageTower:
+    return {"siglip": _siglip_tower, "resnet": _resnet_tower}[model.loader](model, weights, attention).eval()
+
+
+def _siglip_tower(model: Model, weights: Path, attention: str) -> ImageTower:
+    siglip = _siglip(weights, attention)
+    labels = nn.functional.normalize(torch.from_numpy(np.load(model.label_vectors)).float())
+    zero_shot = nn.Linear(model.width, len(labels), bias=False)
+    zero_shot.weight.data = siglip.logit_scale.detach().exp() * labels
+    return ImageTower(_SiglipBody(siglip.vision_model), zero_shot, 0.5, 0.5)
+
+
+def _resnet_tower(model: Model, weights: Path, attention: str) -> ImageTower:
     import torchvision
     from safetensors.torch import load_file
 
-    resnet = torchvision.models.get_model(network.name)
+    resnet = torchvision.models.get_model(model.name)
     resnet.load_state_dict(load_file(weights / "model.safetensors"))
     classifier, resnet.fc = resnet.fc, nn.Identity()
-    return ImageTower(resnet, classifier, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)).eval()
+    return ImageTower(resnet, classifier, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
 def _siglip(weights: Path, attention: str) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 
 from shotfind.engine.descriptors import embedding
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.search import semantic
 from shotfind.engine.search.evidence import Evidence, Scores
@@ -26,7 +26,7 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 if TYPE_CHECKING:
     from shotfind.engine.search.labels import LabelIndex
 
-EmbedPicture = Callable[[Network, Path | str], semantic.Vector]
+EmbedPicture = Callable[[Model, Path | str], semantic.Vector]
 _CACHED_PARTS = 16  # of each kind: 64 MB at a million key-frames
 _CACHED_CENTROID_BYTES = 128_000_000
 
@@ -40,9 +40,9 @@ class Remarks:
 
 
 class Rankers:
-    def __init__(self, snapshot: Snapshot, network: Network, embed_picture: EmbedPicture) -> None:
+    def __init__(self, snapshot: Snapshot, model: Model, embed_picture: EmbedPicture) -> None:
         self._snapshot = snapshot
-        self._network = network
+        self._model = model
         self._embed_picture = embed_picture
         centroids = min(1024, max(24, _CACHED_CENTROID_BYTES // (4 * snapshot.rows + 1)))
         self._centroid = lru_cache(centroids)(self._score_centroid)
@@ -96,7 +96,7 @@ class Rankers:
             return
 
         def matched(text: str) -> Evidence:
-            if self._network.reads_text and not query.labels:
+            if self._model.text and not query.labels:
                 return self._text(text)
             meanings = self._label_index.meanings(text)
             remarks.meanings |= dict.fromkeys(meanings)
@@ -113,13 +113,13 @@ class Rankers:
         if not self._model_has_run(remarks):
             return self._nothing
         if not isinstance(image, Frame):
-            vector = self._embed_picture(self._network, image)
+            vector = self._embed_picture(self._model, image)
         elif len(rows := self._embedded_rows([image], remarks)):
             vector = semantic.vectors(self._snapshot, rows)[0]
         else:
             return self._nothing
-        nats = np.float32(semantic.EXAMPLE_NATS)
-        return self._vector((nats * vector).tobytes(), nats * (self._network.alike - semantic.WEAK_EXAMPLE))
+        nats = np.float32(self._model.example_scale)
+        return self._vector((nats * vector).tobytes(), nats * self._model.weak_example)
 
     def _embedded_rows(self, frames: Sequence[Frame], remarks: Remarks) -> Rows:
         rows = np.array([self.row_of(frame) for frame in frames], np.int64)
@@ -158,7 +158,9 @@ class Rankers:
         return edge_evidence(self._snapshot, edges, model)
 
     def _score_text(self, text: str) -> Evidence:
-        return semantic.text_evidence(self._snapshot, _text_vector(self._network, text))
+        assert self._model.text
+        scale, weak = self._model.text.scale, self._model.text.weak
+        return semantic.similarity(self._snapshot, _text_vector(self._model, text) * np.float32(scale), weak * scale)
 
     def _score_labels(self, meanings: tuple[Meaning, ...]) -> Evidence:
         scores = self._label_index.scores(meanings)
@@ -169,5 +171,5 @@ class Rankers:
 
 
 @lru_cache(1024)  # outlives snapshots, which change often during indexing
-def _text_vector(network: Network, text: str) -> semantic.Vector:
-    return embedding.rotate(text_encoder(network)(text))
+def _text_vector(model: Model, text: str) -> semantic.Vector:
+    return embedding.rotate(text_encoder(model)(text))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
 from shotfind.engine.search import merging
 from shotfind.engine.search.evidence import Evidence, Scores
@@ -41,10 +41,10 @@ class _Ranking(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, snapshot: Snapshot, network: Network, embed_picture: EmbedPicture) -> None:
+    def __init__(self, snapshot: Snapshot, model: Model, embed_picture: EmbedPicture) -> None:
         self._snapshot = snapshot
-        self._network = network
-        self._rankers = Rankers(snapshot, network, embed_picture)
+        self._model = model
+        self._rankers = Rankers(snapshot, model, embed_picture)
         self._changed: dict[tuple[str, ...], frozenset[int]] = {}  # in those places: videos whose files differ now
         self._barrier = lru_cache(4)(self._build_barrier)
         self._ranking = lru_cache(_CACHED_RANKINGS)(self._rank)
@@ -108,7 +108,7 @@ class Searcher:
 
     def _build_barrier(self, filters: Filters, changed: frozenset[int]) -> Scores:
         snapshot = self._snapshot
-        allowed = allowed_rows(snapshot, filters, self._rankers, self._network.alike)
+        allowed = allowed_rows(snapshot, filters, self._rankers, self._model.alike)
         for video in changed:
             allowed[snapshot.first_rows[video] : snapshot.end_rows[video]] = False
         return np.where(allowed, np.float32(0), np.float32(-np.inf))

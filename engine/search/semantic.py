@@ -14,11 +14,7 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 
 Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
 
-TEXT_NATS = 112.0  # for each unit of cosine: the scale that SigLIP 2 learnt
-EXAMPLE_NATS = 40.0
-WEAK_TEXT = 0.1  # cosine
 WEAK_LABELS = 3.0  # nats: about a 5% probability
-WEAK_EXAMPLE = 0.1  # cosine, below that at which two pictures look like one scene
 EXACT_ROWS = 20_000  # up to here, exact products for all rows take no noticeable time
 _SAMPLE = 1024
 _ROWS_IN_CACHE = 256
@@ -48,10 +44,6 @@ def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) 
         np.copyto(scores, average, where=~embedded)
     refined = exact if snapshot.rows > EXACT_ROWS else None
     return Evidence(scores, exact=refined, speaks_for=None if snapshot.is_embedded else embedded, weak_below=weak_below)
-
-
-def text_evidence(snapshot: Snapshot, text: Vector) -> Evidence:
-    return similarity(snapshot, text * np.float32(TEXT_NATS), WEAK_TEXT * TEXT_NATS)
 
 
 def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:

@@ -43,7 +43,7 @@ class SimilarOptions:
     max_gap: float = 2.0  # seconds inside a segment that need not match
     weights: Weights = Weights()  # segments have their own test of what is the same footage
     algorithm: Algorithm = "graph"  # how whole videos are scored
-    semantic: Semantic = "both"  # the network's embedding, its ImageNet probabilities, or their mean
+    semantic: Semantic = "both"  # the model's embedding, its ImageNet probabilities, or their mean
     start: float = 0.0  # the part of the query video to ask about, in seconds
     end: float = math.inf
     inside: tuple[str, ...] = ()  # files, folders or globs that hold the results; any one may match

@@ -21,7 +21,7 @@ from shotfind.engine.indexing.pixel_pass import PixelPass  # noqa: F401 (loaded 
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from tests.contents import contents
 from tests.indexing.pools import ThreadPool
 
@@ -69,7 +69,7 @@ def forked(videos, folder, kill_at=-1):
 
 def main(videos, work_folder, count):
     run.ProcessPool, embed.image_encoder = ThreadPool, lambda *_: stand_in
-    Network.pinned = Network.graphs = lambda network, *_: network
+    Model.pinned = Model.graphs = lambda network, *_: network
     survey.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
     list(describe.describe(KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), True))
     lines = forked(videos, work_folder / "unbroken")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from shotfind.engine import Filters, IndexOptions, Library, Mark, Query, ShotfindError, Step
-from shotfind.engine.models.networks import Network
+from shotfind.engine.models.model import Model
 from tests.contents import contents
 
 LIGHT = IndexOptions(model="resnet18")
@@ -91,7 +91,7 @@ def test_a_model_that_cannot_be_had_leaves_the_library_as_it_was(archive, monkey
         raise ShotfindError("could not download")
 
     before = contents(archive.library.folder)
-    monkeypatch.setattr(Network, "weights", offline)
+    monkeypatch.setattr(Model, "weights", offline)
     with pytest.raises(ShotfindError, match="could not download"):
         archive.library.index(options=IndexOptions(model="resnet50", rebuild=True))
     assert contents(archive.library.folder) == before

@@ -58,6 +58,8 @@ def _show_fault(topic: str, error: ShotfindError) -> int:
 def _show_machine() -> None:
     machine = describe_machine()
     _show("device", f"{machine.device}, with {counted(machine.cores, 'core')}")
+    if machine.device_warning:
+        _show("", machine.device_warning)
     decoding = "NVDEC and the CPU" if machine.nvdec else "the CPU (no NVDEC)"
     _show("decoder", f"PyAV {machine.pyav} with FFmpeg {machine.ffmpeg}, on {decoding}")
     states = (f"{name} {'downloaded' if has else 'not downloaded'}" for name, has in machine.downloaded.items())

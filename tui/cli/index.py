@@ -9,18 +9,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from shotfind.engine import IndexOptions, IndexReport, Library, Progress, lower_priority
+from shotfind.engine import MODELS, IndexOptions, IndexReport, Library, Progress, lower_priority
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, print_json, say
 from shotfind.tui.cli.progress_line import ProgressLine
 from shotfind.tui.printable import counted, roughly
+
+_MODELS = [f"{name} ({'reads free text' if model.text else 'knows only labels'})" for name, model in MODELS.items()]
 
 
 def index(
     paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...")] = None,
     library: LibraryFolder = None,
     model: Annotated[
-        Literal["siglip2", "resnet50", "resnet18"] | None,
-        typer.Option(help="siglip2 (the default) reads free text. The ResNets are lighter, and know only labels."),
+        str | None, typer.Option(metavar="NAME", help=f"{', '.join(_MODELS)}. The first is the default.")
     ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, mps, cuda, cuda:N, cuda:N,M or cuda:all.")] = "auto",
     jobs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: up to 16.")] = None,

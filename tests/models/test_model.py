@@ -2,24 +2,25 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from shotfind.engine import IndexOptions, Library, Query, ShotfindError, Step
-from shotfind.engine.models import wordnet
-from shotfind.engine.models.devices import choose_devices
+from shotfind.engine.models import hub, wordnet
 from shotfind.engine.models.image_encoder import TorchEncoder, image_encoder, squash
-from shotfind.engine.models.networks import NETWORKS
+from shotfind.engine.models.int8 import quantize_encoder
+from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.text_encoder import text_encoder
 from tests.films import photo
 
-SIGLIP, RESNET = NETWORKS["siglip2"], NETWORKS["resnet18"]
+SIGLIP, RESNET = MODELS["siglip2"], MODELS["resnet18"]
 
 
 @pytest.fixture(scope="module")
 def pictures():
-    return np.stack([squash(photo(name)) for name in ("chelsea", "coffee")])
+    return np.stack([squash(photo(name), 224) for name in ("chelsea", "coffee")])
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +30,10 @@ def siglip_library(films, tmp_path_factory):
     return library
 
 
-@pytest.mark.parametrize(("network", "least"), [(SIGLIP, 0.985), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
-def test_the_cpu_graph_agrees_with_the_network_that_gpus_run(network, least, pictures):
-    embeddings, probabilities = image_encoder(network)(pictures)
-    exact, _ = TorchEncoder(network, "cpu")(pictures)
+@pytest.mark.parametrize(("model", "least"), [(SIGLIP, 0.985), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
+def test_the_cpu_graph_agrees_with_the_model_that_gpus_run(model, least, pictures):
+    embeddings, probabilities = image_encoder(model)(pictures)
+    exact, _ = TorchEncoder(model, "cpu")(pictures)
     assert (embeddings * exact).sum(axis=1).min() > least
     assert wordnet.label_names()[probabilities[1].argmax()] in ("espresso", "cup")
 
@@ -97,32 +98,27 @@ def test_a_batch_too_large_for_the_device_is_halved_and_one_picture_too_many_is_
         encoder(pictures)
 
 
-@pytest.mark.parametrize(
-    ("request_", "chosen"),
-    [("auto", ("cuda:0",)), ("cuda:1", ("cuda:1",)), ("cuda:all", ("cuda:0", "cuda:1")), ("cpu", ("cpu",))],
-)
-def test_one_gpu_is_taken_unless_more_are_asked_for(request_, chosen, monkeypatch):
-    monkeypatch.setattr("shotfind.engine.models.devices._accelerators", lambda: ["cuda:0", "cuda:1"])
-    assert choose_devices(request_) == chosen
-
-
-@pytest.mark.parametrize("request_", ["cuda:63", "tpu", "cuda:"])
-def test_a_device_that_is_not_there_is_refused(request_):
-    with pytest.raises(ShotfindError, match=r"no .*device"):
-        choose_devices(request_)
-
-
-def test_a_token_with_no_positive_activation_survives_quantising():
+def one_layer(name):
     import onnx
-    import onnxruntime
 
-    from shotfind.engine.models.int8 import quantize_encoder
-
-    model = onnx.parser.parse_model(
+    graph = onnx.parser.parse_model(
         '<ir_version: 10, opset_import: ["" : 20]> g (float[2, 2] x) => (float[2, 2] y)'
         " <float[2, 2] w = {1, 2, 3, 4}> { y = MatMul(x, w) }"
     )
-    model.graph.node[0].name = "/encoder/fc2/MatMul"
+    graph.graph.node[0].name = name
+    return graph
+
+
+@pytest.mark.parametrize("name", ["/blocks/fc2/MatMul", "/encoder/down_proj/MatMul"])
+def test_quantising_fails_if_the_layers_have_been_renamed(name):
+    with pytest.raises(ShotfindError, match="no layer named encoder/fc2"):
+        quantize_encoder(one_layer(name))
+
+
+def test_a_token_with_no_positive_activation_survives_quantising():
+    import onnxruntime
+
+    model = one_layer("/encoder/fc2/MatMul")
     quantize_encoder(model)
     tokens = np.float32([[0, -0.1], [900, 300]])
     (result,) = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": tokens})
@@ -131,8 +127,57 @@ def test_a_token_with_no_positive_activation_survives_quantising():
 
 def test_a_first_download_reports_its_size(tmp_path):
     program = (
-        "from shotfind.engine.models.networks import NETWORKS;"
-        "NETWORKS['resnet18'].weights(lambda done, total: print(round(done / 1e6), round(total / 1e6)))"
+        "from shotfind.engine.models.model import MODELS;"
+        "MODELS['resnet18'].weights(lambda done, total: print(round(done / 1e6), round(total / 1e6)))"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"HF_HUB_CACHE": str(tmp_path)})
     assert printed.splitlines()[-1] == b"47 47"
+
+
+def test_a_file_is_counted_once_though_xet_reports_it_on_two_bars(monkeypatch, tmp_path):
+    import huggingface_hub
+
+    def download(repo, name, revision, tqdm_class):
+        received, written = tqdm_class(total=100), tqdm_class(total=100)
+        for bar, count in ((received, 40), (written, 30), (received, 40), (written, 70)):
+            bar.update(count)
+        return tmp_path / name
+
+    listing = SimpleNamespace(siblings=[SimpleNamespace(rfilename="weights")])
+    monkeypatch.setattr(huggingface_hub.HfApi, "model_info", lambda *_, **__: listing)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda _: SimpleNamespace(size=100))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    reports = set()
+    hub.fetch("no/model", ["weights"], lambda *report: reports.add(report))
+    assert reports == {(done, 200) for done in (40, 80, 100, 140, 180, 200)}
+
+
+NEW_MODEL_RUN = """
+import sys
+from dataclasses import replace
+from shotfind.engine import MODELS, Library, Query, Step
+from shotfind.engine.models import devices
+from shotfind.tui.cli import run
+
+indexed, outside, picture = sys.argv[1:]
+MODELS["small"] = replace(MODELS["resnet18"], name="small", picture_side=160)
+assert run(["index", indexed, "--model", "small"]) == 0
+assert Library().similar(outside)
+print("found", Library().search(Query((Step(image=picture),)))[0].start)
+devices._gpu_kind = lambda: "mps"  # as on a Mac, where the GPU is tried
+assert run(["doctor"]) == 0
+print("torch" in sys.modules)
+"""
+
+
+def test_a_new_model_is_one_entry_and_even_its_first_use_leaves_torch_out_of_the_process(films, tmp_path):
+    from huggingface_hub.constants import HF_HUB_CACHE
+    from PIL import Image
+
+    Image.fromarray(photo("coffee")).save(tmp_path / "coffee.png")
+    RESNET.weights()
+    no_graphs = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "HF_HUB_CACHE": HF_HUB_CACHE}
+    command = [sys.executable, "-c", NEW_MODEL_RUN, films / "home.mp4", films / "space.mp4", tmp_path / "coffee.png"]
+    printed = subprocess.check_output(command, env=no_graphs, text=True).splitlines()
+    assert "found 3.0" in printed
+    assert printed[-1] == "False"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ def _resnet_tower(model: Model, weights: Path, attention: str) -> ImageTower:
     import torchvision
     from safetensors.torch import load_file
 
-    resnet = torchvision.models.get_model(model.name)
+    resnet = torchvision.models.get_model(json.loads((weights / "config.json").read_bytes())["architecture"])
     resnet.load_state_dict(load_file(weights / "model.safetensors"))
     classifier, resnet.fc = resnet.fc, nn.Identity()
     return ImageTower(resnet, classifier, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))

@@ -18,7 +18,7 @@ import numpy as np
 from text_recall import SECONDS_EACH, slideshow_library
 
 from shotfind.engine import Query, Step
-from shotfind.engine.search import semantic
+from shotfind.engine.search.scans import semantic
 
 SHOWN, ROUNDS, MOST_TASKS = 20, 3, 200
 ROCCHIO_NATS = (20, 40, 80)

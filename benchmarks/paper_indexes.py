@@ -25,8 +25,9 @@ from shotfind.engine import Centroid, Edge
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.descriptors.edges import LINES, line_map
 from shotfind.engine.models.model import DEFAULT_MODEL
-from shotfind.engine.search import color, edges, semantic
 from shotfind.engine.search.fusion import best_rows, fuse
+from shotfind.engine.search.rankers import color
+from shotfind.engine.search.scans import edges, semantic
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.snapshot import Snapshot
 

@@ -6,7 +6,7 @@ from numba import njit
 from shotfind.engine import Centroid
 from shotfind.engine.descriptors import lab
 from shotfind.engine.descriptors.signature import RADIUS, SCALE, ZERO
-from shotfind.engine.search.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
+from shotfind.engine.search.scans.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
 from shotfind.engine.store.columns import BLOCK
 
 WEIGHTS = np.array([PICTURE_SPAN, PICTURE_SPAN, LIGHTNESS_WEIGHT, 1, 1, PICTURE_SPAN])

@@ -24,8 +24,8 @@ import synthetic
 from shotfind.engine import Centroid, Filters, Library, Query, Step
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.models.text_encoder import text_encoder
-from shotfind.engine.search import semantic
 from shotfind.engine.search.fusion import best_rows, fuse
+from shotfind.engine.search.scans import semantic
 
 TOP = 100
 TEXTS = [
@@ -109,11 +109,11 @@ def plain_sketch_ms(snapshot):
 def text_scan(library, exact_vectors):
     """A scan with its shortlist rescored, against the float32 vectors that the library was quantised from."""
     view = library._view()
-    snapshot, barrier = view.snapshot, np.zeros(view.snapshot.rows, np.float32)
+    snapshot, filter_scores = view.snapshot, np.zeros(view.snapshot.rows, np.float32)
     queries = [embedding.rotate(text_encoder(view.recipe.model)(text)) for text in TEXTS]
 
     def best(query):
-        scores = fuse([(1, semantic.similarity(snapshot, query))], barrier, TOP)
+        scores = fuse([(1, semantic.similarity(snapshot, query))], filter_scores, TOP)
         rows = best_rows(scores, TOP)
         return rows[np.argsort(-scores[rows])[:TOP]]
 

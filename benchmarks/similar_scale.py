@@ -33,7 +33,7 @@ def timed(library, path, mode="videos"):
 
 def exhaustive(library, path, videos):
     """The best videos of each part of the library, compared in full, and then the best of those."""
-    with patch.multiple(neighbours, EXACT_ROWS=np.inf, LINKED_VIDEOS=VIDEOS):
+    with patch.multiple(neighbours, EXACT_ROWS=np.inf, PAIRED_VIDEOS=VIDEOS):
         parts = [tuple(map(str, videos[first : first + 1000])) for first in range(0, len(videos), 1000)]
         best = [match.video for part in parts for match in library.similar(path, SimilarOptions(inside=part))]
         return library.similar(path, SimilarOptions(top=TOP, inside=tuple(map(str, best))))

@@ -3,25 +3,23 @@
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.examples import example_picture
 from shotfind.engine.export.clip import Clip, read_clips
 from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export_clips
 from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
-from shotfind.engine.machine import describe_machine
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
-from shotfind.engine.models.devices import lower_priority
+from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.paths import resolve
-from shotfind.engine.search.meaning import Meaning
-from shotfind.engine.search.query import (
+from shotfind.engine.search.query.query import (
     MAX_CENTROIDS,
     MAX_EDGE_POINTS,
     MAX_IMPORTANCE,
     MAX_STEPS,
     MAX_TEXT_LENGTH,
+    MODALITY_NAMES,
     Centroid,
     Color,
     ColorModel,
@@ -34,8 +32,9 @@ from shotfind.engine.search.query import (
     Query,
     Step,
 )
-from shotfind.engine.search.query_file import is_url, read_queries, read_query, write_query
-from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.search.query.query_file import is_url, read_queries, read_query, write_query
+from shotfind.engine.search.rankers.example import example_picture
+from shotfind.engine.search.results import Hit, Meaning, Results
 from shotfind.engine.similar.feedback import WeightFeedback
 from shotfind.engine.similar.options import DESCRIPTORS, Algorithm, Mode, Semantic, SimilarOptions, Weights
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
@@ -52,6 +51,7 @@ __all__ = [
     "MAX_IMPORTANCE",
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
+    "MODALITY_NAMES",
     "MODELS",
     "Algorithm",
     "Centroid",

@@ -15,11 +15,10 @@ import platformdirs
 
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.examples import embed_picture
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.paths import resolve
-from shotfind.engine.search.query import Centroid, Query, Step
+from shotfind.engine.search.query.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
@@ -115,7 +114,8 @@ class Library:
             snapshot = Snapshot(self._catalogue())
             recipe = Recipe.from_json(snapshot.recipe)
             kept_until = time.monotonic() + snapshot.rows * _SNAPSHOT_SECONDS_A_ROW
-            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model, embed_picture), kept_until)
+            self._finder = None  # or it would keep the old snapshot's files open
+            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model), kept_until)
             return True
 
     def summary(self) -> Summary:
@@ -163,7 +163,7 @@ class Library:
 
     def _changed(self) -> None:
         with self._lock:
-            self._latest = None
+            self._latest = self._finder = None
 
     def _catalogue(self) -> Catalogue:
         with self._lock:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shotfind.engine import MAX_IMPORTANCE, Filters, Frame, Progress, Summary
+from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Filters, Frame, Progress, Summary
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
-from shotfind.tui.state.draft import MODALITY_NAMES, Draft, without
+from shotfind.tui.state.draft import Draft, without
 
 _STAGES = {
     "scan": "looking for videos",

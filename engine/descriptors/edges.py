@@ -71,9 +71,9 @@ def line_map(pieces: Pieces) -> Floats:
     return np.asarray(_shares(across, OFFSETS).transpose(1, 0, 2) @ halves.transpose(1, 2, 0)).ravel()
 
 
-def _shares(places: Floats, bins: int) -> Floats:
-    """(bins, ...): each place from -0.5 to 0.5, split between the two nearest bins."""
-    position = np.clip((places + 0.5) * bins - 0.5, 0, bins - 1)
+def _shares(coordinates: Floats, bins: int) -> Floats:
+    """(bins, ...): each coordinate from -0.5 to 0.5, split between the two nearest bins."""
+    position = np.clip((coordinates + 0.5) * bins - 0.5, 0, bins - 1)
     return _tent(np.subtract.outer(np.arange(bins, dtype=np.float32), position))
 
 

@@ -1,4 +1,4 @@
-"""A model's embedding (the thesis's DeCAF vector, §6.2) in one byte for each dimension.
+"""A model's embedding (the thesis's DeCAF vector, §6.2) in one byte for each dimension, and its likeliest labels.
 
 A fixed rotation first spreads the few large dimensions over all, so nothing has to be fitted to a library.
 The bytes are stored as two planes of nibbles: a scan reads only the high one, and a shortlist both.
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 COLUMNS = ("embedding_high", "embedding_low", "embedding_scale")
+LABELS_KEPT = 5
 MIDDLE = 127.5  # the byte that stands for zero
 
 
@@ -50,6 +51,12 @@ def products(codes: Codes, vector: NDArray[np.float32]) -> NDArray[np.float32]:
     """`decode(*codes) @ vector`, in which equal rows give equal results wherever they lie."""
     sums = np.einsum("ij,j->i", _levels(codes.high, codes.low), vector)
     return np.asarray((sums - np.float32(MIDDLE) * vector.sum()) * codes.scale)
+
+
+def top_labels(probabilities: NDArray[np.float32]) -> tuple[NDArray[np.uint16], NDArray[np.float16]]:
+    """From (n, 1000) probabilities to (n, 5) ImageNet labels and theirs, likeliest first (thesis §6.3.2)."""
+    labels = np.argsort(-probabilities, axis=1, kind="stable")[:, :LABELS_KEPT]
+    return labels.astype(np.uint16), np.take_along_axis(probabilities, labels, axis=1).astype(np.float16)
 
 
 def _levels(high: NDArray[np.uint8], low: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -26,7 +26,7 @@ def cuts_by_embedding(
 
 
 def jump(clip: NDArray[np.uint8]) -> int:
-    """After how many tenths of a second the picture suddenly changes; 0 if it does not. It places a cut."""
+    """After how many tenths of a second the picture suddenly changes; 0 if it does not. It times a cut."""
     steps = np.abs(np.diff(clip.astype(np.int16), axis=0)).mean(axis=(1, 2))
     return int(steps.argmax()) + 1 if steps.max() > 8 + 2 * np.sort(steps)[-3] else 0
 

@@ -23,6 +23,9 @@ SHAPE = (MAX_REGIONS, 9)
 SCALE = np.array([255, 255, 2, 1, 1, 255, 255, 255, 255], np.float32)
 ZERO = np.array([0, 0, 0, 128, 128, 0, 0, 0, 0], np.float32)
 
+DOMINANT_SHAPE = (5, 4)  # red, green, blue and share of 255; largest first, then rows of zeros
+_SAME_COLOR = 5.0  # Lab distance
+
 
 class Region(NamedTuple):
     """The circle that stands for a region has the region's area, in a picture of 1 by 1."""
@@ -34,7 +37,7 @@ class Region(NamedTuple):
 
 
 def describe(picture: NDArray[np.uint8], parameters: SignatureParameters) -> NDArray[np.uint8]:
-    """Cluster the picture's pixels by place and colour (thesis §5.1.1)."""
+    """Cluster the picture's pixels by position and colour (thesis §5.1.1)."""
     from shotfind.engine.descriptors.adaptive_kmeans import cluster
 
     points = _points(picture, side=math.isqrt(parameters.pixels))
@@ -68,6 +71,27 @@ def regions(signature: NDArray[np.uint8]) -> list[Region]:
         Region(fields[X], fields[Y], tuple(color), fields[RADIUS])
         for fields, color in zip(values.tolist(), colors, strict=True)
     ]
+
+
+def dominant_colors(signature: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The five colours that paint the timeline: the regions pooled by colour, wherever they lie."""
+    values = decode(signature)
+    colors, areas = values[:, L : B + 1], values[:, RADIUS] ** 2
+    distances = np.linalg.norm(colors[:, None] - colors, axis=2)
+    seeds = [0]
+    while len(seeds) < DOMINANT_SHAPE[0]:
+        gaps = distances[seeds].min(axis=0)
+        if gaps.max() < _SAME_COLOR:
+            break
+        # The next seed is the region that takes most error away.
+        gains = np.maximum(gaps**2 - distances**2, 0) @ areas
+        seeds.append(int(np.argmax(gains * (gaps >= _SAME_COLOR))))
+    pools = (distances[seeds].argmin(axis=0) == np.arange(len(seeds))[:, None]) * areas  # (seeds, regions)
+    shares = pools.sum(axis=1)
+    rows = np.column_stack([lab.to_rgb(pools @ colors / shares[:, None]), np.rint(255 * shares / shares.sum())])
+    dominant = np.zeros(DOMINANT_SHAPE, np.uint8)
+    dominant[: len(seeds)] = rows[np.argsort(-shares, kind="stable")]
+    return dominant
 
 
 def _points(picture: NDArray[np.uint8], side: int) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shotfind.engine.descriptors import color_grid, dominant, edges, hsv, motion, scenes, sift, signature, thumbnail
+from shotfind.engine.descriptors import color_grid, edges, histograms, scenes, sift, signature, thumbnail
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.lane import current_lane
 from shotfind.engine.indexing.recipe import Recipe
@@ -85,10 +85,10 @@ def _descriptors(frame: KeyFrame, recipe: Recipe) -> dict[str, Any]:
     return {
         "time": np.float64(frame.time),
         "signature": regions,
-        "dominant": dominant.describe(regions),
+        "dominant": signature.dominant_colors(regions),
         "edges": edges.describe(frame.picture),
-        "hsv": hsv.describe(frame.picture),
+        "hsv": histograms.hsv(frame.picture),
         "sift": sift.describe(frame.picture),
-        "motion": np.zeros(motion.SHAPE, np.uint8) if frame.clip is None else motion.describe(frame.clip),
+        "motion": np.zeros(histograms.MOTION_SHAPE, np.uint8) if frame.clip is None else histograms.motion(frame.clip),
         "jump": np.uint8(0 if frame.clip is None else scenes.jump(frame.clip)),
     }

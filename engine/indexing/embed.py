@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors import embedding, labels
+from shotfind.engine.descriptors import embedding
 from shotfind.engine.indexing import chunks
 from shotfind.engine.models.image_encoder import image_encoder, squash
 from shotfind.engine.models.model import Model
@@ -44,6 +44,6 @@ def spooled_pictures(path: Path) -> list[bytes] | None:
 
 
 def _columns(embeddings: NDArray[np.float32], probabilities: NDArray[np.float32]) -> chunks.Chunk:
-    label, probability = labels.describe(probabilities)
+    label, probability = embedding.top_labels(probabilities)
     columns = *embedding.encode(embedding.rotate(embeddings)), label, probability
     return dict(zip((*embedding.COLUMNS, "label", "label_probability"), columns, strict=True))

@@ -1,4 +1,4 @@
-"""The processors that may be used."""
+"""What this machine has: its cores, and the GPUs that work."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ import os
 import platform
 import re
 import sys
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.models import hub
 from shotfind.engine.models.child_process import call_in_child
+from shotfind.engine.models.model import MODELS
 
 CUDA_DRIVER = "libcuda.so.1"
 
@@ -66,3 +69,31 @@ def _gpu_kind() -> str | None:
     except OSError:
         return None
     return "cuda"
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: str  # the one that `auto` chooses
+    device_warning: str  # why a GPU that is there is not used, or empty
+    cores: int
+    pyav: str
+    ffmpeg: str
+    nvdec: bool  # there is a CUDA device, and this FFmpeg can decode on one
+    downloaded: dict[str, bool]  # by model name
+
+
+def describe_machine() -> Machine:
+    """Asking downloads and creates nothing."""
+    import av
+    from av.codec.hwaccel import hwdevices_available
+
+    (device,), warning = choose_devices("auto")
+    return Machine(
+        device=device,
+        device_warning=warning,
+        cores=allowed_cores(),
+        pyav=av.__version__,
+        ffmpeg=av.ffmpeg_version_info,
+        nvdec=device.startswith("cuda") and "cuda" in hwdevices_available(),
+        downloaded={name: bool(hub.cached(model.repo, model.files)) for name, model in MODELS.items()},
+    )

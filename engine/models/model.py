@@ -50,7 +50,7 @@ class Model:
     @property
     def label_vectors(self) -> Path:
         """For a model that reads text: its vectors for the ImageNet classes, from scripts/label_vectors.py."""
-        return Path(__file__).with_name(f"{self.name}_labels.npy")
+        return Path(__file__).parent / "data" / f"{self.name}_labels.npy"
 
     def weights(self, on_download: hub.OnDownload | None = None) -> Path:
         return hub.fetch(self.repo, self.files, on_download, self.revision)

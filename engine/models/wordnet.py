@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-SYNSETS_FILE = Path(__file__).with_name("wordnet_synsets.txt")
-NOUNS_FILE = Path(__file__).with_name("wordnet_nouns.gz")
+SYNSETS_FILE = Path(__file__).parent / "data" / "wordnet_synsets.txt"
+NOUNS_FILE = Path(__file__).parent / "data" / "wordnet_nouns.gz"
 LABELS = 1000
 LONGEST_COMPOUND = 5  # words
 
@@ -43,12 +43,12 @@ STOP_WORDS = frozenset(
 class Synset(NamedTuple):
     id: str  # as ImageNet writes it: n02099601
     name: str
-    hypernyms: tuple[int, ...]  # places in `synsets()`
+    hypernyms: tuple[int, ...]  # indexes in `synsets()`
 
 
 class Noun(NamedTuple):
     word: str
-    doubts: dict[int, int]  # by place in `synsets()`: how many times the belief in that meaning is halved
+    doubts: dict[int, int]  # by index in `synsets()`: how many times the belief in that meaning is halved
 
 
 @cache
@@ -103,9 +103,9 @@ def _base_forms(phrase: str) -> Iterator[str]:
 
 def _look_up(noun: str) -> Iterator[tuple[int, int]]:
     lines, key = _noun_lines(), noun + "\t"
-    place = bisect_left(lines, key)
-    if place < len(lines) and lines[place].startswith(key):
-        for meaning in lines[place].removeprefix(key).split():
+    index = bisect_left(lines, key)
+    if index < len(lines) and lines[index].startswith(key):
+        for meaning in lines[index].removeprefix(key).split():
             synset, doubt = meaning.split(":")
             yield int(synset), int(doubt)
 

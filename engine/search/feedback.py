@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.search import semantic
-from shotfind.engine.search.evidence import Scores
-from shotfind.engine.search.fusion import best_rows
+from shotfind.engine.search.fusion import Scores, best_rows
 from shotfind.engine.search.merging import best_of_scenes
+from shotfind.engine.search.query.query import Step
+from shotfind.engine.search.rankers.ranker import Explanation, cached, embedded_rows
+from shotfind.engine.search.scans import semantic
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SHOWN = 20  # hits that the user is taken to have chosen from
 SHARPNESS = 25.0  # nats for each unit of cosine: how surely they choose the nearest
 PULL = 8.0  # nats for each unit of cosine, which order the frames that a mark explains equally well
 POOL = 2048  # rows that are revised, by the query's score, and as many again by nearness to the marks
-_LEAST_DOUBT = 1e-4  # that a frame which looks just like a further one is wanted after all
+_LEAST_DOUBT = 1e-4  # the chance that a frame which looks just like a further one is wanted after all
 
 
 class Feedback(NamedTuple):
@@ -30,8 +31,25 @@ class Feedback(NamedTuple):
     nearness: Scores  # of every row: its cosines with the closer frames, less those with the further ones
 
 
+class FeedbackReader:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._nearness = cached(_nearness, snapshot)
+
+    def read(self, step: Step, explanation: Explanation) -> Feedback | None:
+        closer, further = (embedded_rows(self._snapshot, frames, explanation) for frames in (step.closer, step.further))
+        if not len(closer) + len(further):
+            return None
+        return Feedback(closer, further, self._nearness(tuple(closer), tuple(further)))
+
+
+def _nearness(snapshot: Snapshot, *marked: tuple[int, ...]) -> Scores:
+    toward, away = (semantic.vectors(snapshot, np.array(rows, np.int64)).sum(axis=0) for rows in marked)
+    return semantic.similarity(snapshot, toward - away).scores
+
+
 def revise(snapshot: Snapshot, scores: Scores, feedback: Feedback, weight: float) -> Scores:
-    """What was on show at each mark is found again, as the best hits under the marks before it."""
+    """The scores after each mark in turn. The hits on show at a mark are taken to be the best before it."""
     usable = np.where(snapshot.embedded, scores, np.float32(-np.inf))
     pulled = usable + np.float32(weight * SHARPNESS) * feedback.nearness
     pool = np.union1d(best_rows(usable, POOL), best_rows(pulled, POOL))

@@ -7,13 +7,35 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
-from shotfind.engine.search.query import Filters
-from shotfind.engine.search.rankers import Rankers
+from shotfind.engine.search.fusion import Scores
+from shotfind.engine.search.query.query import Filters
+from shotfind.engine.search.rankers.ranker import cached, row_of
+from shotfind.engine.search.scans import semantic
 from shotfind.engine.store.snapshot import Snapshot
 
 
-def allowed_rows(snapshot: Snapshot, filters: Filters, rankers: Rankers, alike: float) -> NDArray[np.bool_]:
+class RowFilter:
+    def __init__(self, snapshot: Snapshot, model: Model) -> None:
+        self._snapshot = snapshot
+        self._scenes_like = cached(_scenes_like, snapshot, model.alike, size=64)
+
+    def scores(self, filters: Filters, left_out: frozenset[int]) -> Scores:
+        """0 for the rows that the filters allow, and -inf for the others and for those of the videos `left_out`."""
+        snapshot = self._snapshot
+        allowed = snapshot.rows_of(_allowed_videos(snapshot, filters))
+        for frame in filters.excluded_scenes:
+            if snapshot.video_of(frame.video) is not None:
+                allowed &= ~self._scenes_like(row_of(snapshot, frame))
+        if filters.inverted:
+            allowed = snapshot.live & ~allowed
+        for video in left_out:
+            allowed[snapshot.first_rows[video] : snapshot.end_rows[video]] = False
+        return np.where(allowed, np.float32(0), np.float32(-np.inf))
+
+
+def _allowed_videos(snapshot: Snapshot, filters: Filters) -> NDArray[np.bool_]:
     videos = np.ones(len(snapshot.video_ids), bool)
     if filters.inside:
         videos &= snapshot.videos_named(path_matcher(filters.inside, snapshot.roots))
@@ -22,14 +44,7 @@ def allowed_rows(snapshot: Snapshot, filters: Filters, rankers: Rankers, alike: 
             videos[video] = False
     if filters.recorded_from or filters.recorded_until:
         videos &= _recorded_between(snapshot, filters.recorded_from or date.min, filters.recorded_until or date.max)
-    rows = snapshot.rows_of(videos)
-    for frame in filters.excluded_scenes:
-        if snapshot.video_of(frame.video) is not None:
-            row = rankers.row_of(frame)
-            similar = (rankers.like(row).scores >= alike) & snapshot.embedded
-            similar[row] = True
-            rows &= ~_whole_scenes(snapshot, similar)
-    return snapshot.live & ~rows if filters.inverted else rows
+    return videos
 
 
 def _recorded_between(snapshot: Snapshot, first: date, last: date) -> NDArray[np.bool_]:
@@ -42,6 +57,10 @@ def _recorded_between(snapshot: Snapshot, first: date, last: date) -> NDArray[np
     return np.isin(snapshot.video_ids, np.array(found, np.int64))
 
 
-def _whole_scenes(snapshot: Snapshot, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _scenes_like(snapshot: Snapshot, alike: float, row: int) -> NDArray[np.bool_]:
+    """The rows of this row's scene, and of every scene that has a key-frame within the cosine `alike` of it."""
+    cosines = semantic.similarity(snapshot, semantic.vectors(snapshot, np.array([row]))[0]).scores
+    rows = (cosines >= alike) & snapshot.embedded
+    rows[row] = True
     starts = snapshot.scene_starts
     return np.repeat(np.logical_or.reduceat(rows, starts[:-1]), np.diff(starts))

@@ -1,27 +1,45 @@
-"""Late fusion (thesis §6.4.2)."""
+"""Evidence, and its late fusion (thesis §6.4.2)."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.search.evidence import Evidence, Scores
 from shotfind.engine.store.snapshot import Rows
 
 SHORTLIST = 1024  # the fewest rows whose estimates are replaced by exact scores
 
+Scores = NDArray[np.float32]  # one for each row; -inf rules a row out
 
-def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores, top: int) -> Scores:
-    """The weighted sum (eq. 6.2), on top of `barrier`: 0 for the rows allowed, and -inf for the others."""
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What one part of a query says about every key-frame.
+
+    Scores are log-likelihood ratios in nats, so that the parts can be added up.
+    """
+
+    scores: Scores
+    _: KW_ONLY
+    exact: Callable[[Rows], Scores] | None = None  # for a shortlist, where `scores` are estimates
+    matches: NDArray[np.bool_] | None = None  # the rows that this evidence alone can make hits; None is all
+    only_against: bool = False  # it lowers scores, and makes no row a hit
+    weak_below: float = -np.inf  # a best hit that scores less is called a weak match
+    splits: Rows | None = None  # rows that begin a hit of their own, even inside a scene
+
+
+def fuse(parts: Sequence[tuple[float, Evidence]], filter_scores: Scores, top: int) -> Scores:
+    """The weighted sum (eq. 6.2), on top of `filter_scores`: 0 for the rows allowed, and -inf for the others."""
     weighted = (part.scores if weight == 1 else np.float32(weight) * part.scores for weight, part in parts)
-    total = barrier + next(weighted, np.float32(0))
+    total = filter_scores + next(weighted, np.float32(0))
     for scores in weighted:
         total += scores
-    if (spoken_for := _spoken_for([evidence for _, evidence in parts])) is not None:
-        np.copyto(total, -np.inf, where=~spoken_for)
+    if (matched := _matched_rows([evidence for _, evidence in parts])) is not None:
+        np.copyto(total, -np.inf, where=~matched)
     if any(evidence.exact for _, evidence in parts):
         rows = best_rows(total, max(SHORTLIST, 3 * top))
         total[rows] = sum(np.float32(weight) * score_exactly(evidence, rows) for weight, evidence in parts)
@@ -30,6 +48,12 @@ def fuse(parts: Sequence[tuple[float, Evidence]], barrier: Scores, top: int) -> 
 
 def score_exactly(evidence: Evidence, rows: Rows) -> Scores:
     return evidence.exact(rows) if evidence.exact else evidence.scores[rows]
+
+
+def scaled_to_unit(scores: Scores, live: NDArray[np.bool_]) -> Scores:
+    """The thesis's scale (eq. 5.6): 0 for the worst of the `live` rows, and 1 for the best."""
+    counted = scores[live]
+    return np.asarray((scores - counted.min()) / max(np.ptp(counted), np.float32(1e-9)))
 
 
 def best_rows(scores: Scores, count: int) -> Rows:
@@ -56,9 +80,9 @@ def leading_rows(scores: Scores, count: int) -> Rows:
     return np.flatnonzero(scores > -np.inf)
 
 
-def _spoken_for(parts: Sequence[Evidence]) -> NDArray[np.bool_] | None:
-    """The rows for which some part has something to say; None is all."""
-    masks = [evidence.speaks_for for evidence in parts if not evidence.only_against]
+def _matched_rows(parts: Sequence[Evidence]) -> NDArray[np.bool_] | None:
+    """The rows that some part matches; None is all."""
+    masks = [evidence.matches for evidence in parts if not evidence.only_against]
     if not masks or any(mask is None for mask in masks):
         return None
     return reduce(np.logical_or, [mask for mask in masks if mask is not None])

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.search.evidence import Scores
-from shotfind.engine.search.fusion import leading_rows
+from shotfind.engine.search.fusion import Scores, leading_rows
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 _ROWS_A_SCENE = 8  # a first guess
@@ -24,7 +23,7 @@ def best_of_scenes(snapshot: Snapshot, scores: Scores, scene_starts: Rows, top: 
         wanted = len(rows) * 4
 
 
-def archive(snapshot: Snapshot, allowed: NDArray[np.bool_], top: int) -> Rows:
+def list_scenes(snapshot: Snapshot, allowed: NDArray[np.bool_], top: int) -> Rows:
     """The middle rows of the first `top` scenes, by path and time. Blank scenes come last."""
     starts = snapshot.scene_starts
     middles = (starts[:-1] + starts[1:] - 1) // 2

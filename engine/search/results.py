@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
-from shotfind.engine.search.meaning import Meaning
-from shotfind.engine.search.query import Frame
+from shotfind.engine.search.query.query import Frame
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,16 @@ class Hit:
     @property
     def frame(self) -> Frame:
         return Frame(self.video, self.time)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """One thing that a word of the query may mean, as the library knows it (thesis §6.3.2)."""
+
+    id: str  # the WordNet synset that is searched for
+    word: str  # as in the query
+    name: str
+    belief: float = 1.0  # less for a rare sense of the word, and for one that had to be generalised
 
 
 @dataclass(frozen=True)

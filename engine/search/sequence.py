@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.compiler import njit
-from shotfind.engine.search.evidence import Scores
+from shotfind.engine.search.fusion import Scores
 from shotfind.engine.store.snapshot import Rows
 
 _SLACK = 0.05  # seconds: at 29.97 frames a second, key-frames are not exactly a second apart
@@ -20,19 +20,19 @@ def chain(
     videos: tuple[Rows, Rows],
     within: tuple[float, float],
 ) -> tuple[Scores, list[NDArray[np.int32]]]:
-    """The mean score of the best sequence from each row, and for each later step, the row that follows a row."""
-    best, links = steps[-1], []
+    """The mean score of the best sequence from each row, and for each later step, every row's successor."""
+    best, successors = steps[-1], []
     for scores in reversed(steps[:-1]):
-        onward, link = np.full(len(times), -np.inf, np.float32), np.zeros(len(times), np.int32)
-        _best_followers(best, times, *videos, within[0] - _SLACK, within[1] + _SLACK, onward, link)
+        onward, successor = np.full(len(times), -np.inf, np.float32), np.zeros(len(times), np.int32)
+        _best_successors(best, times, *videos, within[0] - _SLACK, within[1] + _SLACK, onward, successor)
         onward += scores
         best = onward
-        links.append(link)
-    return best / np.float32(len(steps)), links[::-1]
+        successors.append(successor)
+    return best / np.float32(len(steps)), successors[::-1]
 
 
 @njit(cache=True, nogil=True)
-def _best_followers(
+def _best_successors(
     scores: Scores,
     times: NDArray[np.float64],
     first_rows: Rows,
@@ -40,7 +40,7 @@ def _best_followers(
     least: float,
     most: float,
     out: Scores,
-    link: NDArray[np.int32],
+    successor: NDArray[np.int32],
 ) -> None:
     """A sliding maximum: `queue[head:tail]` holds the window's rows that no later one beats."""
     queue = np.empty(np.max(end_rows - first_rows), np.int32)
@@ -57,4 +57,4 @@ def _best_followers(
             while head < tail and (queue[head] <= row or times[queue[head]] - times[row] < least):
                 head += 1
             if head < tail:
-                out[row], link[row] = scores[queue[head]], queue[head]
+                out[row], successor[row] = scores[queue[head]], queue[head]

@@ -1,4 +1,4 @@
-"""Links in time: where they lie in the query and in the library, and which of them keep step."""
+"""When pairs of key-frames lie in the query and in the library, and which of them share an offset."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.similar.neighbours import Links
+from shotfind.engine.similar.neighbours import Pairs
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -17,9 +17,9 @@ _SAMPLE = 10_000  # rows
 
 
 class Stretch(NamedTuple):
-    """A result, before it has a file's name: links to one video, in the query's order."""
+    """A result, before it has a file's name: pairs to one video, in the query's order."""
 
-    links: Links
+    pairs: Pairs
     score: float
     start: float
     end: float
@@ -30,32 +30,32 @@ class Stretch(NamedTuple):
 class Alignment:
     def __init__(self, snapshot: Snapshot, query: QueryVideo) -> None:
         self.snapshot, self.query = snapshot, query
-        self.holds: Seconds = query.ends - query.times  # how long each query key-frame stands for
+        self.durations: Seconds = query.ends - query.times  # how long each query key-frame stands for
 
-    def offsets(self, links: Links) -> Seconds:
-        """How much later each link is in its video than in the query."""
-        return np.asarray(self.snapshot.take("time", links.rows) - self.query.times[links.frames])
+    def offsets(self, pairs: Pairs) -> Seconds:
+        """How much later each pair is in its video than in the query."""
+        return np.asarray(self.snapshot.take("time", pairs.rows) - self.query.times[pairs.frames])
 
-    def diagonals(self, links: Links) -> Rows:
-        """A number that links share when they are in one video at one offset, to the nearest key-frame."""
-        return links.videos * 2**32 + np.rint(self.offsets(links) / self._spacing).astype(np.int64)
+    def diagonals(self, pairs: Pairs) -> Rows:
+        """A number that pairs share when they are in one video at one offset, to the nearest key-frame."""
+        return pairs.videos * 2**32 + np.rint(self.offsets(pairs) / self._spacing).astype(np.int64)
 
-    def in_step(self, links: Links, score: float) -> Stretch:
-        """Links of one diagonal, as spans of equal length. The pair most alike in texture sets the offset."""
-        offset = self.offsets(links)[links.cosines[1].argmax()]
-        first = max(self.query.times[links.frames[0]], -offset)
-        last = min(self._query_end(links), self.snapshot.durations[links.videos[0]] - offset)
-        return Stretch(links, score, first + offset, max(first, last) + offset, first, max(first, last))
+    def at_one_offset(self, pairs: Pairs, score: float) -> Stretch:
+        """Pairs of one diagonal, as spans of equal length. The pair most alike in texture sets the offset."""
+        offset = self.offsets(pairs)[pairs.cosines[1].argmax()]
+        first = max(self.query.times[pairs.frames[0]], -offset)
+        last = min(self._query_end(pairs), self.snapshot.durations[pairs.videos[0]] - offset)
+        return Stretch(pairs, score, first + offset, max(first, last) + offset, first, max(first, last))
 
-    def in_any_order(self, links: Links, score: float) -> Stretch:
-        """Links of one video, with the spans that enclose them."""
-        times = self.snapshot.take("time", links.rows)
-        end = min(times.max() + self._spacing, self.snapshot.durations[links.videos[0]])
-        query_start = self.query.times[links.frames[0]]
-        return Stretch(links, score, times.min(), max(end, times.max()), query_start, self._query_end(links))
+    def enclosing(self, pairs: Pairs, score: float) -> Stretch:
+        """Pairs of one video, with the spans that enclose them."""
+        times = self.snapshot.take("time", pairs.rows)
+        end = min(times.max() + self._spacing, self.snapshot.durations[pairs.videos[0]])
+        query_start = self.query.times[pairs.frames[0]]
+        return Stretch(pairs, score, times.min(), max(end, times.max()), query_start, self._query_end(pairs))
 
-    def _query_end(self, links: Links) -> float:
-        return float(self.query.times[links.frames[-1]] + self.holds[links.frames[-1]])
+    def _query_end(self, pairs: Pairs) -> float:
+        return float(self.query.times[pairs.frames[-1]] + self.durations[pairs.frames[-1]])
 
     @cached_property
     def _spacing(self) -> float:

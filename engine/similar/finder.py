@@ -16,14 +16,14 @@ from shotfind.engine.paths import path_matcher
 from shotfind.engine.similar import graph, segments
 from shotfind.engine.similar.alignment import Alignment, Stretch
 from shotfind.engine.similar.compilation import compile_pieces
-from shotfind.engine.similar.neighbours import Links, Neighbours, Reach, similarities, weighted
+from shotfind.engine.similar.neighbours import Criteria, Neighbours, Pairs, similarities, weighted
 from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
-NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 512}  # a run needs all its links, so those reach further
+NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 512}  # a run breaks at a missing pair, so it needs more
 SUMMARY_FRAMES = 256  # whole videos are compared by at most this many key-frames, evenly spread
 
 
@@ -48,23 +48,23 @@ class SimilarFinder:
     def _stretches(
         self, query: QueryVideo, frames: Rows, allowed: NDArray[np.bool_], options: SimilarOptions
     ) -> Iterable[Stretch]:
-        reach = Reach(allowed, options.weights, options.semantic, NEIGHBOURS[options.mode], options.top)
+        criteria = Criteria(allowed, options.weights, options.semantic, NEIGHBOURS[options.mode], options.top)
         if options.mode == "segments":
-            reach = replace(reach, weights=segments.WEIGHTS, semantic="embedding")
+            criteria = replace(criteria, weights=segments.WEIGHTS, semantic="embedding")
         if options.mode == "videos":
             frames = frames[:: max(1, math.ceil(len(frames) / SUMMARY_FRAMES))]
-        links = self._neighbours.links(query, frames, reach)
+        pairs = self._neighbours.pairs(query, frames, criteria)
         if options.mode == "compile":  # a piece that could not be shown would leave a hole
-            usable = [video for video in np.unique(links.videos) if best_copy(self.snapshot.copies(video))]
-            links = links[np.isin(links.videos, usable)]
-        if not len(links):
+            usable = [video for video in np.unique(pairs.videos) if best_copy(self.snapshot.copies(video))]
+            pairs = pairs[np.isin(pairs.videos, usable)]
+        if not len(pairs):
             return ()
         alignment = Alignment(self.snapshot, query)
         if options.mode == "segments":
-            return segments.segments(alignment, links, options)
+            return segments.segments(alignment, pairs, options)
         if options.mode == "compile":
-            return compile_pieces(alignment, links, options.weights)
-        return _whole_videos(alignment, links, frames, options)
+            return compile_pieces(alignment, pairs, options.weights)
+        return _whole_videos(alignment, pairs, frames, options)
 
     def _allowed(self, query: QueryVideo, wanted: Callable[[str], bool] | None) -> NDArray[np.bool_]:
         """The videos that may be results."""
@@ -77,12 +77,12 @@ class SimilarFinder:
     def _matches(
         self, query: QueryVideo, stretches: Iterable[Stretch], wanted: Callable[[str], bool]
     ) -> Iterator[Match]:
-        for links, score, start, end, query_start, query_end in stretches:
-            if copy := best_copy(self.snapshot.copies(int(links.videos[0])), wanted):
-                times = query.times[links.frames], self.snapshot.take("time", links.rows)
-                pairs = map(Pair._make, np.vstack([*times, similarities(links.cosines)]).T.tolist())
+        for pairs, score, start, end, query_start, query_end in stretches:
+            if copy := best_copy(self.snapshot.copies(int(pairs.videos[0])), wanted):
+                times = query.times[pairs.frames], self.snapshot.take("time", pairs.rows)
+                listed = map(Pair._make, np.vstack([*times, similarities(pairs.cosines)]).T.tolist())
                 spans = float(start), float(end), float(query_start), float(query_end)
-                yield Match(copy[0], float(score), *spans, tuple(pairs), offline=copy[1])
+                yield Match(copy[0], float(score), *spans, tuple(listed), offline=copy[1])
 
     def _without_missing_motion(self, options: SimilarOptions) -> SimilarOptions:
         if self.snapshot.recipe["sampling"]["motion"]:
@@ -98,15 +98,15 @@ class SimilarFinder:
             yield "the model has not reached every video yet: those are compared by their pixels alone"
 
 
-def _whole_videos(alignment: Alignment, links: Links, frames: Rows, options: SimilarOptions) -> Iterator[Stretch]:
+def _whole_videos(alignment: Alignment, pairs: Pairs, frames: Rows, options: SimilarOptions) -> Iterator[Stretch]:
     """Best first, and then by path. Scores are divided by the query's length, so a graph's is at most 1."""
-    steps, scores = np.searchsorted(frames, links.frames), weighted(links.cosines, options.weights).astype(float)
+    steps, scores = np.searchsorted(frames, pairs.frames), weighted(pairs.cosines, options.weights).astype(float)
     if options.algorithm == "sum":
-        videos, totals = graph.weighted_sum(links.videos, scores)
+        videos, totals = graph.weighted_sum(pairs.videos, scores)
     else:
         paths = graph.base_paths if options.algorithm == "base-graph" else graph.next_neighbour_paths
-        videos, totals = paths(links.videos, steps, scores, len(frames))
+        videos, totals = paths(pairs.videos, steps, scores, len(frames))
     totals = np.round(totals / len(frames), 6)  # equal footage ties, whatever the order of the additions
-    best = links[graph.best_links(links.videos, steps, scores)]
+    best = pairs[graph.best_pairs(pairs.videos, steps, scores)]
     for index in np.lexsort((alignment.snapshot.path_order[videos], -totals)):
-        yield alignment.in_any_order(best[best.videos == videos[index]], totals[index])
+        yield alignment.enclosing(best[best.videos == videos[index]], totals[index])

@@ -18,7 +18,7 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SIGMA = 0.4  # of eq. 1, for the distance 1 − cosine; the descriptors are standardised, so they share it
 EXACT_ROWS = 4096  # up to here, the query is compared with every key-frame
-LINKED_VIDEOS = 64  # for each query key-frame, so that one long still scene cannot take all its neighbours
+PAIRED_VIDEOS = 64  # for each query key-frame, so that one long still scene cannot take all its neighbours
 SHORTLISTED_VIDEOS = 32
 _BATCH = 32  # query key-frames that share a shortlist
 
@@ -34,23 +34,23 @@ def weighted(cosines: Floats, weights: Weights) -> Floats:
 
 
 @dataclass(frozen=True)
-class Links:
+class Pairs:
     """The nodes of LxTube's graph: each joins a key-frame of the query to one of its neighbours."""
 
     frames: Rows  # of the query
     rows: Rows  # of the library
     videos: Rows
-    cosines: Floats  # (4, links): colour, texture, semantic and motion
+    cosines: Floats  # (4, pairs): colour, texture, semantic and motion
 
-    def __getitem__(self, which: Rows | NDArray[np.bool_] | slice) -> Links:
-        return Links(self.frames[which], self.rows[which], self.videos[which], self.cosines[:, which])
+    def __getitem__(self, which: Rows | NDArray[np.bool_] | slice) -> Pairs:
+        return Pairs(self.frames[which], self.rows[which], self.videos[which], self.cosines[:, which])
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
 @dataclass(frozen=True)
-class Reach:
+class Criteria:
     """What counts as a neighbour."""
 
     allowed: NDArray[np.bool_]  # of videos
@@ -65,26 +65,26 @@ class Neighbours:
         self._snapshot = snapshot
         self._space = Space(snapshot)
 
-    def links(self, query: QueryVideo, frames: Rows, reach: Reach) -> Links:
+    def pairs(self, query: QueryVideo, frames: Rows, criteria: Criteria) -> Pairs:
         """Each key-frame's nearest neighbours, and its best in each of the nearest videos. None is blank."""
         parts = [(frames[:0], frames[:0], np.empty((4, 0), np.float32))]
-        for batch, rows, vectors in self._candidates(query, frames, reach):
-            table = cosines(self._space.vectors(query.take, batch), vectors, reach.semantic)
-            near = _nearest(weighted(table, reach.weights), self._snapshot.videos_at(rows), reach)
+        for batch, rows, vectors in self._candidates(query, frames, criteria):
+            table = cosines(self._space.vectors(query.take, batch), vectors, criteria.semantic)
+            near = _nearest(weighted(table, criteria.weights), self._snapshot.videos_at(rows), criteria)
             queried, found = np.nonzero(near)
             parts.append((batch[queried], rows[found], table[:, queried, found]))
-        linked_frames, linked_rows, linked_cosines = map(np.hstack, zip(*parts, strict=True))
-        return Links(linked_frames, linked_rows, self._snapshot.videos_at(linked_rows), linked_cosines)
+        paired_frames, paired_rows, paired_cosines = map(np.hstack, zip(*parts, strict=True))
+        return Pairs(paired_frames, paired_rows, self._snapshot.videos_at(paired_rows), paired_cosines)
 
-    def _candidates(self, query: QueryVideo, frames: Rows, reach: Reach) -> Iterator[tuple[Rows, Rows, Vectors]]:
+    def _candidates(self, query: QueryVideo, frames: Rows, criteria: Criteria) -> Iterator[tuple[Rows, Rows, Vectors]]:
         """Batches of query key-frames, each with the rows to compare it with and their vectors."""
         snapshot = self._snapshot
-        exact = (snapshot.end_rows - snapshot.first_rows)[reach.allowed].sum() <= EXACT_ROWS
-        shared = self._visible(np.flatnonzero(snapshot.rows_of(reach.allowed))) if exact else None
-        count = max(SHORTLISTED_VIDEOS, reach.videos)
+        exact = (snapshot.end_rows - snapshot.first_rows)[criteria.allowed].sum() <= EXACT_ROWS
+        shared = self._visible(np.flatnonzero(snapshot.rows_of(criteria.allowed))) if exact else None
+        count = max(SHORTLISTED_VIDEOS, criteria.videos)
         for first in range(0, len(frames), _BATCH):
             batch = frames[first : first + _BATCH]
-            rows, vectors = shared or self._visible(self._shortlist.rows(query.take, batch, reach.allowed, count))
+            rows, vectors = shared or self._visible(self._shortlist.rows(query.take, batch, criteria.allowed, count))
             if len(rows):
                 yield batch, rows, vectors
 
@@ -97,11 +97,11 @@ class Neighbours:
         return Shortlist(self._snapshot, self._space.sample)
 
 
-def _nearest(scores: Floats, videos: Rows, reach: Reach) -> NDArray[np.bool_]:
+def _nearest(scores: Floats, videos: Rows, criteria: Criteria) -> NDArray[np.bool_]:
     """A mask over the (query key-frames, rows) scores. The rows of a video are together."""
     near = np.zeros(scores.shape, bool)
-    np.put_along_axis(near, faiss.kmax(scores, min(reach.neighbours, len(videos)))[1], True, axis=1)
+    np.put_along_axis(near, faiss.kmax(scores, min(criteria.neighbours, len(videos)))[1], True, axis=1)
     _, firsts, counts = np.unique(videos, return_index=True, return_counts=True)
     best = np.maximum.reduceat(scores, firsts, axis=1)
-    least = faiss.kmax(best, min(max(LINKED_VIDEOS, reach.videos), len(firsts)))[0][:, -1:]
+    least = faiss.kmax(best, min(max(PAIRED_VIDEOS, criteria.videos), len(firsts)))[0][:, -1:]
     return np.asarray(near | (scores >= np.repeat(np.maximum(best, least), counts, axis=1)))

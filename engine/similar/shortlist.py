@@ -16,8 +16,8 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 STRIDE = 4  # key-frames of a scene that share a code
 PROBES = 8  # key-frames of the query that are looked up at once
 NEAREST_VIDEOS = 3  # kept for each probe, however unlike the rest of the query they are
-HITS = 12  # for each probe in its nearest video, where a still camera may make many places look alike
-REACH = 5  # key-frames kept on each side of a hit
+HITS = 12  # for each probe in its nearest video, where a still camera may make many moments look alike
+MARGIN = 5  # key-frames kept on each side of a hit
 _EMBEDDING_BYTES = 384
 _TEXTURE_WORDS = 256
 _PIECE = 1024  # rows coded at a time, which stay in the processor's cache
@@ -51,7 +51,7 @@ class Shortlist:
     def _around_hits(self, video: int, distances: NDArray[np.int32], count: int) -> Rows:
         first, end = self._bounds[video : video + 2]
         hits = self._rows[first + _least(distances[..., first:end], count)]
-        rows = np.add.outer(hits, np.arange(-REACH, REACH + 1)).ravel()
+        rows = np.add.outer(hits, np.arange(-MARGIN, MARGIN + 1)).ravel()
         return np.asarray(rows.clip(self._snapshot.first_rows[video], self._snapshot.end_rows[video] - 1))
 
     def _code(self, take: Take, rows: Rows) -> NDArray[np.uint8]:

@@ -30,7 +30,7 @@ class Space:
     def __init__(self, snapshot: Snapshot) -> None:
         shown = np.flatnonzero(snapshot.live)
         self.sample = shown[:: len(shown) // _SAMPLE + 1]
-        # The average of a few scenes is mostly those scenes, so an imagined empty one joins them.
+        # With few scenes, subtracting their full mean would erase them, so the mean is shrunk towards zero.
         scenes = len(np.unique(snapshot.scenes_at(self.sample)))
         plain = _plain(snapshot.take, self.sample)
         self._means = {name: _mean(vectors) * np.float32(scenes / (scenes + 1)) for name, vectors in plain.items()}

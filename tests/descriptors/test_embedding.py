@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine.descriptors import embedding
-from shotfind.engine.search.nibble_kernel import sums
-from shotfind.engine.search.nibble_scan import estimate_products, plain_sums
+from shotfind.engine.search.scans.nibbles import compiled_sums, estimate_products, plain_sums
 
 cases = given(st.integers(0, 1000), st.sampled_from([512, 768, 2048]))
 
@@ -43,7 +42,7 @@ def test_the_compiled_and_the_plain_scan_both_give_the_sum_over_nibbles(seed, wi
     random = np.random.default_rng(seed)
     plane, weights = random.integers(0, 256, (300, width // 2), np.uint8), random.integers(-9, 10, width, np.int16)
     expected = np.hstack([plane % 16, plane // 16]).astype(int) @ weights - 77
-    for scan in (sums, plain_sums):
+    for scan in (compiled_sums(), plain_sums):
         out = np.empty(300, np.float32)
         scan(plane, weights, -77, out)
         assert out.tolist() == expected.tolist()

@@ -10,7 +10,7 @@ from shotfind.engine import SignatureParameters
 from shotfind.engine.descriptors import signature, thumbnail
 from shotfind.engine.descriptors.signature import RADIUS, SALIENCE, SPREAD_X, SPREAD_Y, B, L
 from tests.films import photo
-from tests.paintings import SAND, SKY, bands
+from tests.paintings import RED, SAND, SKY, bands
 
 DEFAULTS = SignatureParameters()
 any_parameters = st.builds(
@@ -80,3 +80,27 @@ def test_regions_cover_the_picture_largest_first(parameters, size):
 def test_extreme_colors_fit_their_bytes(color):
     values = signature.decode(signature.describe(bands(color), DEFAULTS))
     assert values[0, L : B + 1] == pytest.approx(signature.lab.from_rgb(color), abs=0.51)
+
+
+def describe(picture):
+    return signature.dominant_colors(signature.describe(picture, SignatureParameters())).astype(int)
+
+
+def test_a_color_is_pooled_wherever_it_lies():
+    found = describe(bands(SKY, SAND, RED, SKY))
+    assert found[0] == pytest.approx([*SKY, 128], abs=4)
+    np.testing.assert_allclose(sorted(found[1:3].tolist()), [[*RED, 64], [*SAND, 64]], atol=4)
+
+
+def test_a_plain_picture_has_one_color():
+    found = describe(bands(RED))
+    assert found[0] == pytest.approx([*RED, 255], abs=2)
+    assert not found[1:].any()
+
+
+@pytest.mark.parametrize("name", ["astronaut", "coffee", "rocket"])
+def test_a_photo_has_five_shares_of_the_whole_largest_first(name):
+    shares = describe(photo(name))[:, 3].tolist()
+    assert shares == sorted(shares, reverse=True)
+    assert min(shares) > 0
+    assert sum(shares) == pytest.approx(255, abs=3)

@@ -7,9 +7,10 @@ from scipy.stats import norm
 from shotfind.engine import MAX_CENTROIDS, Centroid, SignatureParameters
 from shotfind.engine.descriptors import lab, signature
 from shotfind.engine.descriptors.signature import RADIUS, SALIENCE, SPREAD_X, B, L
-from shotfind.engine.search import color
-from shotfind.engine.search import color_memory as model
-from shotfind.engine.search.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
+from shotfind.engine.search.rankers import color
+from shotfind.engine.search.scans import color_memory as model
+from shotfind.engine.search.scans.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
+from shotfind.engine.search.scans.color_likelihood import joint
 from shotfind.engine.store.columns import BLOCK
 from tests.films import photo
 from tests.paintings import RED, SAND, SKY, bands
@@ -40,7 +41,7 @@ class Frames:
         return sum(self.scan(centroid, color_model)[self.rows] for centroid in sketch)
 
     def refined(self, sketch):
-        return color.refined_scores(self.blocks, self.rows, sketch)
+        return joint(self.blocks, self.rows, sketch)
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +50,8 @@ def frames():
 
 
 def plain_likelihood(regions, centroid):
-    place_errors = np.hypot(regions[:, SPREAD_X:], model.PLACE_ERROR)
-    densities = norm.pdf((centroid.x, centroid.y), regions[:, :L], place_errors).prod(axis=1)
+    position_errors = np.hypot(regions[:, SPREAD_X:], model.POSITION_ERROR)
+    densities = norm.pdf((centroid.x, centroid.y), regions[:, :L], position_errors).prod(axis=1)
     colors = regions[:, L : B + 1]
     densities *= np.maximum(
         *(odds * norm.pdf(colors, seen, error).prod(axis=1) for seen, error, odds in model.readings(centroid.color))
@@ -62,12 +63,12 @@ def plain_distance(regions, centroid, color_model):
     colors = (regions[:, L : B + 1] - lab.from_rgb(centroid.color)) * (LIGHTNESS_WEIGHT, 1, 1)
     apart = np.linalg.norm(regions[:, :L] - (centroid.x, centroid.y), axis=1) * PICTURE_SPAN
     radius = regions[:, RADIUS] * PICTURE_SPAN
-    place = {
+    position = {
         "thesis-a": apart**2,
         "thesis-b": np.maximum(0, apart - radius) ** 2,
         "thesis-c": np.maximum(0, apart**2 - radius**2),
     }
-    return np.sqrt((colors**2).sum(axis=1) + place[color_model]).min()
+    return np.sqrt((colors**2).sum(axis=1) + position[color_model]).min()
 
 
 @given(centroids)
@@ -141,4 +142,4 @@ def test_a_pale_blue_finds_a_deep_blue_sky_before_a_grey_one():
 
 
 def test_an_empty_shortlist_has_no_scores(frames):
-    assert color.refined_scores(frames.blocks, frames.rows[:0], [Centroid(0, 0, SKY)]).shape == (0,)
+    assert joint(frames.blocks, frames.rows[:0], [Centroid(0, 0, SKY)]).shape == (0,)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from shotfind.engine.descriptors import edges as descriptor
 from shotfind.engine.descriptors.edges import HISTOGRAM, HISTOGRAM_BINS, LINES, STEPS_PER_NAT, STRAY
-from shotfind.engine.search import edges
+from shotfind.engine.search.scans import edges
 from tests.films import photo
 from tests.paintings import SKY, bands, divided
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine.models import wordnet
-from shotfind.engine.search.labels import FAINT_MATCH, SURE_MATCH, LabelIndex
+from shotfind.engine.search.scans.labels import FAINT_MATCH, SURE_MATCH, LabelIndex
 
 BACKGROUND = [{"volcano (mountain)": 1}] * 50
 

@@ -6,18 +6,19 @@ import pytest
 from PIL import Image
 
 from shotfind.engine import Centroid, Filters, Frame, Importance, Library, Query, ShotfindError, Step
-from shotfind.engine.search import color, semantic
+from shotfind.engine.search.rankers import color
+from shotfind.engine.search.scans import semantic
 from tests.films import photo
 
 NIGHT = tuple(Centroid(x, y, (12, 14, 14)) for x, y in ((0.15, 0.15), (0.85, 0.2), (0.4, 0.6)))
 
 
-def places(results):
+def scenes(results):
     return [(hit.video.stem, round(hit.start)) for hit in results]
 
 
 def find(library, top=20, filters=Filters(), **step):  # noqa: B008
-    return places(library.search(Query((Step(**step),), filters=filters), top))
+    return scenes(library.search(Query((Step(**step),), filters=filters), top))
 
 
 def test_an_empty_query_lists_every_scene_by_path_and_time(library):
@@ -28,7 +29,7 @@ def test_an_empty_query_lists_every_scene_by_path_and_time(library):
 
 @pytest.mark.parametrize("model", ["likelihood", "thesis-a", "thesis-b", "thesis-c"])
 def test_a_sketch_finds_its_scene_once(library, model):
-    found = places(library.search(Query((Step(centroids=NIGHT),), color_model=model)))
+    found = scenes(library.search(Query((Step(centroids=NIGHT),), color_model=model)))
     assert found[0] == ("space", 6)
     assert len(set(found)) == len(found) == 10
 
@@ -45,9 +46,9 @@ def test_an_edit_computes_one_centroid_and_undo_none(library, monkeypatch):
 
 def test_an_example_may_be_a_key_frame_or_a_file(library, films, tmp_path):
     assert set(find(library, 2, image=Frame(films / "space.mp4", 4))) == {("space", 3), ("garden", 3)}
-    for name, place in (("coffee", ("home", 3)), ("astronaut", ("space", 0))):
+    for name, scene in (("coffee", ("home", 3)), ("astronaut", ("space", 0))):
         Image.fromarray(photo(name, (500, 280))).save(tmp_path / "example.png")
-        assert find(library, 1, image=tmp_path / "example.png") == [place]
+        assert find(library, 1, image=tmp_path / "example.png") == [scene]
 
 
 def test_an_example_that_is_nothing_like_the_library_is_called_weak(library, tmp_path):
@@ -65,13 +66,13 @@ def test_estimates_for_large_libraries_rank_like_exact_products(indexed, films, 
 
 def test_importance_decides_between_modalities(library, films):
     step = Step(centroids=NIGHT, image=Frame(films / "home.mp4", 4))
-    for importance, place in ((Importance(color=0), ("home", 3)), (Importance(example=0), ("space", 6))):
-        assert places(library.search(Query((step,), importance=importance), 1)) == [place]
+    for importance, scene in ((Importance(color=0), ("home", 3)), (Importance(example=0), ("space", 6))):
+        assert scenes(library.search(Query((step,), importance=importance), 1)) == [scene]
 
 
 def test_labels_find_a_hypernym_and_unticking_its_meanings_reranks(library):
     results = library.search("an animal")
-    assert set(places(results)[:2]) == {("home", 0), ("garden", 6)}
+    assert set(scenes(results)[:2]) == {("home", 0), ("garden", 6)}
     ignored = frozenset(meaning.id for meaning in results.meanings)
     unticked = library.search(Query((Step("an animal"),), ignored_meanings=ignored))
     assert (list(unticked), unticked.meanings) == ([], results.meanings)
@@ -97,7 +98,7 @@ def test_a_sequence_keeps_its_order_its_interval_and_one_video(library, films):
 
 
 @pytest.mark.parametrize(
-    ("place", "stems"),
+    ("inside", "stems"),
     [
         ("{}/trips", {"garden"}),
         ("{}/home.mp4", {"home"}),
@@ -106,8 +107,8 @@ def test_a_sequence_keeps_its_order_its_interval_and_one_video(library, films):
         ("{}/tri", set()),
     ],
 )
-def test_a_search_can_be_kept_inside_a_file_a_folder_or_a_glob(library, films, place, stems):
-    assert {stem for stem, _ in find(library, filters=Filters(inside=(place.format(films),)))} == stems
+def test_a_search_can_be_kept_inside_a_file_a_folder_or_a_glob(library, films, inside, stems):
+    assert {stem for stem, _ in find(library, filters=Filters(inside=(inside.format(films),)))} == stems
 
 
 def test_an_excluded_scene_takes_its_lookalikes_along_and_inverting_shows_them(library, films):

@@ -25,10 +25,10 @@ def test_chaining_equals_trying_every_sequence(seed, step_count, least, span):
         for rows in combinations(range(first, end), step_count):
             expected[rows[0]] = max(expected[rows[0]], mean_score(rows))
 
-    scores, links = chain(list(steps), times, (first_rows, end_rows), (least, least + span))
+    scores, successors = chain(list(steps), times, (first_rows, end_rows), (least, least + span))
     assert scores == pytest.approx(expected, abs=1e-5)
     for row in np.flatnonzero(expected > -np.inf):
         rows = [row]
-        for link in links:
-            rows.append(link[rows[-1]])
+        for successor in successors:
+            rows.append(successor[rows[-1]])
         assert mean_score(rows) == pytest.approx(expected[row], abs=1e-5)

@@ -1,7 +1,7 @@
 import pytest
 
 from shotfind.engine import Centroid, Query, ShotfindError, Step
-from shotfind.engine.search.wording import read_wording
+from shotfind.engine.search.query.wording import read_wording
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,10 @@ def worth(path):
 
 @given(st.lists(LAYER, min_size=1, max_size=5))
 def test_the_path_is_the_best_of_all(layers):
-    links = [(frame, *link) for frame, layer in enumerate(layers) for link in layer]
-    path = best_path(*map(np.array, zip(*links, strict=True)))
-    assert [links[index][0] for index in path] == list(range(len(layers)))
-    assert worth([links[index][1:] for index in path]) == pytest.approx(max(map(worth, product(*layers))))
+    pairs = [(frame, *pair) for frame, layer in enumerate(layers) for pair in layer]
+    path = best_path(*map(np.array, zip(*pairs, strict=True)))
+    assert [pairs[index][0] for index in path] == list(range(len(layers)))
+    assert worth([pairs[index][1:] for index in path]) == pytest.approx(max(map(worth, product(*layers))))
 
 
 def test_a_long_run_beats_a_slightly_better_key_frame():

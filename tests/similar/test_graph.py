@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 from shotfind.engine.similar.graph import base_paths, next_neighbour_paths, weighted_sum
 
 KEY_FRAMES = 9
-LINKS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, KEY_FRAMES - 1), st.floats(0, 1)), min_size=1, max_size=25)
+PAIRS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, KEY_FRAMES - 1), st.floats(0, 1)), min_size=1, max_size=25)
 
 
-def paper_graph(links, only_next):
-    """Figs. 4 and 5 for one video's (key-frame, similarity) links, as (tail, head, weight)."""
+def paper_graph(pairs, only_next):
+    """Figs. 4 and 5 for one video's (key-frame, similarity) pairs, as (tail, head, weight)."""
     edges = [("start", "video", 0.0)]
-    for node, (_, similarity) in enumerate(links):
+    for node, (_, similarity) in enumerate(pairs):
         edges += [("video", node, similarity), (node, "end", 0.0)]
-    for (tail, (earlier, _)), (head, (later, similarity)) in product(enumerate(links), repeat=2):
-        skips = any(earlier < frame < later for frame, _ in links)
+    for (tail, (earlier, _)), (head, (later, similarity)) in product(enumerate(pairs), repeat=2):
+        skips = any(earlier < frame < later for frame, _ in pairs)
         if earlier < later and not (only_next and skips):
             edges.append((tail, head, similarity * (KEY_FRAMES + 1 - (later - earlier)) / KEY_FRAMES))
     return edges
@@ -32,24 +32,24 @@ def bellman_ford(edges):
     return -distance["end"]
 
 
-def scores(paths, links):
-    videos, lengths = paths(*map(np.array, zip(*links, strict=True)), KEY_FRAMES)
+def scores(paths, pairs):
+    videos, lengths = paths(*map(np.array, zip(*pairs, strict=True)), KEY_FRAMES)
     return dict(zip(videos.tolist(), lengths, strict=True))
 
 
 @pytest.mark.parametrize(("paths", "only_next"), [(base_paths, False), (next_neighbour_paths, True)])
-@given(links=LINKS)
-def test_one_pass_finds_the_path_of_bellman_ford(paths, only_next, links):
+@given(pairs=PAIRS)
+def test_one_pass_finds_the_path_of_bellman_ford(paths, only_next, pairs):
     expected = {
-        video: bellman_ford(paper_graph([link[1:] for link in links if link[0] == video], only_next))
-        for video, _, _ in links
+        video: bellman_ford(paper_graph([pair[1:] for pair in pairs if pair[0] == video], only_next))
+        for video, _, _ in pairs
     }
-    assert scores(paths, links) == pytest.approx(expected)
+    assert scores(paths, pairs) == pytest.approx(expected)
 
 
-@given(LINKS)
-def test_both_constructions_agree(links):
-    assert scores(base_paths, links) == pytest.approx(scores(next_neighbour_paths, links))
+@given(PAIRS)
+def test_both_constructions_agree(pairs):
+    assert scores(base_paths, pairs) == pytest.approx(scores(next_neighbour_paths, pairs))
 
 
 def test_consecutive_matches_beat_scattered_ones():

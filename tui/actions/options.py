@@ -4,11 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import get_args
 
-from shotfind.engine import MAX_IMPORTANCE, ColorModel, Meaning, Modality
+from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, ColorModel, Meaning, Modality
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.search import SearchScreen
-from shotfind.tui.state.draft import MODALITY_NAMES
 from shotfind.tui.wording import importance_dots
 
 _SECONDS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600)

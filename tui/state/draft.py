@@ -5,32 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from shotfind.engine import Frame, Importance, Modality, Query, Step
-
-MODALITY_NAMES: dict[Modality, str] = {
-    "color": "colour",
-    "edges": "edges",
-    "text": "text",
-    "example": "example",
-    "said": "speech",
-}
-
-
-def _parts(query: Query) -> dict[Modality, list[object]]:
-    """What the query says in each modality that it uses."""
-    parts: dict[Modality, list[object]] = {}
-    for step in query.steps:
-        values: dict[Modality, object] = {
-            "color": step.centroids,
-            "edges": step.edges,
-            "text": step.text,
-            "example": [part for part in (step.image, step.closer, step.further) if part],
-            "said": step.said,
-        }
-        for modality, value in values.items():
-            if value:
-                parts.setdefault(modality, []).append(value)
-    return parts
+from shotfind.engine import MODALITY_NAMES, Frame, Importance, Modality, Query, Step
 
 
 @dataclass(frozen=True)
@@ -46,7 +21,7 @@ class Draft:
 
     @property
     def modalities(self) -> list[Modality]:
-        return [modality for modality in MODALITY_NAMES if modality in _parts(self.query)]
+        return [modality for modality in MODALITY_NAMES if modality in self.query.parts]
 
     @property
     def searched(self) -> Query:
@@ -58,7 +33,7 @@ class Draft:
         return replace(self.query, importance=Importance(**weights))
 
     def with_query(self, query: Query) -> Draft:
-        before, after = _parts(self.query), _parts(query)
+        before, after = self.query.parts, query.parts
         changed = next((name for name in after if after[name] != before.get(name)), self.changed)
         return replace(self, query=query, place=min(self.place, len(query.steps) - 1), changed=changed)
 

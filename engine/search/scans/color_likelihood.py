@@ -1,6 +1,6 @@
-"""How likely it is that someone who remembers a key-frame sketches this colour at this place.
+"""How likely it is that someone who remembers a key-frame sketches this colour at this position.
 
-They pick a region by its salience and a point in it, and get the place and the colour wrong by Gaussian
+They pick a region by its salience and a point in it, and get the position and the colour wrong by Gaussian
 errors. A key-frame is thus a mixture of Gaussians, and its score is the log of that density over chance.
 """
 
@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors.signature import SALIENCE, SCALE, SPREAD_X, SPREAD_Y, ZERO, A, B, L, X, Y
-from shotfind.engine.search import color_memory
-from shotfind.engine.search.color_memory import CHANCE, COLOR_ERROR, PLACE_ERROR, STRAY, Reading
-from shotfind.engine.search.query import Centroid
+from shotfind.engine.search.query.query import Centroid
+from shotfind.engine.search.scans import color_memory
+from shotfind.engine.search.scans.color_memory import CHANCE, COLOR_ERROR, POSITION_ERROR, STRAY, Reading
 from shotfind.engine.store.columns import BLOCK
 
 Bytes = NDArray[np.uint8]
@@ -48,7 +48,7 @@ class _Probe(NamedTuple):
 
     x: Float
     y: Float
-    place_variance: Float
+    position_variance: Float
     drawn: _Gaussian
     vivid: _Gaussian
     peak: Float  # turns a sum of terms into a likelihood ratio
@@ -61,7 +61,10 @@ def scan(signatures: Bytes, centroid: Centroid, out: Floats) -> None:
 
 
 def joint(signatures: Bytes, rows: NDArray[np.integer], centroids: Sequence[Centroid]) -> Floats:
-    """Replace the sum's independent colour errors by correlated ones, each taken at its expected value."""
+    """The sum of the centroids' scores for a few rows, allowing for colour errors that the centroids share.
+
+    Each error is taken at its expected value.
+    """
     gathered = _gather(signatures, rows)
     explained = np.stack([_explain(gathered, _probe(each))[:, : len(rows)] for each in centroids], axis=1)
     errors, evidence = explained[:3], explained[3]  # (3, centroids, rows) and (centroids, rows)
@@ -73,10 +76,10 @@ def joint(signatures: Bytes, rows: NDArray[np.integer], centroids: Sequence[Cent
 
 
 def _probe(centroid: Centroid) -> _Probe:
-    x, y, place_error = np.array([centroid.x, centroid.y, PLACE_ERROR], Float) * SCALE[X]
+    x, y, position_error = np.array([centroid.x, centroid.y, POSITION_ERROR], Float) * SCALE[X]
     drawn, vivid = map(_gaussian, color_memory.readings(centroid.color))
     peak = (SCALE[X] / SCALE[SALIENCE]) ** 2 / ((2 * math.pi) ** 2.5 * COLOR_ERROR.prod() * CHANCE)
-    return _Probe(x, y, place_error * place_error, drawn, vivid, Float(peak), Float(STRAY))
+    return _Probe(x, y, position_error * position_error, drawn, vivid, Float(peak), Float(STRAY))
 
 
 def _gaussian(reading: Reading) -> _Gaussian:
@@ -101,11 +104,11 @@ def _term(region: Bytes, i: int, probe: _Probe) -> tuple[Float, Float, Float, Fl
     """For the block's key-frame `i`: the likelier reading's errors in L, a and b, and the mixture's term."""
     drawn, vivid = _color_errors(region, i, probe.drawn), _color_errors(region, i, probe.vivid)
     lightness, a, b, color = drawn if drawn[3] < vivid[3] else vivid
-    x_variance = Float(region[SPREAD_X, i]) ** 2 + probe.place_variance
-    y_variance = Float(region[SPREAD_Y, i]) ** 2 + probe.place_variance
+    x_variance = Float(region[SPREAD_X, i]) ** 2 + probe.position_variance
+    y_variance = Float(region[SPREAD_Y, i]) ** 2 + probe.position_variance
     height = Float(1) / np.sqrt(x_variance * y_variance)
-    place = (region[X, i] - probe.x) ** 2 * y_variance + (region[Y, i] - probe.y) ** 2 * x_variance
-    squared = min(place * height**2 + color, _NEGLIGIBLE)
+    position = (region[X, i] - probe.x) ** 2 * y_variance + (region[Y, i] - probe.y) ** 2 * x_variance
+    squared = min(position * height**2 + color, _NEGLIGIBLE)
     falloff = np.int32(_BITS_OF_ONE - squared * Float(_BITS_PER_NAT / 2)).view(np.float32)
     return lightness, a, b, Float(region[SALIENCE, i]) ** 2 * height * falloff
 

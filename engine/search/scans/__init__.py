@@ -1,4 +1,4 @@
-"""Shares a scan out between cores. The kernels release the GIL."""
+"""The loops that score every row of a column, for the rankers. Their kernels release the GIL."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from shotfind.engine.models.devices import allowed_cores
-from shotfind.engine.search.evidence import Scores
+from shotfind.engine.search.fusion import Scores
 
-_THREADS = min(allowed_cores(), 8)  # memory bandwidth is spent by then
+_THREADS = min(allowed_cores(), 8)  # memory bandwidth allows no more
 _ROWS_A_TASK = 1 << 17
 _pool = ThreadPoolExecutor(_THREADS, "scan")
 
 
 def scan(score: Callable[[slice, Scores], None], length: int, rows_each: int = 1) -> Scores:
-    """Call `score(part of a column, its scores)` until all is scored. A block counts `rows_each` rows."""
+    """Call `score(part of a column, its scores)` on all cores. An item of the column holds `rows_each` rows."""
     scores = np.empty(length * rows_each, np.float32)
     step = _ROWS_A_TASK // rows_each
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import lab
-from shotfind.engine.search.query import Color
+from shotfind.engine.search.query.query import Color
 
-PLACE_ERROR = 0.09  # of the picture's side
+POSITION_ERROR = 0.09  # of the picture's side
 COLOR_ERROR = np.array([11.5, 7.5, 7.5])  # L, a, b
 EXAGGERATION = 1.15  # colours are recalled more saturated than they were
 STRAY = 0.001  # the likelihood ratio of a centroid that no region explains

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from shotfind.engine.compiler import njit
 from shotfind.engine.descriptors import lab
 from shotfind.engine.descriptors.signature import RADIUS, SCALE, ZERO, A, B, L, X, Y
-from shotfind.engine.search.query import Centroid, ColorModel
+from shotfind.engine.search.query.query import Centroid, ColorModel
 from shotfind.engine.store.columns import BLOCK
 
 # The thesis leaves the axes' scales open. These did best for distance B on simulated sketches.
@@ -42,12 +42,12 @@ def _scan(
         for region in signatures[block]:
             for i in range(BLOCK):
                 radius = np.float32(region[RADIUS, i])
-                place = (region[X, i] - x) ** 2 + (region[Y, i] - y) ** 2
+                position = (region[X, i] - x) ** 2 + (region[Y, i] - y) ** 2
                 if is_b:
-                    place = max(np.sqrt(place) - radius, _NONE) ** 2
+                    position = max(np.sqrt(position) - radius, _NONE) ** 2
                 elif is_c:
-                    place = max(place - radius**2, _NONE)
-                squared = place * _PER_LENGTH_BYTE**2 + ((region[L, i] - lightness) * _PER_LIGHTNESS_BYTE) ** 2
+                    position = max(position - radius**2, _NONE)
+                squared = position * _PER_LENGTH_BYTE**2 + ((region[L, i] - lightness) * _PER_LIGHTNESS_BYTE) ** 2
                 squared += (region[A, i] - a) ** 2 + (region[B, i] - b) ** 2
                 least[i] = min(least[i], squared if radius > 0 else _FARTHEST)
         for i in range(BLOCK):

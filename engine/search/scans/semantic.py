@@ -1,20 +1,17 @@
-"""Ranking by embeddings: free text, and examples (thesis §6.2)."""
+"""Products with the key-frames' embeddings, for text and examples (thesis §6.2)."""
 
 from __future__ import annotations
-
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding
-from shotfind.engine.search.evidence import Evidence, Scores
-from shotfind.engine.search.nibble_scan import estimate_products
+from shotfind.engine.search.fusion import Evidence, Scores
+from shotfind.engine.search.scans.nibbles import estimate_products
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 Vector = NDArray[np.float32]  # in the library's space: see `embedding.rotate`
 
-WEAK_LABELS = 3.0  # nats: about a 5% probability
 EXACT_ROWS = 20_000  # up to here, exact products for all rows take no noticeable time
 _SAMPLE = 1024
 _ROWS_IN_CACHE = 256
@@ -39,29 +36,19 @@ def similarity(snapshot: Snapshot, vector: Vector, weak_below: float = -np.inf) 
         scores = products(np.arange(snapshot.rows))
     else:
         scores = estimate_products(snapshot.column("embedding_high"), snapshot.column("embedding_scale"), vector)
-    average = _typical(snapshot, scores)
+    average = typical_score(snapshot, scores)
     if not snapshot.is_embedded:
         np.copyto(scores, average, where=~embedded)
     refined = exact if snapshot.rows > EXACT_ROWS else None
-    return Evidence(scores, exact=refined, speaks_for=None if snapshot.is_embedded else embedded, weak_below=weak_below)
-
-
-def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
-    """Negative text: showing the thing costs, but being its opposite earns nothing."""
-    typical, exact = _typical(snapshot, evidence.scores), evidence.exact
-
-    def penalty(scores: Scores) -> Scores:
-        return np.asarray(np.minimum(typical - scores, 0))
-
-    refined = None if exact is None else lambda rows: penalty(exact(rows))
-    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_against=True, weak_below=-np.inf)
+    return Evidence(scores, exact=refined, matches=None if snapshot.is_embedded else embedded, weak_below=weak_below)
 
 
 def _codes(snapshot: Snapshot, rows: Rows) -> embedding.Codes:
     return embedding.Codes(*(snapshot.take(name, rows) for name in embedding.COLUMNS))
 
 
-def _typical(snapshot: Snapshot, scores: Scores) -> np.float32:
+def typical_score(snapshot: Snapshot, scores: Scores) -> np.float32:
+    """The mean over a sample of the embedded rows."""
     stride = snapshot.rows // _SAMPLE + 1
     sample = scores[::stride][snapshot.embedded[::stride]]
     return np.float32(sample.mean() if len(sample) else 0)

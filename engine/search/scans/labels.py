@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.models import wordnet
-from shotfind.engine.search.meaning import Meaning
+from shotfind.engine.search.results import Meaning
 
 SURE_MATCH = 8.0  # nats
 FAINT_MATCH = 0.01  # the probability above which evidence grows with its logarithm
@@ -45,9 +45,9 @@ class LabelIndex:
         found: dict[tuple[str, int], Meaning] = {}
         for noun in wordnet.nouns_in(text):
             candidates = [pair for meaning in noun.doubts.items() for pair in self._generalise(*meaning)]
-            for doubt, place in sorted(candidates):
-                synset = wordnet.synsets()[place]
-                found.setdefault((noun.word, place), Meaning(synset.id, noun.word, synset.name, 0.5**doubt))
+            for doubt, number in sorted(candidates):
+                synset = wordnet.synsets()[number]
+                found.setdefault((noun.word, number), Meaning(synset.id, noun.word, synset.name, 0.5**doubt))
         return tuple(found.values())
 
     def scores(self, meanings: Iterable[Meaning]) -> NDArray[np.float32]:
@@ -73,13 +73,13 @@ class LabelIndex:
     def _average(self, synset_id: str) -> float:
         return float(self._averages[_labels_under()[synset_id]].sum())
 
-    def _generalise(self, place: int, doubt: int) -> Iterator[tuple[int, int]]:
-        """The (doubt, place) of the nearest synsets at or above this one that the library has."""
-        level = {place}
+    def _generalise(self, number: int, doubt: int) -> Iterator[tuple[int, int]]:
+        """The (doubt, number) of the nearest synsets at or above this one that the library has."""
+        level = {number}
         while level:
-            present = [place for place in level if self._average(wordnet.synsets()[place].id) > 0]
+            present = [number for number in level if self._average(wordnet.synsets()[number].id) > 0]
             if present:
-                yield from ((doubt, place) for place in present)
+                yield from ((doubt, number) for number in present)
                 return
-            level = {above for place in level for above in wordnet.synsets()[place].hypernyms}
+            level = {above for number in level for above in wordnet.synsets()[number].hypernyms}
             doubt += 1

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, get_args
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.paths import absolute
-from shotfind.engine.search.query import (
+from shotfind.engine.search.query.query import (
     Centroid,
     Color,
     ColorModel,

@@ -1,4 +1,4 @@
-"""Reads a step's text: `beach -people "look at that"`."""
+"""Reads the text of a query: `beach -people "look at that" > a boat`."""
 
 from __future__ import annotations
 
@@ -31,3 +31,14 @@ def read_wording(text: str) -> Wording:
         tuple(filter(None, map(str.strip, unwanted))),
         tuple(filter(None, map(str.strip, said))),
     )
+
+
+def split_steps(text: str) -> list[str]:
+    """The text of each step. A `>` between quotes is no separator."""
+    texts = [""]
+    for piece in re.split(r'("[^"]*"|“[^”]*”|>)', text):
+        if piece == ">":
+            texts.append("")
+        else:
+            texts[-1] += piece
+    return texts

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.search.query.wording import split_steps
 
 MAX_TEXT_LENGTH = 2000
 MAX_STEPS = 16
@@ -18,16 +18,16 @@ MAX_CENTROIDS = 64
 MAX_EDGE_POINTS = 4096
 MAX_IMPORTANCE = 5
 
-Modality = Literal["color", "edges", "text", "example", "said"]
+Modality = str  # a way of searching: the name of a field of `Importance`
 ColorModel = Literal["likelihood", "thesis-a", "thesis-b", "thesis-c"]
 Color = tuple[int, int, int]
 Point = tuple[float, float]  # x, y: 0 to 1 from the top left
 Edge = tuple[Point, ...]
 
 
-def _as_tuples(part: object, **fields: Iterable[object]) -> None:
+def _as_tuples(part: object, **given: Iterable[object]) -> None:
     """Callers may give lists, which could not key a cache."""
-    for name, values in fields.items():
+    for name, values in given.items():
         object.__setattr__(part, name, tuple(values))
 
 
@@ -43,7 +43,7 @@ def _check_count(count: int, limit: int, things: str) -> None:
 
 @dataclass(frozen=True)
 class Centroid:
-    """A colour remembered at a place (thesis §5.1)."""
+    """A colour remembered at a position (thesis §5.1)."""
 
     x: float
     y: float
@@ -64,20 +64,28 @@ class Frame:
     time: float
 
 
+def _modality(name: str, *step_fields: str) -> Any:
+    """`name` is what users read, and `step_fields` are the fields of `Step` that belong to the modality."""
+    return field(default=3, metadata={"name": name, "step_fields": step_fields})
+
+
 @dataclass(frozen=True)
 class Importance:
-    """How much each modality counts, from 0 (off) to 5 (thesis §6.4.2)."""
+    """How much each modality counts, from 0 (off) to 5 (thesis §6.4.2). This is the one list of modalities."""
 
-    color: int = 3
-    edges: int = 3
-    text: int = 3
-    example: int = 3
-    said: int = 3
+    color: int = _modality("colour", "centroids")
+    edges: int = _modality("edges", "edges")
+    text: int = _modality("text", "text")
+    example: int = _modality("example", "image", "closer", "further")
+    said: int = _modality("speech", "said")
 
     def __post_init__(self) -> None:
         for modality, value in vars(self).items():
             if value not in range(MAX_IMPORTANCE + 1):
                 raise ShotfindError(f"the importance of {modality} is {value!r}: use 0 to {MAX_IMPORTANCE}")
+
+
+MODALITY_NAMES: dict[Modality, str] = {modality.name: modality.metadata["name"] for modality in fields(Importance)}
 
 
 @dataclass(frozen=True)
@@ -121,9 +129,9 @@ class Filters:
     inverted: bool = False  # show only what the others hide
 
     def __post_init__(self) -> None:
-        places = [self.inside] if isinstance(self.inside, str | Path) else self.inside
+        inside = [self.inside] if isinstance(self.inside, str | Path) else self.inside
         _as_tuples(
-            self, inside=map(str, places), excluded_videos=self.excluded_videos, excluded_scenes=self.excluded_scenes
+            self, inside=map(str, inside), excluded_videos=self.excluded_videos, excluded_scenes=self.excluded_scenes
         )
 
 
@@ -155,15 +163,19 @@ class Query:
             texts.pop()
         return " > ".join(texts)
 
+    @property
+    def parts(self) -> dict[Modality, list[object]]:
+        """What the steps say in each modality that they use."""
+        parts: dict[Modality, list[object]] = {}
+        for modality, step in product(fields(Importance), self.steps):
+            if any(values := [getattr(step, name) for name in modality.metadata["step_fields"]]):
+                parts.setdefault(modality.name, []).append(values)
+        return parts
+
     def with_text(self, text: str) -> Query:
         """Spread `a beehive > ants` over the steps, keeping their sketches and examples."""
         _check_count(len(text), MAX_TEXT_LENGTH * MAX_STEPS, "characters of text")
-        texts = [""]
-        for piece in re.split(r'("[^"]*"|“[^”]*”|>)', text):
-            if piece == ">":
-                texts.append("")
-            else:
-                texts[-1] += piece
+        texts = split_steps(text)
         steps = [replace(step or Step(), text=(words or "").strip()) for step, words in zip_longest(self.steps, texts)]
         while len(steps) > len(texts) and steps[-1].is_empty:
             steps.pop()

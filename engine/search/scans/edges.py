@@ -1,4 +1,4 @@
-"""Ranking by sketched edges (thesis §6.1)."""
+"""How well each key-frame's edges fit sketched ones (thesis §6.1)."""
 
 from __future__ import annotations
 
@@ -20,9 +20,7 @@ from shotfind.engine.descriptors.edges import (
     histogram,
     line_map,
 )
-from shotfind.engine.search.query import Edge
-
-THESIS_SPAN = 10.0  # nats between the least and the greatest L1 distance
+from shotfind.engine.search.query.query import Edge
 
 _PIECE_LENGTH = 0.1  # long enough to smooth the stairs of a line drawn on terminal cells
 _MAX_PIECES = 32  # for each edge
@@ -49,7 +47,7 @@ def pieces(edges: Sequence[Edge]) -> Pieces:
 
 
 def _cut(edge: Edge) -> NDArray[np.float64]:
-    """(4, pieces): the edge in equal steps. Its pieces err together, so they weigh the root of its length."""
+    """(4, pieces): the edge in equal steps. Their errors are correlated, so in all they weigh √length."""
     points = np.array([complex(x - 0.5, y - 0.5) for x, y in edge])
     travelled = np.cumsum(np.abs(np.diff(points, prepend=points[0])))
     count = min(int(travelled[-1] / _PIECE_LENGTH) + 1, _MAX_PIECES)

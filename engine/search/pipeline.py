@@ -1,0 +1,83 @@
+"""From a query to ranked rows: filters, rankers, fusion, feedback, sequence and merging."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.models.model import Model
+from shotfind.engine.search import merging, rankers
+from shotfind.engine.search.feedback import Feedback, FeedbackReader, revise
+from shotfind.engine.search.filters import RowFilter
+from shotfind.engine.search.fusion import Evidence, Scores, fuse, score_exactly
+from shotfind.engine.search.query.query import Importance, Modality, Query, Step
+from shotfind.engine.search.rankers.ranker import Explanation
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+
+class Ranking(NamedTuple):
+    rows: Rows  # (steps, hits)
+    scores: Scores
+    weak: bool
+    explanation: Explanation
+    ranked: bool = True
+
+
+class _StepEvidence(NamedTuple):
+    parts: list[tuple[Modality, Evidence]]
+    feedback: Feedback | None
+
+
+class Pipeline:
+    def __init__(self, snapshot: Snapshot, model: Model) -> None:
+        self._snapshot = snapshot
+        self._rankers = [ranker(snapshot, model) for ranker in rankers.RANKERS]
+        self._feedback = FeedbackReader(snapshot)
+        self._filter_scores = lru_cache(4)(RowFilter(snapshot, model).scores)
+
+    def rank(self, query: Query, top: int, left_out: frozenset[int]) -> Ranking:
+        """The best row of each of the `top` best scenes, outside the videos `left_out`."""
+        snapshot, explanation = self._snapshot, Explanation()
+        filter_scores = self._filter_scores(query.filters, left_out)
+        gathered = (self._gather(step, query, explanation) for step in query.steps)
+        steps = [step for step in gathered if step.parts or step.feedback]
+        if not steps:
+            rows = merging.list_scenes(snapshot, filter_scores == 0, top)
+            return Ranking(rows[None], np.zeros(len(rows), np.float32), False, explanation, ranked=False)
+
+        fused = [self._fuse(step, query.importance, filter_scores, top) for step in steps]
+        scores = fused[0]
+        successors: list[NDArray[np.int32]] = []
+        if len(steps) > 1:
+            from shotfind.engine.search.sequence import chain  # loads numba
+
+            videos = snapshot.first_rows, snapshot.end_rows
+            scores, successors = chain(fused, snapshot.column("time"), videos, query.within)
+
+        splits = [part.splits for _, part in steps[0].parts if part.splits is not None]
+        starts = np.union1d(snapshot.scene_starts, np.concatenate(splits)) if splits else snapshot.scene_starts
+        step_rows = [merging.best_of_scenes(snapshot, scores, starts, top)]
+        for successor in successors:
+            step_rows.append(successor[step_rows[-1]].astype(np.int64))
+        weak = any(_is_weak(part, rows) for step, rows in zip(steps, step_rows, strict=True) for _, part in step.parts)
+        return Ranking(np.array(step_rows), scores[step_rows[0]], weak, explanation)
+
+    def _gather(self, step: Step, query: Query, explanation: Explanation) -> _StepEvidence:
+        asked = (ranker for ranker in self._rankers if getattr(query.importance, ranker.modality))
+        parts = [(ranker.modality, part) for ranker in asked for part in ranker.evidence(step, query, explanation)]
+        return _StepEvidence(parts, self._feedback.read(step, explanation) if query.importance.example else None)
+
+    def _fuse(self, step: _StepEvidence, importance: Importance, filter_scores: Scores, top: int) -> Scores:
+        importances = vars(importance)
+        total = sum(importances[modality] for modality in dict(step.parts)) or importance.example  # eq. 6.1
+        scores = fuse([(importances[modality] / total, part) for modality, part in step.parts], filter_scores, top)
+        return revise(self._snapshot, scores, step.feedback, importance.example / total) if step.feedback else scores
+
+
+def _is_weak(evidence: Evidence, rows: Rows) -> bool:
+    if evidence.weak_below == -np.inf or not len(rows):
+        return False
+    return bool(score_exactly(evidence, rows[:1])[0] < evidence.weak_below)

@@ -1,0 +1,10 @@
+"""The ways of searching. To add one, write a `Ranker` in a file of its own and list it here."""
+
+from shotfind.engine.search.rankers.color import ColorRanker
+from shotfind.engine.search.rankers.edges import EdgeRanker
+from shotfind.engine.search.rankers.example import ExampleRanker
+from shotfind.engine.search.rankers.ranker import Ranker
+from shotfind.engine.search.rankers.said import SaidRanker
+from shotfind.engine.search.rankers.text import TextRanker
+
+RANKERS: tuple[type[Ranker], ...] = (ColorRanker, EdgeRanker, TextRanker, ExampleRanker, SaidRanker)

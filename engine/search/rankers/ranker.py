@@ -1,0 +1,78 @@
+"""What a ranker is, and the steps that several of them share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import ClassVar, TypeVar
+
+import numpy as np
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.models.model import Model
+from shotfind.engine.search.fusion import Evidence
+from shotfind.engine.search.query.query import Frame, Modality, Query, Step
+from shotfind.engine.search.results import Meaning
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+T = TypeVar("T")
+
+
+@dataclass
+class Explanation:
+    """What the user is told beside the hits. Repeats are dropped later."""
+
+    notes: list[str] = field(default_factory=list)
+    meanings: list[Meaning] = field(default_factory=list)
+
+
+class Ranker(ABC):
+    """Turns one field of a step into evidence. It lives as long as its snapshot, so it may cache what it likes."""
+
+    modality: ClassVar[Modality]  # the field of `Importance` that weighs it; at 0, the ranker is not asked
+
+    def __init__(self, snapshot: Snapshot, model: Model) -> None:
+        self.snapshot, self.model = snapshot, model
+
+    @abstractmethod
+    def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
+        """Yields nothing if the step leaves this ranker's field empty."""
+
+
+def cached(function: Callable[..., T], *given: object, size: int = 8) -> Callable[..., T]:
+    """`function` with its first arguments given, and its latest results kept. Evidence takes 4 bytes a key-frame.
+
+    Never cache a method on its own object. That is a reference cycle, which keeps a snapshot's files open until
+    the garbage collector runs.
+    """
+    return lru_cache(size)(partial(function, *given))
+
+
+def no_matches(snapshot: Snapshot) -> Evidence:
+    return Evidence(np.zeros(snapshot.rows, np.float32), matches=np.zeros(snapshot.rows, bool))
+
+
+def row_of(snapshot: Snapshot, frame: Frame) -> int:
+    video = snapshot.video_of(frame.video)
+    if video is None:
+        raise ShotfindError(f"the query refers to {frame.video}, which is not in the library: index it")
+    return snapshot.row_at(video, frame.time)
+
+
+def embedded_rows(snapshot: Snapshot, frames: Sequence[Frame], explanation: Explanation) -> Rows:
+    """The rows of those frames that have an embedding."""
+    rows = np.array([row_of(snapshot, frame) for frame in frames], np.int64)
+    if not snapshot.embedded[rows].all():
+        explanation.notes.append("the model has not reached that frame yet")
+    return np.asarray(rows[snapshot.embedded[rows]])
+
+
+def has_embeddings(snapshot: Snapshot, explanation: Explanation) -> bool:
+    """Whether any row has one. Unless all do, the user is told how many."""
+    if snapshot.is_embedded:
+        return True
+    done, live = np.count_nonzero(snapshot.embedded), np.count_nonzero(snapshot.live)
+    explanation.notes.append(f"text and examples reach {100 * done // live}% of the library so far")
+    return bool(done)

@@ -1,0 +1,90 @@
+"""Ranking by what a step's text describes: through the model's embedding, or through ImageNet labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shotfind.engine.descriptors import embedding
+from shotfind.engine.models.model import Model, TextInput
+from shotfind.engine.models.text_encoder import text_encoder
+from shotfind.engine.search.fusion import Evidence, Scores
+from shotfind.engine.search.query.query import Query, Step
+from shotfind.engine.search.query.wording import read_wording
+from shotfind.engine.search.rankers.ranker import Explanation, Ranker, cached, has_embeddings, no_matches
+from shotfind.engine.search.results import Meaning
+from shotfind.engine.search.scans import semantic
+from shotfind.engine.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from shotfind.engine.search.scans.labels import LabelIndex
+
+WEAK_LABELS = 3.0  # nats: about a 5% probability
+
+
+class TextRanker(Ranker):
+    modality = "text"
+
+    def __init__(self, snapshot: Snapshot, model: Model) -> None:
+        super().__init__(snapshot, model)
+        self._by_embedding = cached(_embedding_evidence, snapshot, model, model.text, size=16)
+
+    def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
+        wanted, unwanted, _ = read_wording(step.text)
+        if (wanted or unwanted) and not has_embeddings(self.snapshot, explanation):
+            yield no_matches(self.snapshot)
+            return
+        if wanted:
+            yield self._shows(wanted, query, explanation)
+        for text in unwanted:
+            yield _against(self.snapshot, self._shows(text, query, explanation))
+
+    def _shows(self, text: str, query: Query, explanation: Explanation) -> Evidence:
+        if self.model.text and not query.labels:
+            return self._by_embedding(text)
+        meanings = self._label_index.meanings(text)
+        explanation.meanings += meanings
+        if not meanings:
+            explanation.notes.append(f"labels know only English nouns, and “{text}” has none")
+        return self._by_labels(tuple(one for one in meanings if one.id not in query.ignored_meanings))
+
+    @cached_property
+    def _label_index(self) -> LabelIndex:
+        from shotfind.engine.search.scans.labels import LabelIndex
+
+        snapshot = self.snapshot
+        return LabelIndex(snapshot.column("label"), snapshot.column("label_probability"), snapshot.embedded)
+
+    @cached_property
+    def _by_labels(self) -> Callable[..., Evidence]:
+        return cached(_label_evidence, self._label_index)
+
+
+def _embedding_evidence(snapshot: Snapshot, model: Model, calibration: TextInput, text: str) -> Evidence:
+    vector = _text_vector(model, text) * np.float32(calibration.scale)
+    return semantic.similarity(snapshot, vector, calibration.weak * calibration.scale)
+
+
+@lru_cache(1024)  # outlives snapshots, which change often during indexing
+def _text_vector(model: Model, text: str) -> semantic.Vector:
+    return embedding.rotate(text_encoder(model)(text))
+
+
+def _label_evidence(index: LabelIndex, meanings: tuple[Meaning, ...]) -> Evidence:
+    scores = index.scores(meanings)
+    return Evidence(scores, matches=scores > 0, weak_below=WEAK_LABELS)
+
+
+def _against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
+    """Negative text: showing the thing costs, but being its opposite earns nothing."""
+    typical, exact = semantic.typical_score(snapshot, evidence.scores), evidence.exact
+
+    def penalty(scores: Scores) -> Scores:
+        return np.asarray(np.minimum(typical - scores, 0))
+
+    refined = None if exact is None else lambda rows: penalty(exact(rows))
+    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_against=True, weak_below=-np.inf)

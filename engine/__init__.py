@@ -1,5 +1,6 @@
 """The public Python API. Start with `Library`; docs/python.md has examples."""
 
+from shotfind.engine import no_telemetry  # noqa: F401
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError

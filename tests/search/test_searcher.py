@@ -57,7 +57,7 @@ def test_an_example_that_is_nothing_like_the_library_is_called_weak(library, tmp
         assert library.search(Query((Step(image=tmp_path / f"{name}.png"),))).weak is weak
 
 
-def test_estimates_for_large_libraries_rank_like_exact_products(indexed, films, monkeypatch):
+def test_estimates_that_are_scored_again_give_the_hits_and_scores_of_exact_products(indexed, films, monkeypatch):
     query = Query((Step(image=Frame(films / "home.mp4", 4), centroids=NIGHT),))
     exact = Library(indexed).search(query)
     monkeypatch.setattr(semantic, "EXACT_ROWS", 0)

@@ -37,3 +37,21 @@ def with_sound(film, path, stretches, codec="aac"):
         packets += audio.encode(None)
         output.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * packet.time_base))
     return path
+
+
+def with_tracks(path, tracks, codec="pcm_s24le", layout="mono"):
+    """A film of three seconds with a sound track for each (samples, language)."""
+    with av.open(f"file:{path}", "w") as output:
+        video = output.add_stream("mpeg2video", 25, width=64, height=48)
+        streams = [output.add_stream(codec, RATE, layout=layout) for _ in tracks]
+        for stream, (_, language) in zip(streams, tracks, strict=True):
+            stream.metadata["language"] = language
+        for first in range(0, 3 * RATE, step := RATE // 25):
+            output.mux(video.encode(av.VideoFrame.from_ndarray(np.full((48, 64, 3), 128, np.uint8))))
+            for stream, (samples, _) in zip(streams, tracks, strict=True):
+                frame = av.AudioFrame.from_ndarray(samples[None, first : first + step], "fltp", "mono")
+                frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), first
+                output.mux(stream.encode(frame))
+        for stream in (video, *streams):
+            output.mux(stream.encode(None))
+    return path

@@ -14,7 +14,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
-from shotfind.engine.errors import ShotfindError
+from shotfind.engine.errors import GpuCannotDecode, ShotfindError
 from shotfind.engine.indexing import lane
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class ProcessPool:
         worker, thread = self._idle.get()
         try:
             return worker.run(task, thread)
-        except WorkerLost:
+        except (WorkerLost, GpuCannotDecode):
             # The cause may have been a neighbour's file, the GPU or a lack of memory: try alone, on the CPU.
             with closing(_Worker(1)) as alone:
                 self._workers.append(alone)

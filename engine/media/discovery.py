@@ -13,10 +13,10 @@ from shotfind.engine.paths import Globs, is_under, resolve
 
 EXTENSIONS = frozenset(
     """
-    264 265 3g2 3gp 3gp2 3gpp amv apng asf av1 avi bik dav dif divx dv dvr-ms evo f4v flc fli flv gif gxf
-    h261 h263 h264 h265 hevc insv ismv ivf lxf m1v m2p m2t m2ts m2v m4v mj2 mjpeg mjpg mk3d mkv mod mov mp4
-    mpe mpeg mpg mpv mts mxf nsv nut nuv obu ogm ogv qt rm rmvb smk tod tp trp ts vc1 vob vro webm wm wmv
-    wtv xvid y4m
+    264 265 266 360 3g2 3gp 3gp2 3gpp amv apng asf av1 avc avi bik cine dav dif divx dv dvr-ms evo f4v flc fli flv
+    gif gxf h261 h263 h264 h265 h266 hevc ifv insv ismv ivf k3g lxf m1v m2p m2t m2ts m2v m4v mj2 mjpeg mjpg mk3d
+    mkv mod moov mov mp2v mp4 mp4v mpe mpeg mpeg4 mpg mpg4 mpv mqv mts mxf nsv nut nuv obu ogm ogv osv qt rm rmvb
+    smk tod tp trp ts vc1 vob vro vvc webm wm wmv wtv xvid y4m
     """.split()  # noqa: SIM905
 )
 # TypeScript, and the modules of Go, Fortran and music trackers, share these with MPEG streams.

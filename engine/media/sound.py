@@ -1,7 +1,7 @@
 """A video's sound, on a player's clock."""
 
+import heapq
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,17 +10,22 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Discard, Disposition
 from numpy.typing import NDArray
 
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS, MAX_BROADCAST_GAP
-from shotfind.engine.media.video.container import clock_origin, format_name, open_video
+from shotfind.engine.media.video.container import clock_origin, format_name, open_video, passing_over_damage
 
 SPEECH_RATE = 16_000
 CHUNK_SECONDS = 10
 JITTER = 0.03  # seconds; timestamps are often rounded, so a smaller jump is no gap
 MAX_OVERLAP = 0.1  # seconds; in a broadcast, a longer step back is a jump of the clock
 RUN_UP = 3.0  # seconds; sound is stored some way from its pictures, and seeking goes by those
+KNEE = 0.8  # of full scale
+CAMERA_FORMATS = frozenset({"mov", "mxf"})
+ALTERNATIVES = Disposition.comment | Disposition.dub | Disposition.visual_impaired | Disposition.hearing_impaired
+
+_Piece = tuple[int, NDArray[np.float32]]  # the number of the first sample, and (channels, samples)
 
 
 class Chunk(NamedTuple):
@@ -44,21 +49,64 @@ def speech_chunks(path: str | Path) -> Iterator[Chunk]:
 
 
 def sound(path: str | Path, rate: int, layout: str, start: float = 0.0, seekable: bool = True) -> Generator[Chunk]:
-    """The main track from `start` on, in short pieces of (channels, samples) that never overlap."""
+    """The main track, or all microphones, from `start` on, in pieces of (channels, samples) that never overlap."""
     with open_video(path) as container:
-        streams = [stream for stream in container.streams.audio if stream.codec_context]
-        if not streams:
-            return
-        stream = max(streams, key=lambda stream: Disposition.default in stream.disposition)
+        indexes = [stream.index for stream in _heard_streams(container)]
+    tracks = [_track(path, index, rate, layout, start, seekable) for index in indexes]
+    pieces = tracks[0] if len(tracks) == 1 else _mixed(tracks)
+    yield from (Chunk(position / rate, samples) for position, samples in pieces)
+
+
+def _heard_streams(container: InputContainer) -> list[AudioStream]:
+    """Cameras record each microphone as a mono track. Other languages and commentaries are alternatives."""
+    streams = [stream for stream in container.streams.audio if stream.codec_context]
+    if not streams:
+        return []
+    main = max(streams, key=lambda stream: Disposition.default in stream.disposition)
+
+    def is_microphone(stream: AudioStream) -> bool:
+        from_camera = format_name(container) in CAMERA_FORMATS or stream.codec_context.name.startswith("pcm_")
+        is_alternative = stream.language != main.language or stream.disposition & ALTERNATIVES
+        return from_camera and stream.codec_context.channels == 1 and not is_alternative
+
+    return list(filter(is_microphone, streams)) if is_microphone(main) else [main]
+
+
+def _track(path: str | Path, index: int, rate: int, layout: str, start: float, seekable: bool) -> Iterator[_Piece]:
+    """Each track is read through an opening of its own, so that none has to be held while another catches up."""
+    with open_video(path) as container:
         if seekable and start > RUN_UP:
-            with suppress(av.FFmpegError):  # then it is read from its beginning
+            with passing_over_damage():  # then it is read from its beginning
                 container.seek(round((clock_origin(container) + start - RUN_UP) * av.time_base))
+        for other in container.streams:
+            if other.index != index:
+                other.discard = Discard.all
         wanted = round(start * rate)
-        for position, frame in _positioned(_resampled(_decoded(container, stream), rate, layout), container):
+        for position, frame in _positioned(_resampled(_decoded(container, index), rate, layout), container):
             skipped = max(wanted - position, 0)
             if skipped < frame.samples:
-                yield Chunk((position + skipped) / rate, np.asarray(frame.to_ndarray()[:, skipped:], np.float32))
+                yield position + skipped, np.asarray(frame.to_ndarray()[:, skipped:], np.float32)
                 wanted = position + frame.samples
+
+
+def _mixed(tracks: list[Iterator[_Piece]]) -> Iterator[_Piece]:
+    """Added, not averaged: most of a camera's eight tracks are often silent."""
+    first, mix = 0, np.zeros((0, 0), np.float32)
+    for position, samples in heapq.merge(*tracks, key=lambda piece: piece[0]):
+        done, rest = mix[:, : position - first], mix[:, position - first :]
+        if done.size:
+            yield first, _limited(done)
+        first, mix = position, np.zeros((len(samples), max(samples.shape[1], rest.shape[1])), np.float32)
+        mix[:, : samples.shape[1]] = samples
+        mix[: len(rest), : rest.shape[1]] += rest
+    if mix.size:
+        yield first, _limited(mix)
+
+
+def _limited(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Peaks above the knee are bent to stay within 1."""
+    within = np.clip(samples, -KNEE, KNEE)
+    return np.asarray(within + (1 - KNEE) * np.tanh((samples - within) / (1 - KNEE)), np.float32)
 
 
 def _positioned(frames: Iterator[av.AudioFrame], container: InputContainer) -> Iterator[tuple[int, av.AudioFrame]]:
@@ -76,12 +124,12 @@ def _positioned(frames: Iterator[av.AudioFrame], container: InputContainer) -> I
         position += frame.samples
 
 
-def _decoded(container: InputContainer, stream: AudioStream) -> Iterator[av.AudioFrame]:
+def _decoded(container: InputContainer, index: int) -> Iterator[av.AudioFrame]:
     """A damaged packet leaves a gap, and a damaged container ends the sound."""
-    with suppress(av.FFmpegError, IndexError):  # PyAV's error for a stream that appears midway
-        for packet in container.demux(stream):
-            with suppress(av.FFmpegError):
-                yield from packet.decode()
+    with passing_over_damage():
+        for packet in container.demux(streams=index):
+            with passing_over_damage():
+                yield from (frame for frame in packet.decode() if isinstance(frame, av.AudioFrame))
 
 
 def _resampled(frames: Iterator[av.AudioFrame], rate: int, layout: str) -> Iterator[av.AudioFrame]:

@@ -1,30 +1,23 @@
 """What subtitles say, from inside a video or from a file beside it."""
 
 import html
-import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import av
-import charset_normalizer
+import chardet
 import pysubs2
 from av.container import InputContainer
 from av.stream import Discard, Stream
 from av.subtitles.subtitle import AssSubtitle
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.media.video.container import clock_origin, open_video
+from shotfind.engine.media.video.container import clock_origin, open_video, passing_over_damage
 
 MAX_BYTES = 16_000_000
 TEXT_CODECS = {"mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text"}
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp874", "cp932", "cp949", "cp950", "gb18030"),
-    *(f"cp{page}" for page in range(1250, 1257)),
-]
 WORD_TIME = re.compile(r"<[\d:]+\.\d+>")  # in WebVTT; pysubs2 takes two on a line for the start of a cue
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]")
 
@@ -70,16 +63,10 @@ def _read_text(path: Path) -> str:
         raise ShotfindError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > MAX_BYTES:
         raise ShotfindError(f"{path} is too large for subtitles: the limit is {MAX_BYTES // 10**6} MB")
-    # Short lines fit several encodings equally well. The commonest of those is the likeliest.
-    readings = charset_normalizer.from_bytes(data, threshold=math.inf, cp_isolation=ENCODINGS)
-    match = min(readings, key=_unlikeliness, default=None)
-    if match is None:
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise ShotfindError(f"{path} is not text: save it as UTF-8")
-    return str(match)
-
-
-def _unlikeliness(reading: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
-    return reading.encoding != "utf_8", round(reading.chaos, 1), "cp1252" not in reading.could_be_from_charset
+    return data.decode(encoding, errors="replace")
 
 
 def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator[pysubs2.SSAEvent]:
@@ -88,13 +75,13 @@ def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator
     for stream in container.streams:
         if stream not in streams:
             stream.discard = Discard.all  # MP4 then skips over the pictures instead of reading them
-    with suppress(av.FFmpegError, IndexError):  # PyAV's error for a stream that appears midway
+    with passing_over_damage():
         for packet in container.demux(streams):
             if packet.pts is None:
                 continue
             start = float(packet.pts * packet.time_base) - origin
             end = start + float((packet.duration or 0) * packet.time_base)
-            with suppress(av.FFmpegError):
+            with passing_over_damage():
                 for subtitle in packet.decode():
                     if isinstance(subtitle, AssSubtitle):
                         text = subtitle.ass.decode(errors="replace").split(",", 8)[-1]

@@ -18,7 +18,16 @@ def found(folder, *roots, exclude=()):
 
 
 def test_videos_of_any_kind_and_letter_case_are_found_in_order(tmp_path):
-    names = ["a/TAPE.DV", "a/b/VTS_01_1.VOB", "c.Mxf", "d.gif", "e.RMVB", os.fsdecode(b"f\xe9.3gp")]
+    names = [
+        "CAM_0001.OSV",
+        "GS010001.360",
+        "a/TAPE.DV",
+        "a/b/VTS_01_1.VOB",
+        "c.Mxf",
+        "d.gif",
+        "e.RMVB",
+        os.fsdecode(b"f\xe9.3gp"),
+    ]
     touch(tmp_path, *reversed(names), "notes.txt", "photo.jpg", "mp4")
     assert found(tmp_path) == names
 

@@ -5,9 +5,10 @@ from shotfind.engine.media.sidecars import sidecars
 
 def beside(folder, names, videos):
     for name in [*names, *videos]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
     found = sidecars(str(folder / video) for video in videos)
-    return [[os.path.basename(path) for path in found[str(folder / video)]] for video in videos]
+    return [[os.path.relpath(path, folder) for path in found[str(folder / video)]] for video in videos]
 
 
 def test_subtitles_are_found_however_they_are_named(tmp_path):
@@ -35,3 +36,16 @@ def test_only_regular_files_count(tmp_path):
 def test_a_folder_that_is_gone_has_none(tmp_path):
     video = str(tmp_path / "gone" / "film.mp4")
     assert sidecars([video]) == {video: []}
+
+
+def test_subtitles_are_found_in_a_folder_of_their_own(tmp_path):
+    first = ["Subs/ep1.en.srt", "Subs/ep1/2_English.srt", "subtitles/French/ep1.srt"]
+    second = ["Subs/EP2/Latin American.spa.srt", "subtitles/ep2.vtt"]
+    nobodys = ["Subs/English.srt", "Subs/ep3/2_English.srt", "Subs/ep1/._2_English.srt", "notes/ep1.srt"]
+    assert beside(tmp_path, first + second + nobodys, ["ep1.mkv", "ep2.mkv"]) == [first, second]
+
+
+def test_subtitles_named_only_for_their_language_belong_to_a_film_that_is_alone(tmp_path):
+    own = ["English.srt", "Subs/2_English.srt", "Subs/eng.forced.srt"]
+    others = ["Subs/other film.en.srt", "Subs/ep2.srt", "Subs/ep2/2_English.srt"]
+    assert beside(tmp_path, own + others, ["film.mp4", "film-sample.mp4"]) == [own, []]

@@ -2,7 +2,7 @@ import pytest
 
 from shotfind.engine.media.sound import CHUNK_SECONDS, SPEECH_RATE, speech_chunks
 from tests.films import photo, slideshow, write_film
-from tests.sounds import beep_times, beeps, with_sound
+from tests.sounds import beep_times, beeps, with_sound, with_tracks
 
 
 def heard(path):
@@ -36,3 +36,21 @@ def test_broadcasts_joined_end_to_end_are_heard_in_turn(tmp_path):
 
 def test_a_film_without_sound_has_no_chunks(tmp_path):
     assert list(speech_chunks(slideshow(tmp_path / "mute.mp4", ["brick"], 1))) == []
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mxf", "pcm_s24le"), ("a.mov", "aac"), ("a.mkv", "pcm_s16le")])
+def test_every_microphone_is_heard_however_many_are_silent(tmp_path, name, codec):
+    tracks = [(beeps(3, at), "eng") for at in ([0.5], [], [1.5], [], [], [], [], [2.5])]
+    assert heard(with_tracks(tmp_path / name, tracks, codec)) == pytest.approx([0.5, 1.5, 2.5], abs=0.03)
+
+
+@pytest.mark.parametrize(("language", "layout"), [("fra", "mono"), ("eng", "stereo")])
+def test_other_languages_and_other_mixes_are_not_microphones(tmp_path, language, layout):
+    tracks = [(beeps(3, at=[0.5]), "eng"), (beeps(3, at=[1.5]), language)]
+    assert heard(with_tracks(tmp_path / "a.mov", tracks, layout=layout)) == pytest.approx([0.5], abs=0.01)
+
+
+def test_loud_microphones_add_up_to_no_more_than_full_scale(tmp_path):
+    [(start, samples)] = speech_chunks(with_tracks(tmp_path / "a.mov", [(beeps(3, at=[1]), "eng")] * 3))
+    assert (start, len(samples)) == (0, 3 * SPEECH_RATE)
+    assert 0.9 < samples.max() <= 1

@@ -7,7 +7,7 @@ import os
 import string
 import time
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import BoundedSemaphore, Thread
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, urlencode, urljoin, urlsplit
 
@@ -15,6 +15,7 @@ from shotfind.engine.errors import ShotfindError
 
 if TYPE_CHECKING:
     from http.client import HTTPResponse
+    from urllib.request import OpenerDirector
 
     import numpy as np
     from numpy.typing import NDArray
@@ -35,6 +36,11 @@ MAX_SECONDS = 20.0
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 303, 307, 308)
 ADVICE = {404: "there is nothing there, so check the address", 429: "too many requests, so wait a minute"}
+BUSY = (429, 503)
+MAX_TRIES = 3
+
+_downloads = BoundedSemaphore(2)  # as many at once as Wikimedia allows
+_not_before: dict[str, float] = {}  # by host, the monotonic time that its latest Retry-After names
 
 
 class WebPicture(NamedTuple):
@@ -76,14 +82,18 @@ def download(url: str, max_bytes: int = MAX_BYTES, max_seconds: float = MAX_SECO
     from http.client import HTTPException
 
     outcome: SimpleQueue[bytes | Exception] = SimpleQueue()
+    if not _downloads.acquire(timeout=max_seconds):
+        raise ShotfindError(f"earlier downloads took over {max_seconds:g} s: check the network")
     deadline = time.monotonic() + max_seconds
 
     def work() -> None:
         try:
-            with _follow(url, max_seconds) as response:
+            with _follow(url, deadline) as response:
                 outcome.put(_read(response, max_bytes, deadline))
         except Exception as error:
             outcome.put(error)
+        finally:
+            _downloads.release()
 
     # A socket's timeout bounds neither the name lookup nor a server that answers a byte at a time.
     Thread(target=work, daemon=True).start()
@@ -101,7 +111,7 @@ def download(url: str, max_bytes: int = MAX_BYTES, max_seconds: float = MAX_SECO
     return result
 
 
-def _follow(url: str, timeout: float) -> HTTPResponse:
+def _follow(url: str, deadline: float) -> HTTPResponse:
     """Redirects are followed here, so that every address on the way is checked."""
     from urllib import request
 
@@ -113,7 +123,7 @@ def _follow(url: str, timeout: float) -> HTTPResponse:
         url = quote(url.strip(), safe=string.punctuation)
         if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
             raise ShotfindError(f"cannot fetch {url}: only http and https addresses are allowed")
-        response: HTTPResponse = opener.open(url, timeout=timeout)
+        response = _request(opener, url, deadline)
         if response.status == 200:
             return response
         response.close()
@@ -122,6 +132,34 @@ def _follow(url: str, timeout: float) -> HTTPResponse:
             raise ShotfindError(f"{urlsplit(url).hostname} answered {response.status}: {advice}")
         url = urljoin(url, response.headers["Location"])
     raise ShotfindError(f"{urlsplit(url).hostname} redirects over {MAX_REDIRECTS} times: use another address")
+
+
+def _request(opener: OpenerDirector, url: str, deadline: float) -> HTTPResponse:
+    """A host that has asked for a pause gets no request, from any thread, until it is over."""
+    host = urlsplit(url).netloc
+    for _ in range(MAX_TRIES):
+        while (pause := _not_before.get(host, 0) - time.monotonic()) > 0:
+            if _not_before[host] >= deadline:
+                raise ShotfindError(f"{urlsplit(url).hostname} has too many requests: try again in {pause:.0f} s")
+            time.sleep(pause)
+        response: HTTPResponse = opener.open(url, timeout=max(deadline - time.monotonic(), 0.01))
+        seconds = _retry_after(response) if response.status in BUSY else None
+        if seconds is None:
+            break
+        response.close()
+        _not_before[host] = max(_not_before.get(host, 0), time.monotonic() + seconds)
+    return response
+
+
+def _retry_after(response: HTTPResponse) -> float | None:
+    """The header holds seconds or a date."""
+    from email.utils import mktime_tz, parsedate_tz
+
+    value = response.headers.get("Retry-After", "").strip()
+    if value.isdecimal():
+        return float(value)
+    moment = parsedate_tz(value)
+    return mktime_tz(moment) - time.time() if moment else None
 
 
 def _read(response: HTTPResponse, max_bytes: int, deadline: float) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.pictures.bars import find_bars
@@ -13,7 +14,7 @@ from shotfind.engine.media.pictures.framing import SHORT_SIDE, Pixels, key_frame
 
 MAX_PICTURE_PIXELS = 150_000_000
 # Pillow knows more, but hands some of them, such as EPS, to other programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM", "TGA")
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM", "TGA")
 
 
 def read_picture(source: Path | bytes) -> Pixels:
@@ -22,12 +23,12 @@ def read_picture(source: Path | bytes) -> Pixels:
     try:
         image = _load(source)
     except UnidentifiedImageError as error:
-        raise ShotfindError(f"Cannot read {name}: not a known kind of image. Use JPEG, PNG or WebP.") from error
+        raise ShotfindError(f"Cannot read {name}: not a known kind of image. Use JPEG, PNG, WebP or HEIC.") from error
     except Image.DecompressionBombError as error:
         limit = MAX_PICTURE_PIXELS // 10**6
         raise ShotfindError(f"Cannot read {name}: it is over {limit} megapixels. Scale it down.") from error
-    except (OSError, ValueError, SyntaxError) as error:  # Pillow raises all three for broken files
-        reason = getattr(error, "strerror", None) or error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # all are raised for broken files
+        reason = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise ShotfindError(f"Cannot read {name}: {reason}. Check the file.") from error
     crop = find_bars([np.asarray(_shrink(image))])
     return np.array(_shrink(Image.fromarray(crop.apply(np.asarray(image)))))
@@ -37,6 +38,7 @@ def _load(source: Path | bytes) -> Image.Image:
     if isinstance(source, Path) and source.exists() and not source.is_file():
         raise OSError("not a regular file")
     Image.init()
+    register_heif_opener(thumbnails=False)
     formats = [name for name in FORMATS if name in Image.OPEN]
     with (
         warnings.catch_warnings(action="ignore"),  # of large images and odd EXIF data

@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from shotfind.engine.media.video.container import clock_origin, format_name
+from shotfind.engine.media.video.container import check_memory, clock_origin, format_name
 from shotfind.engine.media.video.footage import Footage
 
 MAX_DURATION = 100 * 3600  # seconds
@@ -117,6 +117,7 @@ def runs_steadily(container: InputContainer, stream: VideoStream, duration: floa
             stamps = (packet.dts for packet in islice(container.demux(stream), 64))
             stamp = next((stamp for stamp in stamps if stamp is not None), None)
         except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
+            check_memory()
             return False
         if stamp is not None:
             times.append(float(stamp * (stream.time_base or 1)) - origin)

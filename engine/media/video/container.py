@@ -1,9 +1,12 @@
 """Open a user's file with FFmpeg, and nothing else that the file may name."""
 
+import errno
+import mmap
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +14,11 @@ import av
 from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
-from shotfind.engine.errors import UnreadableVideo
+from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
 
 MAX_FRAME_PIXELS = 100_000_000  # three times 8K
+SPARE_MEMORY = 4 * MAX_FRAME_PIXELS  # bytes; room for one more frame of any size
+READ_BYTES = 1 << 17  # each read takes the GIL, which a GPU's decoding threads share
 PLAYLIST_MARKS = (b"ffconcat", b"#EXTM3U", b"<MPD", b"[playlist]", b"<ASX", b"<asx")
 # PyAV 18 raises on a tag that is not UTF-8 unless told not to. PyAV 19 neither raises nor takes the option.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
@@ -21,18 +26,43 @@ _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__
 
 @contextmanager
 def open_video(path: str | Path, gpu: int | None = None) -> Iterator[InputContainer]:
-    """Open a regular file, to be decoded on the CUDA device `gpu` if that and the codec allow."""
+    """Open a regular file, to be decoded on the CUDA device `gpu` alone if that is given."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe would block
     except OSError as error:
         raise UnreadableVideo(f"cannot be opened: {error.strerror}") from error
     try:
-        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            raise UnreadableVideo("not a regular file")
+        status = os.fstat(descriptor)
+        if not (stat.S_ISREG(status.st_mode) and status.st_size):
+            raise UnreadableVideo("the file is empty" if stat.S_ISREG(status.st_mode) else "not a regular file")
         with _open(descriptor, gpu) as container:
             yield container
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # a seek beyond the size that any file can have
+            raise UnreadableVideo("its index is damaged") from None
+        raise UnreadableVideo(f"cannot be read: {error.strerror}") from error
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def passing_over_damage() -> Iterator[None]:
+    """Leave the block quietly if FFmpeg finds fault with the file."""
+    try:
+        yield
+    except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
+        check_memory()
+
+
+def check_memory() -> None:
+    """Call this before blaming a file for FFmpeg's error, which does not tell a lack of memory from bad data.
+
+    Decoders that run out often report invalid data, and a damaged header may ask for any amount.
+    """
+    try:
+        mmap.mmap(-1, SPARE_MEMORY, mmap.MAP_PRIVATE).close()  # reserved, and never touched
+    except OSError:
+        raise MemoryError("too little memory is free to decode video") from None
 
 
 def clock_origin(container: InputContainer) -> float:
@@ -46,29 +76,30 @@ def format_name(container: InputContainer) -> str:
 
 
 def _open(descriptor: int, gpu: int | None) -> InputContainer:
-    # FFmpeg gets a descriptor and no other protocol: it has no name to misread and no way to follow a link.
-    source = {"fd": str(descriptor), "protocol_whitelist": "fd"}
-    device = None if gpu is None else HWAccel("cuda", str(gpu), options={"primary_ctx": "1"})
-    os.lseek(descriptor, 0, os.SEEK_SET)
+    device = None
+    if gpu is not None:
+        device = HWAccel("cuda", str(gpu), allow_software_fallback=False, options={"primary_ctx": "1"})
     try:
+        # Given a file object and no protocol, FFmpeg has no name to misread and no way to follow a link.
+        # The disk's errors then arrive as Python's own OSError, where FFmpeg would have taken them for damage.
         container: InputContainer = av.open(
-            "fd:",
+            FileIO(descriptor, closefd=False),
             "r",
             options={"max_pixels": str(MAX_FRAME_PIXELS)},
-            container_options=source,
+            container_options={"protocol_whitelist": "none"},
+            buffer_size=READ_BYTES,
             hwaccel=device,
             **_LENIENT_TAGS,
         )
-    except av.FFmpegError as error:
+    except (av.FFmpegError, RuntimeError) as error:  # the second is PyAV's for a codec that the GPU lacks
         if device:
-            return _open(descriptor, None)
-        raise UnreadableVideo(_reason(os.pread(descriptor, 1024, 0))) from error
+            raise GpuCannotDecode(str(error)) from error
+        check_memory()
+        raise UnreadableVideo(_reason(os.pread(descriptor, 1024, 0))) from None
     return container
 
 
 def _reason(head: bytes) -> str:
-    if not head:
-        return "the file is empty"
     if any(mark in head for mark in PLAYLIST_MARKS):
         return "a playlist, not a video; index the files that it lists"
     if head[4:8] == b"ftyp":

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import av
 from av.container import InputContainer
 
-from shotfind.engine.media.video.container import MAX_FRAME_PIXELS
+from shotfind.engine.errors import GpuCannotDecode
+from shotfind.engine.media.video.container import MAX_FRAME_PIXELS, check_memory
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.packets import Packets, Timed
 from shotfind.engine.media.video.sampling import Plan, every_frame
@@ -33,7 +34,9 @@ class Decoded(NamedTuple):
 class Decoder:
     """One open file and its codec, on one thread."""
 
-    def __init__(self, container: InputContainer, footage: Footage, plan: Plan = every_frame) -> None:
+    def __init__(
+        self, container: InputContainer, footage: Footage, plan: Plan = every_frame, on_gpu: bool = False
+    ) -> None:
         self.packets = Packets(container, footage)
         self._plan = plan
         self._damage: str | None = None
@@ -41,6 +44,9 @@ class Decoder:
         self._last_good_end = 0.0
         self._is_failing = False  # whether the latest packet could not be decoded
         self._codec = codec = self.packets.stream.codec_context
+        self._on_gpu = on_gpu
+        if on_gpu and not codec.is_hwaccel:  # it may have only the codec of the file's cover art
+            raise GpuCannotDecode(f"the GPU has no decoder for {codec.name}")
         codec.thread_count = 1
         codec.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
         # The container's pixel aspect overrules the codec's, which in turn may change along with the size.
@@ -62,6 +68,8 @@ class Decoder:
         clock = self.packets.clock
         last, expected, judged_from = -math.inf, 0.0, None
         for timed in chain(self._plan(self.packets, self.packets.from_time(near, run_up)), [None]):
+            if self._on_gpu and self.packets.damage:
+                raise GpuCannotDecode(self.packets.damage)
             if timed and judged_from is None:
                 # Frames shown before the first one stored lack their references, which is no damage.
                 judged_from = expected = timed.time
@@ -84,6 +92,7 @@ class Decoder:
         try:
             frames, failed = self._codec.decode(timed.packet if timed else None), False
         except av.FFmpegError:
+            check_memory()
             frames, failed = [], True
         if timed is None:
             self._codec.flush_buffers()
@@ -107,6 +116,9 @@ class Decoder:
     def _note_damage(self, time: float, judged_from: float | None) -> None:
         if judged_from is not None and time >= judged_from:
             self._damage = self._damage or f"damaged frames at {max(time, 0):.0f} s"
+            self.packets.damaged_times.append(time)
+            if self._on_gpu:
+                raise GpuCannotDecode(self._damage)
 
     def _pixel_aspect(self, frame: av.VideoFrame) -> float:
         aspect = float(self._stated_aspect or self._aspects.get((frame.width, frame.height)) or 1)

@@ -33,6 +33,8 @@ class KeyFrames:
 
     Each is the first frame of its interval, at that frame's own time. An interval in which no frame comes
     repeats the picture on show, at the interval's start. So adjoining spans add up to the whole video.
+
+    With a `gpu`, whatever would count as damage raises GpuCannotDecode, and nothing is decoded on the CPU.
     """
 
     def __init__(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from av.video.stream import VideoStream
 
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS, MAX_DURATION, MAX_STILL, Clock
-from shotfind.engine.media.video.container import format_name
+from shotfind.engine.media.video.container import check_memory, format_name, passing_over_damage
 from shotfind.engine.media.video.footage import Footage
 
 MAX_READ_ERRORS = 100
@@ -35,6 +34,7 @@ class Packets:
         self.stream = stream
         self.clock = Clock(stream, container, footage)
         self.damage: str | None = None
+        self.damaged_times: list[float] = []  # where data could not be read or decoded
         self.end = 0.0  # how far the pictures read so far stay on show
         self._others_end = 0.0  # how far the sound and the subtitles have got
         self._container = container
@@ -45,7 +45,7 @@ class Packets:
         if time <= 0 and format_name(self._container) not in BROADCAST_FORMATS:
             return self._read()
         if time > run_up and self._footage.seekable:
-            with suppress(av.FFmpegError):  # then reading goes on from where it is
+            with passing_over_damage():  # then reading goes on from where it is
                 self._container.seek(self.clock.timestamp(time - run_up), stream=self.stream)
         return _from_last_key(dropwhile(lambda timed: not timed.packet.is_keyframe, self._read()), time)
 
@@ -76,7 +76,9 @@ class Packets:
                     yield packet
                 return
             except av.FFmpegError:
+                check_memory()
                 self.damage = f"unreadable data after {self.end:.0f} s"
+                self.damaged_times.append(self.end)
 
     def _judge_ending(self) -> None:
         """Either the file was cut short, or its last picture stays on show for as long as the rest runs."""

@@ -32,11 +32,15 @@ class Playback:
         """How far the pictures read so far stay on show."""
         return self._decoder.end if self._decoder else 0.0
 
+    def is_damaged(self, start: float, end: float) -> bool:
+        """Whether data that belongs between these times was found to be unreadable."""
+        return self._decoder is not None and any(start <= time <= end for time in self._decoder.packets.damaged_times)
+
     def showings(self) -> Generator[tuple[Decoded, float | None]]:
         """Each frame with the time at which the next replaces it. The last has None."""
         for run_up in RUN_UPS:
             with open_video(self._footage.path, self._gpu) as container:
-                self._decoder = Decoder(container, self._footage, self._plan)
+                self._decoder = Decoder(container, self._footage, self._plan, on_gpu=self._gpu is not None)
                 warm_up = min(run_up / 3, MAX_WARM_UP)
                 frames = self._decoder.frames(max(self._start - warm_up, 0), run_up - warm_up)
                 shown = next(frames, None)

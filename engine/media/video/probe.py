@@ -8,7 +8,6 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
-import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
@@ -17,7 +16,13 @@ from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.pictures.bars import find_bars
 from shotfind.engine.media.pictures.framing import Crop, Orientation
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS, runs_steadily, stated_duration
-from shotfind.engine.media.video.container import MAX_FRAME_PIXELS, clock_origin, format_name, open_video
+from shotfind.engine.media.video.container import (
+    MAX_FRAME_PIXELS,
+    clock_origin,
+    format_name,
+    open_video,
+    passing_over_damage,
+)
 from shotfind.engine.media.video.decoder import Decoded, Decoder
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.renderer import Renderer
@@ -96,12 +101,11 @@ def _with_seeking_checked(footage: Footage, container: InputContainer) -> Footag
 
 def _has_codec_key_frames(container: InputContainer, stream: VideoStream, near: float) -> bool:
     """Some screen recorders write only one, so that reading from anywhere means decoding from the start."""
-    try:
+    with passing_over_damage():
         container.seek(round((clock_origin(container) + near) / (stream.time_base or 1)), stream=stream)
         following = islice(container.demux(stream), 1, 1 + LONGEST_GROUP)
         return sum(1 for _ in takewhile(lambda packet: not packet.is_keyframe, following)) < LONGEST_GROUP
-    except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
-        return False
+    return False
 
 
 def _main_stream(container: InputContainer) -> VideoStream:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.pictures.framing import Crop, Orientation, Pixels, key_frame_scale
 from shotfind.engine.media.pictures.hdr import HDR_TRANSFERS, to_sdr
+from shotfind.engine.media.video.container import check_memory
 from shotfind.engine.media.video.decoder import Decoded
 
 CLIP_SIDE = 40
@@ -98,8 +99,9 @@ def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height:
             interpolation=SCALING,
             threads=1,
         )
-    except av.FFmpegError as error:
-        raise UnreadableVideo(f"its pixel format, {frame.format.name}, is not supported") from error
+    except av.FFmpegError:
+        check_memory()
+        raise UnreadableVideo(f"its pixel format, {frame.format.name}, is not supported") from None
     return converted.to_ndarray()[::fields]
 
 

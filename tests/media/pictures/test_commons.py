@@ -3,6 +3,9 @@ import io
 import json
 import socket
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -34,6 +37,7 @@ def server(monkeypatch):
         server.answers, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("SHOTFIND_COMMONS_URL", f"{server.url}/api")
         monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.setattr("shotfind.engine.media.pictures.commons._not_before", {})
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -65,7 +69,7 @@ def test_a_search_without_hits_is_empty(server):
     [
         (answer(b"<html>Please sign in</html>"), "no search results"),
         (answer(b'{"error": {"info": "Too busy"}}'), "refused the search: 'Too busy'"),
-        (answer(status=429, Retry_After=5), "429: too many requests"),
+        (answer(status=429), "429: too many requests"),
         (answer(status=404), "404: there is nothing there"),
         (answer(b"{", Content_Length=100), "cut short"),
         (answer(status=302, Location="/api"), "redirects over 5 times"),
@@ -121,3 +125,42 @@ def test_being_offline_is_said_plainly():
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(ShotfindError, match="are you offline"):
             download(f"http://127.0.0.1:{deaf.getsockname()[1]}/")
+
+
+def test_no_more_than_two_downloads_run_at_once(server):
+    running, counts = [], []
+
+    class Slow:
+        def __iter__(self):
+            running.append(None)
+            counts.append(len(running))
+            time.sleep(0.1)
+            running.pop()
+            yield from answer(b"done")
+
+    server.answers["/slow"] = Slow()
+    with ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(download, [f"{server.url}/slow"] * 6)) == [b"done"] * 6
+    assert max(counts) == 2
+
+
+def test_a_short_pause_is_waited_out(server):
+    times = []
+
+    class BusyAtFirst:
+        def __iter__(self):
+            times.append(time.monotonic())
+            yield from answer(b"done") if times[1:] else answer(status=429, Retry_After=1)
+
+    server.answers["/busy"] = BusyAtFirst()
+    assert download(f"{server.url}/busy") == b"done"
+    assert times[1] - times[0] >= 1
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_during_a_long_pause_nothing_more_is_asked_of_the_host(server, as_date):
+    server.answers["/busy"] = answer(status=503, Retry_After=formatdate(time.time() + 305) if as_date else 305)
+    for path in ("busy", "other"):
+        with pytest.raises(ShotfindError, match=r"try again in 30\d s"):
+            download(f"{server.url}/{path}")
+    assert len(server.requests) == 1

@@ -2,6 +2,7 @@ import io
 import os
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
@@ -31,6 +32,15 @@ def test_any_colour_mode_gives_the_same_picture(mode, kind):
 def test_greys_of_any_depth_keep_their_level(level, kind):
     picture = read_picture(saved(Image.fromarray(np.full((8, 8), level)), kind))
     assert np.array_equal(picture, np.full((8, 8, 3), 100))
+
+
+def test_a_phones_heic_photo_is_turned_upright_once_and_a_broken_one_is_refused(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    pillow_heif.from_pillow(Image.fromarray(np.rot90(COFFEE))).save(path := tmp_path / "a.HEIC", exif=exif.tobytes())
+    assert np.abs(read_picture(path).astype(int) - COFFEE).mean() < 6
+    with pytest.raises(ShotfindError, match="Cannot read"):
+        read_picture(path.read_bytes()[:2000])
 
 
 def test_exif_rotation_is_applied(tmp_path):

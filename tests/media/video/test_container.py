@@ -1,12 +1,22 @@
+import errno
+import io
 import os
+import pickle
 import socket
+import subprocess
+import sys
 
 import pytest
 
-from shotfind.engine.errors import UnreadableVideo
+from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
+from shotfind.engine.media.sound import speech_chunks
+from shotfind.engine.media.video import container
 from shotfind.engine.media.video.container import open_video
+from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
+from shotfind.engine.media.video.sampling import Sampling
 from tests.counters import counter, every_second, key_frames, timeline
+from tests.sounds import beeps, with_sound
 
 PLAYLISTS = {
     "concat": "ffconcat version 1.0\nfile {}\n",
@@ -27,8 +37,8 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
 def test_tags_need_not_be_utf8(tmp_path):
     film = counter(tmp_path / "a.mp4", 5, prepare=lambda stream: stream.container.metadata.update(title="cafX"))
     film.write_bytes(film.read_bytes().replace(b"cafX", b"caf\xe9"))
-    with open_video(film) as container:
-        assert container.metadata["title"].startswith("caf")
+    with open_video(film) as opened:
+        assert opened.metadata["title"].startswith("caf")
 
 
 @pytest.mark.parametrize("kind", PLAYLISTS)
@@ -64,6 +74,60 @@ def test_a_missing_file_is_unreadable(tmp_path):
         probe(tmp_path / "gone.mp4")
 
 
-def test_a_gpu_that_cannot_be_opened_leaves_decoding_to_the_cpu(tmp_path):
-    with open_video(counter(tmp_path / "a.mp4", 5), gpu=99) as container:
-        assert len(list(container.decode(video=0))) == 5
+@pytest.mark.parametrize("encoding", [{}, {"codec": "prores", "pix_fmt": "yuv422p10le"}], ids=["no such GPU", "ProRes"])
+def test_a_gpus_thread_never_decodes_on_the_cpu(tmp_path, encoding):
+    footage = probe(counter(tmp_path / "a.mov", 5, **encoding))
+    with pytest.raises(GpuCannotDecode):
+        next(iter(KeyFrames(footage, Sampling(), gpu=99)))
+
+
+@pytest.mark.parametrize("reading", [key_frames, lambda path: list(speech_chunks(path))], ids=["pictures", "sound"])
+@pytest.mark.parametrize("code", [errno.EIO, errno.ESTALE])
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_one_failed_read_is_the_disks_fault_wherever_it_comes(tmp_path, monkeypatch, name, code, reading):
+    film = with_sound(counter(tmp_path / "mute.mp4", 50), tmp_path / name, {0: beeps(2, at=[1])})
+    reads, failing = 0, None
+
+    class Disk(io.FileIO):
+        def read(self, size):
+            nonlocal reads
+            reads += 1
+            if reads == failing:
+                raise OSError(code, os.strerror(code))
+            return super().read(size)
+
+    monkeypatch.setattr(container, "FileIO", Disk)
+    monkeypatch.setattr(container, "READ_BYTES", 4096)
+    reading(film)
+    for failing in {1, reads // 2, reads - 1}:  # noqa: B007
+        reads = 0
+        with pytest.raises(UnreadableVideo, match=os.strerror(code)) as caught:
+            reading(film)
+        assert caught.value.__cause__.errno == code
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.flv"])
+def test_a_file_that_is_cut_in_its_header_is_not_the_disks_fault(tmp_path, name):
+    film = counter(tmp_path / name, 5)
+    film.write_bytes(film.read_bytes()[:60])
+    with pytest.raises(UnreadableVideo) as caught:
+        probe(film)
+    assert caught.value.__cause__ is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_lack_of_memory_is_not_damage(tmp_path):
+    footage = probe(counter(tmp_path / "large.mp4", 2, size=(4096, 4096), options={"preset": "ultrafast"}))
+    program = """
+import pickle, psutil, resource, sys
+kind, *arguments = pickle.load(sys.stdin.buffer)
+sampled = kind(*arguments)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 15_000_000, -1))
+try:
+    print(len(list(sampled)), sampled.damage)
+except MemoryError as error:
+    print(error)
+"""
+    sampled = pickle.dumps((KeyFrames, footage, Sampling()))
+    run = subprocess.run([sys.executable, "-c", program], input=sampled, capture_output=True)
+    assert run.stdout.startswith(b"too little memory")

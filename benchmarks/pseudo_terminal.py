@@ -13,6 +13,7 @@ import tempfile
 import termios
 import time
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,13 @@ class PseudoTerminal:
     """
 
     def __init__(
-        self, library: Path, size: tuple[int, int], rate: float = math.inf, delay: float = 0, silent: bool = False
+        self,
+        library: Path,
+        size: tuple[int, int],
+        rate: float = math.inf,
+        delay: float = 0,
+        silent: bool = False,
+        program: Sequence[str] = ("-m", "shotfind.tui"),
     ) -> None:
         self._size, self._rate, self._delay, self._silent = size, rate, delay, silent
         self._panes = Panes.fit(*size)
@@ -51,18 +58,23 @@ class PseudoTerminal:
         termios.tcsetwinsize(slave, size[::-1])
         inherited = {name: value for name, value in os.environ.items() if name not in ("TMUX", "COLUMNS", "LINES")}
         chosen = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "XDG_CONFIG_HOME": self._settings.name}
-        command = [sys.executable, "-m", "shotfind.tui", "--library", str(library)]
+        command = [sys.executable, *program, "--library", str(library)]
         self.started = time.monotonic()
-        self._app = subprocess.Popen(
+        self.process = subprocess.Popen(
             command, stdin=slave, stdout=slave, stderr=slave, env=inherited | chosen, start_new_session=True
         )
         os.close(slave)
 
     def close(self) -> None:
-        self._app.kill()
-        self._app.wait()
+        self.process.kill()
+        self.process.wait()
         os.close(self._master)
         self._settings.cleanup()
+
+    def hang_up(self) -> None:
+        """Close our end, as when SSH drops."""
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), self._master)
 
     def press(self, keys: str) -> float:
         """Forgets the strokes so far, and returns the time."""

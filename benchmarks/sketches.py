@@ -23,7 +23,7 @@ import numpy as np
 
 from shotfind.engine import Centroid, Color, ColorModel, Library, Pixels, Query, Step
 from shotfind.engine.descriptors import lab
-from shotfind.tui.state.palette import PALETTE, PICKER
+from shotfind.tui.state.query.palette import PALETTE, PICKER
 
 MODELS: tuple[ColorModel, ...] = ("likelihood", "thesis-b")
 SLOPPINESS = (0.5, 1.0, 1.5)

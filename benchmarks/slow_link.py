@@ -23,14 +23,14 @@ def typing(terminal: PseudoTerminal) -> dict[str, float]:
     """A page is stale if it sets out between two letters of a word."""
     echoes, stale = [], 0
     for word in WORDS:
-        for place, letter in enumerate(word, 1):
+        for number, letter in enumerate(word, 1):
             pressed = terminal.press(letter)
             terminal.wait(KEY_GAP)
             terminal.wait(5, for_pane="text")
             echo = terminal.of("text")[0]
             echoes.append(echo.arrived - pressed)
             stale += sum(stroke.size for stroke in terminal.of("tiles") if stroke.written > echo.written)
-            if place == len(word):
+            if number == len(word):
                 terminal.wait(WORD_GAP - KEY_GAP)
     echoes.sort()
     return {

@@ -18,7 +18,7 @@ from shotfind.engine.media.discovery import find_videos
 from shotfind.engine.media.video.playback import frames
 from shotfind.engine.media.video.probe import probe
 from shotfind.tui.terminal.detection import Terminal
-from shotfind.tui.terminal.painter import Painter
+from shotfind.tui.terminal.graphics.painter import Painter
 
 TILES, COLUMNS, ROWS = 30, 25, 7
 Draw = Callable[[Pixels], list[Strip]]

@@ -1,147 +1,109 @@
-"""The app: what all screens share, and the watch on the library."""
+"""The app: it makes the session and the main screen, and routes keys, pastes and errors."""
 
 from __future__ import annotations
 
 import asyncio
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any, ClassVar
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
-from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widget import AwaitMount
 
-from shotfind.engine import Filters, Library, Progress, Query, ShotfindError, Summary
-from shotfind.tui import wording
-from shotfind.tui.background import Background
-from shotfind.tui.drawing.easel import Easel
-from shotfind.tui.drawing.theme import DARK, LIGHT
-from shotfind.tui.keymap import Keymap, bindings
+from shotfind.engine import Library
+from shotfind.tui.keymap import Keymap, action_of, bindings
+from shotfind.tui.keys import KEYSETS, SCOPES
 from shotfind.tui.printable import printable
-from shotfind.tui.programs.indexer import Indexer
 from shotfind.tui.screens.help import Help
-from shotfind.tui.screens.main import MainScreen
+from shotfind.tui.screens.main.screen import MainScreen
 from shotfind.tui.screens.page import Page
 from shotfind.tui.settings import Settings
-from shotfind.tui.state.draft import Draft
+from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
+from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.terminal.internals import ReportsErrors, parse_keys
+from shotfind.tui.widgets.drawing.renderer import Renderer
+from shotfind.tui.widgets.drawing.theme import DARK, LIGHT
+from shotfind.tui.widgets.lines import Ui
 
-_WATCH_EVERY = 1.5  # seconds
+_CHECK_EVERY = 1.5  # seconds between looks at the library
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter
 
 
-class ShotfindApp(App[None], inherit_bindings=False):
+class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
     TITLE = "shotfind"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = bindings("app")
 
     def __init__(self, library: Library, paths: Sequence[Path], terminal: Terminal, settings: Settings) -> None:
-        self.keymap = Keymap(settings.keys)
+        keymap = Keymap(settings.keys)
         super().__init__()
-        self.library, self.settings = library, settings
-        self.limits = Filters(inside=tuple(str(path.resolve()) for path in paths))
-        self.summary: Summary | None = None
-        self.keystrokes = 0
-        self.inks = LIGHT if {"auto": terminal.light, "light": True}.get(settings.theme) else DARK
-        self.register_theme(self.inks.theme)
-        self.theme, self.animation_level = self.inks.theme.name, "none"
-        self.easel = Easel(self, library, terminal, self.inks)
-        self.engine = Background(self, "engine")  # searches, and whatever else is quick
-        self.chores = Background(self, "chores")  # what may take seconds, such as opening a source file
-        self.examples = Background(self, "examples")  # searches by a file or a URL, which must be read first
-        self.marking = Background(self, "marking")  # all that reads or writes marks, in the order of the keys
-        self.indexer = Indexer(library.folder, self._show_progress)
+        self._settings, self._typed_early = settings, terminal.typed
+        self.bugs: dict[str, str] = {}  # one traceback for each line that has raised an unexpected error
+        self._last_error = "", 0.0
+        theme = LIGHT if {"auto": terminal.light, "light": True}.get(settings.theme) else DARK
+        self.register_theme(theme.textual)
+        self.theme, self.animation_level = theme.textual.name, "none"
+        self.session = session = Session(self, library, paths, settings.novice)
+        renderer = Renderer(self, self, session.archive, terminal, theme, lambda: session.search.running)
+        self.ui = Ui(theme, keymap, renderer)
+        session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(Draft(Query(filters=self.limits), novice=self.settings.novice))
+        self.main = MainScreen(self.ui, self.session, self._settings.tile_size)
         return self.main
 
     async def on_mount(self) -> None:
         await AwaitMount(self.main, [self.main])  # or early keys would find no text box
-        self.set_keymap(self.keymap.changes)
-        for key in XTermParser().feed(self.easel.painter.terminal.typed):  # read while probing the terminal
+        self.set_keymap(self.ui.keymap.changes)
+        for key in parse_keys(self._typed_early):
             self.post_message(key)
-        self._watch_library()
-        self.set_interval(_WATCH_EVERY, self._watch_library)
-        if self.limits.inside:
-            self.index([Path(path) for path in self.limits.inside])
-        self.set_timer(_FIRST_PAINT, self._start_work)
-
-    def _start_work(self) -> None:
-        def has_pending() -> bool:
-            return any(file.state == "pending" for file in self.library.files())
-
-        if not self.limits.inside:
-            self.chores.submit("pending", has_pending, lambda pending: self.index([]) if pending else None)
-        self.chores.submit("warm up", self.library.warm_up)
+        self.session.start()
+        self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check())
+        self.set_timer(_FIRST_PAINT, self.session.warm_up)
 
     async def on_unmount(self) -> None:
-        for thread in (self.engine, self.chores, self.examples, self.marking, self.easel):
-            thread.close()
-        await self.indexer.stop()
-
-    def index(self, paths: Sequence[Path]) -> None:
-        async def run() -> None:
-            self._show_activity("starting to index")
-            trouble = await self.indexer.index(paths)
-            self._show_activity("" if trouble is None else f"indexing: {trouble}")
-            if trouble is not None:
-                self.notify(trouble, title="Indexing", severity="warning", timeout=15)
-            self._watch_library(changed=True)
-
-        self.run_worker(run(), group="index")
-
-    def _show_progress(self, progress: Progress) -> None:
-        self._show_activity(wording.indexing(progress))
-
-    def _show_activity(self, activity: str) -> None:
-        self.main.show_status(activity=activity)
-
-    def _watch_library(self, changed: bool = False) -> None:
-        def look() -> Summary:
-            if changed:  # else the library sets the pace, since each refresh empties its caches
-                self.library.refresh()
-            return self.library.summary()
-
-        def show(summary: Summary) -> None:
-            before, self.summary = self.summary, summary
-            self.main.show_status(library=wording.library_size(summary))
-            if before is not None and (changed or summary != before):
-                self.easel.thumbnails.library_changed()
-                self.main.search("follow")
-                self.main.list_files()
-
-        self.engine.submit(("watch", changed), look, show, partial(self.main.show_status, ""))
+        self.ui.renderer.close()
+        await asyncio.gather(asyncio.to_thread(self.session.close), self.session.indexer.stop())
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
-            self.easel.link.key_pressed()
-            self.keystrokes += isinstance(event, events.Key) and not event.is_forwarded
+            self.ui.renderer.pacer.key_pressed()
+            self.session.practice.keystrokes += isinstance(event, events.Key) and not event.is_forwarded
+        elif isinstance(event, events.Paste):  # Textual's inputs would take only the first line
+            event.text = " ".join(filter(None, event.text.replace("\t", " ").splitlines()))
         if not isinstance(event, events.AppFocus | events.AppBlur):  # each would resend the whole screen
             await super().on_event(event)
 
     def on_cursor_position(self) -> None:
-        self.easel.link.answered()
+        self.ui.renderer.pacer.answered()
 
     async def run_action(
         self,
         action: str | ActionParseResult,
-        default_namespace: DOMNode | None = None,
-        namespaces: Mapping[str, DOMNode] | None = None,
+        default_namespace: Any = None,
+        namespaces: Mapping[str, Any] | None = None,
     ) -> bool:
-        """Whatever the engine refuses becomes a message."""
-        try:
-            return await super().run_action(action, default_namespace, namespaces)
-        except ShotfindError as error:
-            self.notify(str(error), severity="error")
-            return True
+        return await super().run_action(action, default_namespace, namespaces or self.main.actions)
+
+    def report(self, error: Exception) -> None:
+        """Whatever fails becomes a message, and the app goes on."""
+        if not isinstance(error, EXPECTED_ERRORS):
+            line = "".join(traceback.format_tb(error.__traceback__, limit=-1))
+            self.bugs[line] = "".join(traceback.format_exception(error))
+        message, now = error_message(error), monotonic()
+        last_message, last_time = self._last_error
+        self._last_error = message, now
+        if message != last_message or now - last_time > 1:  # an error in painting recurs with each frame
+            self.notify(message, severity="error")
 
     def notify(self, message: str, **options: Any) -> None:
         """Messages hold file names, which are never markup."""
@@ -152,23 +114,33 @@ class ShotfindApp(App[None], inherit_bindings=False):
         return action != "command_palette" or self.screen is self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        return self.main.commands(screen if isinstance(screen, Page) else None)
+        """What the keys do on that page, or on the main screen; from the text box, what they do in the results."""
+        keyset = screen.keyset if isinstance(screen, Page) else "sketch" if self.main.pane == "sketch" else "results"
+        target = self.main.panes.get(keyset, screen)
+        keys = {action_of(scope, key): key for scope in KEYSETS[keyset][::-1] for key in SCOPES[scope].keys}
+        for action, key in keys.items():
+            if not action.startswith(("move", "jump", "seek_share", "app.command_palette")):
+                title = f"{key.id.replace('_', ' ').capitalize()}: {key.tooltip[0].lower()}{key.tooltip[1:]}"
+                run = partial(self.run_action, action, target)
+                yield SystemCommand(f"{title}  ({self.ui.keymap.first(key.id)})", "", run)
 
     async def action_help(self) -> None:
         if isinstance(self.screen, Help):
             self.screen.action_close()
         else:
-            await self.push_screen(Help(self.screen.place if isinstance(self.screen, Page) else self.main.place))
+            await self.push_screen(
+                Help(self.ui, self.screen.keyset if isinstance(self.screen, Page) else self.main.pane)
+            )
 
     async def action_quit(self) -> None:
-        self.easel.close()
+        self.ui.renderer.close()
         self.run_worker(self._exit_when_done())
 
     async def _exit_when_done(self) -> None:
-        """Marks are stored first, and the terminal heard out: a late answer would be typed into the shell."""
-        while not self.marking.idle:
+        """Marks are stored first. The terminal's last answer is awaited too, or it would be typed into the shell."""
+        while not self.session.mark_jobs.idle:
             await asyncio.sleep(0.02)
         for _ in range(50):
-            if self.easel.link.awaits_answer:
+            if self.ui.renderer.pacer.awaits_answer:
                 await asyncio.sleep(0.02)
         self.exit()

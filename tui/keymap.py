@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.keys import Keys, format_key
 
 from shotfind.engine import ShotfindError
-from shotfind.tui.keys import KEYS, PLACES, SCOPES, Key
+from shotfind.tui.keys import KEYS, KEYSETS, SCOPES, Key
 
 _NAMED_KEYS = {key.value for key in Keys} | {"space", "backspace"}
 _SHOWN_AS = {"pageup": "PgUp", "pagedown": "PgDn", "backspace": "bksp", "enter": "enter"}
@@ -15,7 +15,7 @@ _SHOWN_AS = {"pageup": "PgUp", "pagedown": "PgDn", "backspace": "bksp", "enter":
 
 def action_of(scope: str, key: Key) -> str:
     action = key.action or key.id
-    return action if action.startswith(("app.", "screen.")) else SCOPES[scope].target + action
+    return action if re.match(r"\w+\.", action) else SCOPES[scope].target + action
 
 
 def bindings(*scopes: str) -> list[BindingType]:
@@ -44,7 +44,7 @@ class Keymap:
         remapped = {id: [_checked(id, key) for key in keys] for id, keys in chosen.items()}
         self._keys = {id: _names(key.keys) for id, key in KEYS.items()} | remapped
         self.changes = {id: ",".join(keys) for id, keys in remapped.items()}
-        for scopes in PLACES.values():
+        for scopes in KEYSETS.values():
             self._refuse_clashes([key.id for scope in scopes for key in SCOPES[scope].keys])
 
     def _refuse_clashes(self, ids: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from shotfind.tui.state.palette import PALETTE
+from shotfind.tui.state.query.palette import PALETTE
 
 
 class Key(NamedTuple):
@@ -15,7 +15,7 @@ class Key(NamedTuple):
 
 class Scope(NamedTuple):
     title: str
-    target: str  # whose actions these are: "app.", "screen.", or "" for the widget that binds them
+    target: str  # who runs its actions: "app.", "screen.", a name in MainScreen.actions, or "" for the widget
     keys: tuple[Key, ...]
 
 
@@ -24,10 +24,10 @@ def _scope(title: str, target: str, *keys: Key) -> Scope:
 
 
 def _arrows(prefix: str, thing: str) -> list[Key]:
-    ways = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
+    directions = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
     return [
-        Key(f"{prefix}{way}", f"{way},{letter}", f"Move {thing} {way}", action=f"move({x}, {y})")
-        for way, (letter, x, y) in ways.items()
+        Key(f"{prefix}{direction}", f"{direction},{letter}", f"Move {thing} {direction}", action=f"move({x}, {y})")
+        for direction, (letter, x, y) in directions.items()
     ]
 
 
@@ -64,28 +64,28 @@ SCOPES = {
     ),
     "hit": _scope(
         "The hit under the cursor",
-        "screen.",
-        Key("sketch", "s", "Sketch colours and edges", "sketch", "go('sketch')"),
+        "hit.",
+        Key("sketch", "s", "Sketch colours and edges", "sketch", "screen.go('sketch')"),
         Key("more_like_this", "m", "Search for more like this frame", "more like this"),
         Key("mark", "space", "Put it in the basket, or take it out", "mark"),
         Key("play", "p", "Play it in the terminal", "play"),
         Key("mpv", "P", "Open it in mpv, at its time"),
         Key("copy", "y", "Copy its path and time", "copy"),
-        Key("zoom", "z,enter", "Enlarge the preview, or shrink it again", "zoom"),
+        Key("zoom", "z,enter", "Enlarge the preview, or shrink it again", "zoom", "screen.zoom"),
         Key("closer", "c", "Say that it is closer to what you want", "closer", "judge(True)"),
         Key("further", "f", "Say that it is further from what you want", "further", "judge(False)"),
         Key("take_color", "t", "Take one of its colours into the sketch"),
         Key("take_signature", "T", "Take all its colours into the sketch"),
         Key("seen", "r", "Mark its scene as seen, in grey, or as unseen"),
-        Key("exclude_scene", "x", "Hide its scene and all that look like it"),
-        Key("exclude_video", "X", "Hide its video"),
-        Key("focus_video", "O", "Search only its video"),
-        Key("add_folder", "a", "Add a folder or a video to the library"),
-        Key("files", "A", "List all files and their states"),
+        Key("exclude_scene", "x", "Hide its scene and all that look like it", action="filters.exclude_scene"),
+        Key("exclude_video", "X", "Hide its video", action="filters.exclude_video"),
+        Key("focus_video", "O", "Search only its video", action="filters.focus_video"),
+        Key("add_folder", "a", "Add a folder or a video to the library", action="files.add_folder"),
+        Key("files", "A", "List all files and their states", action="files.list"),
     ),
     "tools": _scope(
         "More screens, from the results",
-        "screen.",
+        "tools.",
         Key("basket", "b", "Open the basket, to trim and play its clips", "basket"),
         Key("export", "e", "Export the basket, or this hit if the basket is empty", "export"),
         Key("similar", "v", "Find videos like this hit's, or its footage elsewhere", "similar videos"),
@@ -95,7 +95,7 @@ SCOPES = {
     ),
     "practice": _scope(
         "Practice, from the results or the sketch",
-        "screen.",
+        "tools.",
         Key("submit", "S", "Submit the hit under the cursor as the answer", "submit"),
         Key("practice", "!", "Practise finding a random segment, or see the segment again", "replay"),
         Key("give_up", "Q", "Give up and see the answer, or put the score away", "give up"),
@@ -110,8 +110,8 @@ SCOPES = {
         Key("pen_far_right", "L,shift+right", "Move the pen to the right side", action="move(99, 0)"),
         *(Key(f"zone_{n}", str(n), f"Jump to the {zone}", action=f"jump({n})") for n, zone in enumerate(ZONES, 1)),
         *(
-            Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({place})")
-            for place, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
+            Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({index})")
+            for index, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
         ),
         Key("finish", "enter,escape", "Finish the line or the move, or else go to the results", "done"),
         Key("line", "-", "Start or end a straight edge", "line", "stroke('straight')"),
@@ -124,9 +124,9 @@ SCOPES = {
     ),
     "query": _scope(
         "The query, from the results or the sketch",
-        "screen.",
-        Key("text", "/", "Type what you are looking for", "text", "go('text')"),
-        Key("next_pane", "tab", "Go to the next of text, sketch and results", action="cycle(1)"),
+        "query.",
+        Key("text", "/", "Type what you are looking for", "text", "screen.go('text')"),
+        Key("next_pane", "tab", "Go to the next of text, sketch and results", action="screen.cycle(1)"),
         Key("undo", "u", "Undo the last change to the query", "undo"),
         Key("redo", "U", "Redo it"),
         Key("add_step", "n", "Add a step that follows this one, to search for a sequence", "next step"),
@@ -134,16 +134,22 @@ SCOPES = {
         Key("next_step", ")", "Edit the next step", action="switch_step(1)"),
         Key("previous_step", "(", "Edit the previous step", action="switch_step(-1)"),
         Key("image", "i", "Search by a picture file or URL"),
-        Key("options", "o", "Set importances, the interval, the colour model and the novice switch", "options"),
-        Key("filters", "F", "List, add and remove filters", "filters"),
-        Key("labels", "#", "Match text by ImageNet labels, or stop"),
-        Key("meanings", "M", "Tick the meanings of the words in a label search"),
+        Key(
+            "options",
+            "o",
+            "Set importances, the interval, the colour model and the novice switch",
+            "options",
+            "options.menu",
+        ),
+        Key("filters", "F", "List, add and remove filters", "filters", "filters.menu"),
+        Key("labels", "#", "Match text by ImageNet labels, or stop", action="options.labels"),
+        Key("meanings", "M", "Tick the meanings of the words in a label search", action="options.meanings"),
         Key("show_keys", "?", "Show every key", action="app.help"),
     ),
     "search": _scope(
         "Anywhere on the main screen",
-        "screen.",
-        Key("previous_pane", "shift+tab", "Go to the previous of text, sketch and results", action="cycle(-1)"),
+        "query.",
+        Key("previous_pane", "shift+tab", "Go to the previous of text, sketch and results", action="screen.cycle(-1)"),
         Key("undo_anywhere", "ctrl+z", "Undo, also while typing", action="undo"),
         Key("redo_anywhere", "ctrl+y", "Redo, also while typing", action="redo"),
         Key("new_search", "ctrl+n", "Start a new search", "new search"),
@@ -238,8 +244,8 @@ SCOPES = {
     ),
 }
 
-# The scopes that answer together in each place, the most particular first.
-PLACES = {
+# The scopes that are active together in each pane, page or dialog, the most particular first.
+KEYSETS = {
     "text": ("text", "search", "app"),
     "results": ("hit", "results", "tools", "query", "practice", "search", "app"),
     "sketch": ("sketch", "query", "practice", "search", "app"),

@@ -4,8 +4,10 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Thread
 
 from shotfind.engine import Library
 from shotfind.tui.settings import read_settings
@@ -17,7 +19,8 @@ _EXIT_SECONDS = 5
 def _favor_latency() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a change waits for the next frame
     sys.setswitchinterval(0.001)  # so long a key waits for a thread that draws
-    gc.set_threshold(100_000, 20, 100)  # the cached cells are many, and hold no cycles
+    # Cached cells are so many that a collection delays a key, but Textual's strips are freed by nothing else.
+    gc.set_threshold(100_000, 4, 1)  # a full one after some 1.3 million new objects
 
 
 def run_app(library: Library, paths: Sequence[Path]) -> None:
@@ -29,14 +32,25 @@ def run_app(library: Library, paths: Sequence[Path]) -> None:
 
     app = ShotfindApp(library, paths, terminal, settings)
 
+    def exit_regardless() -> None:
+        """An orderly exit can block for ever on a terminal that has gone."""
+        time.sleep(_EXIT_SECONDS)
+        app.session.close()
+        os._exit(1)
+
     def end(*_: object) -> None:
-        """An orderly exit stores marks and stops the indexer, but can block for ever on a terminal that has gone."""
-        signal.alarm(_EXIT_SECONDS)
+        app.session.exporter.cancel()
         app.call_later(app.action_quit)
+        Thread(target=exit_regardless, daemon=True).start()
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, end)
     gc.freeze()
-    app.run()
-    if app.return_code:
-        raise SystemExit(app.return_code)
+    try:
+        app.run()
+    finally:
+        app.session.close()
+    if app.bugs:
+        print("shotfind met errors of its own. Please report them:", *app.bugs.values(), sep="\n\n", file=sys.stderr)
+    if app.return_code != 0:
+        raise SystemExit(1)

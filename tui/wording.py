@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Filters, Frame, Progress, Summary
+from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Filters, Frame, Results, Summary
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
-from shotfind.tui.state.draft import Draft, without
+from shotfind.tui.state.browsing import FinishedSearch
+from shotfind.tui.state.indexer import Indexer
+from shotfind.tui.state.practice import Practice
+from shotfind.tui.state.query.draft import Draft, without
 
 _STAGES = {
     "scan": "looking for videos",
@@ -18,15 +21,37 @@ _STAGES = {
 }
 
 
-def library_size(summary: Summary) -> str:
-    return f"{counted(summary.videos, 'video')} · {roughly(summary.seconds)}" if summary.videos else ""
+def library_size(summary: Summary | None) -> str:
+    return f"{counted(summary.videos, 'video')} · {roughly(summary.seconds)}" if summary and summary.videos else ""
 
 
-def indexing(progress: Progress) -> str:
+def indexing(indexer: Indexer) -> str:
+    if not indexer.running:
+        return indexer.trouble and f"indexing: {indexer.trouble}"
+    if (progress := indexer.progress) is None:
+        return "starting to index"
     if progress.stage in ("scan", "download", "waiting"):
-        return printable(progress.message) or _STAGES[progress.stage]
+        return progress.message or _STAGES[progress.stage]
     left = "" if progress.seconds_left is None else f", {roughly(progress.seconds_left)} left"
     return f"{_STAGES.get(progress.stage, 'indexing')} {progress.fraction:.0%}{left}"
+
+
+def countdown(practice: Practice) -> str:
+    if practice.task is None:
+        return ""
+    wrong = f" · {practice.task.submissions} wrong" if practice.task.submissions else ""
+    return f"practice {clock(round(practice.seconds_left))} left{wrong}"
+
+
+def sketch_title(draft: Draft) -> str:
+    least, most = draft.query.within
+    later = f", {least:g}–{most:g} s later" if draft.step_index else ""
+    return f"Step {draft.step_index + 1}{later}" if len(draft.query.steps) > 1 else "Sketch"
+
+
+def warnings(search: FinishedSearch | None) -> str:
+    results = search.results if search else Results()
+    return " ".join(["Even the best hit is a weak match."] * (results.weak and bool(results)) + list(results.notes))
 
 
 def why_no_hits(summary: Summary, still_indexing: bool, filters: Filters, keymap: Keymap) -> str:
@@ -55,7 +80,7 @@ def example(image: Frame | Path | str) -> str:
 def active_filters(filters: Filters) -> list[tuple[str, dict[str, object]]]:
     """Each filter in words, with the change that removes it."""
     lists: dict[str, Callable[[Any], str]] = {
-        "inside": lambda place: f"only {printable(Path(place).name or place)}",
+        "inside": lambda path: f"only {printable(Path(path).name or path)}",
         "excluded_videos": lambda video: f"not {printable(video.name)}",
         "excluded_scenes": lambda frame: f"not like {moment(frame)}",
     }

@@ -16,6 +16,7 @@ from shotfind.tui.terminal.detection import Terminal
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
+        self.session, self.search = pilot.app.session, pilot.app.session.search
 
     async def wait_for(self, condition, seconds=120):
         async with asyncio.timeout(seconds):
@@ -25,10 +26,11 @@ class User:
 
     async def settle(self):
         """Until every search has been answered and drawn."""
-        app = self.app
+        session = self.session
+        threads = session.archive.quick_jobs, session.search.example_jobs, session.mark_jobs, self.app.ui.renderer
 
         def idle():
-            return all(thread.idle for thread in (app.engine, app.examples, app.marking, app.easel))
+            return all(thread.idle for thread in threads)
 
         for _ in range(3):  # an answer starts a layout, which starts drawing
             await self.wait_for(idle)
@@ -69,17 +71,17 @@ class User:
 
     @property
     def query(self):
-        return self.main.draft.query
+        return self.search.draft.query
 
     @property
     def hits(self):
         """Each hit's video and the start of its scene."""
-        return [(hit.video.stem, round(hit.start)) for hit in self.main.view.browsing.hits]
+        return [(hit.video.stem, round(hit.start)) for hit in self.search.browsing.hits]
 
     @property
     def at(self):
         """The video and the time under the cursor."""
-        return self.main.hit.video.stem, round(self.main.hit.time)
+        return self.search.hit.video.stem, round(self.search.hit.time)
 
 
 @asynccontextmanager
@@ -91,3 +93,4 @@ async def using(library, paths=(), size=(120, 36), terminal=None, **settings):
             user = User(pilot)
             await user.settle()
             yield user
+    assert not app.bugs, "\n".join(app.bugs.values())

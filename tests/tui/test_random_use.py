@@ -38,11 +38,11 @@ def use_the_mouse(app, chance):
 
 
 async def keep_indexing(user, folder):
-    if not user.app.indexer.running:
+    if not user.session.indexer.running:
         number = len(list(folder.glob("*.mp4")))
         slideshow(folder / f"moon{number}.mp4", ["moon", "coins"], seconds=2 + number)  # no two are copies
-        user.app.index([folder])
-        await user.wait_for(lambda: user.app.indexer.running)
+        user.session.indexer.start([folder])
+        await user.wait_for(lambda: user.session.indexer.running)
 
 
 async def test_random_use_neither_crashes_nor_hangs(library, films, tmp_path, monkeypatch):
@@ -55,7 +55,7 @@ async def test_random_use_neither_crashes_nor_hangs(library, films, tmp_path, mo
     slideshow(folder / "moon0.mp4", ["moon", "coins"], seconds=2)
     chance, sent = random.Random(SEED), Counter()
     async with using(library, [films, folder]) as user, asyncio.timeout(300 + EVENTS):
-        while sent.total() < EVENTS or user.app.summary.videos == len(FILMS):
+        while sent.total() < EVENTS or user.session.archive.summary.videos == len(FILMS):
             await keep_indexing(user, folder)
             if isinstance(user.app.screen, Prompt):  # a random path could be anywhere on this machine
                 sent["answers"] += 1
@@ -78,4 +78,4 @@ async def test_random_use_neither_crashes_nor_hangs(library, films, tmp_path, mo
         await user.press("ctrl+n")
         await user.type("espresso")
         assert user.hits[0] == ("home", 3)
-        print(dict(sent), f"while {user.app.summary.videos - len(FILMS)} videos were indexed")
+        print(dict(sent), f"while {user.session.archive.summary.videos - len(FILMS)} videos were indexed")

@@ -10,12 +10,12 @@ from textual.binding import BindingType
 from textual.strip import Strip
 
 from shotfind.engine import Color
-from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.dialog import Dialog, framed
-from shotfind.tui.state.palette import PICKER
+from shotfind.tui.state.query.palette import PICKER
+from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.hints import Hints
-from shotfind.tui.widgets.lines import Lines
+from shotfind.tui.widgets.lines import Lines, Ui
 
 _COLUMNS, _ROWS = len(PICKER[0]), len(PICKER)
 _WIDTH, _HEIGHT = 4, 2  # of a swatch, in cells
@@ -35,16 +35,16 @@ class Swatches(Lines):
 class ColorPicker(Dialog[Color]):
     BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
 
-    def __init__(self, color: Color) -> None:
-        super().__init__()
-        self._swatches = Swatches()
+    def __init__(self, ui: Ui, color: Color) -> None:
+        super().__init__(ui)
+        self._swatches = Swatches(ui)
         self._swatches.styles.width, self._swatches.styles.height = _COLUMNS * _WIDTH, _ROWS * _HEIGHT
-        places = [(column, row) for column in range(_COLUMNS) for row in range(_ROWS)]
-        self._swatches.cursor = min(places, key=lambda place: math.dist(color, PICKER[place[1]][place[0]]))
+        cells = [(column, row) for column in range(_COLUMNS) for row in range(_ROWS)]
+        self._swatches.cursor = min(cells, key=lambda cell: math.dist(color, PICKER[cell[1]][cell[0]]))
 
     def compose(self) -> ComposeResult:
         yield framed("Colour", self._swatches)
-        yield Hints("menu")
+        yield Hints(self.ui, "menu")
 
     def action_move(self, columns: int, rows: int) -> None:
         column, row = self._swatches.cursor

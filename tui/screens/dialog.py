@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 from textual import events
 from textual.containers import Vertical
@@ -10,8 +11,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-if TYPE_CHECKING:
-    from shotfind.tui.app import ShotfindApp
+from shotfind.tui.state.jobs import Signal
+from shotfind.tui.terminal.internals import SurvivesErrors
+from shotfind.tui.widgets.lines import Ui
 
 T = TypeVar("T")
 
@@ -22,9 +24,22 @@ def framed(title: str, *widgets: Widget, id: str | None = None) -> Vertical:
     return frame
 
 
-class Dialog(ModalScreen[T | None]):
-    app: ShotfindApp
+class Dialog(SurvivesErrors, ModalScreen[T | None]):
     ALLOW_SELECT = False
+
+    def __init__(self, ui: Ui, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.ui = ui
+        self._following: list[tuple[Signal[[]], Callable[[], object]]] = []
+
+    def follow(self, signal: Signal[[]], listener: Callable[[], object]) -> None:
+        """Until this screen closes."""
+        signal.connect(listener)
+        self._following.append((signal, listener))
+
+    def on_unmount(self) -> None:
+        for signal, listener in self._following:
+            signal.listeners.remove(listener)
 
     def finish(self, answer: T | None) -> None:
         if self.is_active:  # a second key can arrive before the first has closed it

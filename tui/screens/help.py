@@ -1,4 +1,4 @@
-"""Every key, starting with those of the place where help was asked for."""
+"""Every key, starting with those of the pane or page where help was asked for."""
 
 from typing import ClassVar
 
@@ -10,9 +10,10 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from shotfind.tui.keymap import bindings
-from shotfind.tui.keys import PLACES, SCOPES
+from shotfind.tui.keys import KEYSETS, SCOPES
 from shotfind.tui.screens.dialog import Dialog, framed
 from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Ui
 
 _MORE = {
     "text": [
@@ -32,22 +33,22 @@ _MORE = {
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
 
-    def __init__(self, place: str) -> None:
-        super().__init__()
-        self._scopes = list(dict.fromkeys([*PLACES[place][:-2], *SCOPES]))
+    def __init__(self, ui: Ui, keyset: str) -> None:
+        super().__init__(ui)
+        self._scopes = list(dict.fromkeys([*KEYSETS[keyset][:-2], *SCOPES]))
         self._page = VerticalScroll(can_focus=False)
 
     def compose(self) -> ComposeResult:
         with framed("Keys"), self._page:
             yield Static(self._table())
-        yield Hints("menu")
+        yield Hints(self.ui, "menu")
 
     def _table(self) -> Table:
-        inks, table = self.app.inks, Table.grid(padding=(0, 2))
-        table.add_column(justify="right", style=inks.accent, no_wrap=True)
+        theme, table = self.ui.theme, Table.grid(padding=(0, 2))
+        table.add_column(justify="right", style=theme.accent, no_wrap=True)
         for name in self._scopes:
             table.add_row("", Text(SCOPES[name].title, "bold underline"))
-            rows = [(self.app.keymap.all(key.id), key.tooltip) for key in SCOPES[name].keys]
+            rows = [(self.ui.keymap.all(key.id), key.tooltip) for key in SCOPES[name].keys]
             for keys, meaning in [*rows, *_MORE.get(name, ()), ("", "")]:
                 table.add_row(Text(keys), Text(meaning))
         return table

@@ -10,11 +10,11 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from shotfind.engine import Color
-from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.hints import Hints
-from shotfind.tui.widgets.lines import Lines, shortened, text_line
+from shotfind.tui.widgets.lines import Lines, Ui, shortened, text_line
 
 
 class Row(NamedTuple):
@@ -36,18 +36,18 @@ class Rows(Lines):
         return max(1, self.outer_size.height - 2)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, top = self.app.inks, self.cursor // self.page_size * self.page_size
+        theme, top = self.ui.theme, self.cursor // self.page_size * self.page_size
         lines = []
-        for place, row in enumerate(self.rows[top : top + self.page_size], top):
-            ink, faint = (inks.selected,) * 2 if place == self.cursor else (inks.text, inks.faint)
+        for index, row in enumerate(self.rows[top : top + self.page_size], top):
+            style, faint = (theme.selected,) * 2 if index == self.cursor else (theme.text, theme.faint)
             swatch = [("    ", colored(None, row.swatch))] if row.swatch else []
             value = f"‹ {row.value} ›" if row.adjust else row.value
             right = [(shortened(f" {value} ", width // 2), faint)]
-            lines.append(text_line(width, ink, [*swatch, (f" {row.label}", ink)], right))
+            lines.append(text_line(width, style, [*swatch, (f" {row.label}", style)], right))
         note = self.rows[self.cursor].note if self.rows else ""
         position = f" {self.cursor + 1:,} of {len(self.rows):,}" if len(self.rows) > self.page_size else ""
-        blanks = [Strip.blank(width, inks.text)] * (height - len(lines) - 1)
-        return [*lines, *blanks, text_line(width, inks.text, [(f" {note}", inks.faint)], [(position, inks.faint)])]
+        blanks = [Strip.blank(width, theme.text)] * (height - len(lines) - 1)
+        return [*lines, *blanks, text_line(width, theme.text, [(f" {note}", theme.faint)], [(position, theme.faint)])]
 
 
 class Menu(Dialog[None]):
@@ -55,14 +55,14 @@ class Menu(Dialog[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
 
-    def __init__(self, title: str, rows: Callable[[], Sequence[Row]], id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, ui: Ui, title: str, rows: Callable[[], Sequence[Row]], id: str | None = None) -> None:
+        super().__init__(ui, id)
         self._title, self._rows = title, rows
-        self.list = Rows()
+        self.list = Rows(ui)
 
     def compose(self) -> ComposeResult:
         yield framed(self._title, self.list)
-        yield Hints("menu")
+        yield Hints(self.ui, "menu")
 
     def on_mount(self) -> None:
         self.reload()
@@ -78,8 +78,8 @@ class Menu(Dialog[None]):
         self.list.styles.height = max(3, min(len(self.list.rows) + 2, self.app.size.height - 5))
         self._move_to(self.list.cursor)
 
-    def _move_to(self, place: int) -> None:
-        self.list.cursor = max(0, min(place, len(self.list.rows) - 1))
+    def _move_to(self, index: int) -> None:
+        self.list.cursor = max(0, min(index, len(self.list.rows) - 1))
         self.list.redraw()
 
     def action_move(self, sideways: int, down: int) -> None:
@@ -105,9 +105,9 @@ class Menu(Dialog[None]):
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
         rows, (x, y) = self.list, event.screen_offset - self.list.region.offset
-        place = rows.cursor // rows.page_size * rows.page_size + y
-        if 0 <= x < rows.size.width and 0 <= y < rows.page_size and place < len(rows.rows):
-            self._move_to(place)
+        index = rows.cursor // rows.page_size * rows.page_size + y
+        if 0 <= x < rows.size.width and 0 <= y < rows.page_size and index < len(rows.rows):
+            self._move_to(index)
             await self.run_action("choose" if event.button == 1 else "move(-1, 0)")
 
     def on_mouse_scroll_down(self) -> None:

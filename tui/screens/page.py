@@ -1,4 +1,4 @@
-"""The bases of the screens that take the main screen's place for a while."""
+"""The bases of the screens that cover the main screen for a while."""
 
 from collections.abc import Sequence
 from typing import ClassVar, TypeVar
@@ -10,26 +10,26 @@ from textual.widget import Widget
 from shotfind.engine import Frame, Pixels
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.screens.menu import Row, Rows
-from shotfind.tui.widgets.banner import Banner
+from shotfind.tui.widgets.header import Banner
 from shotfind.tui.widgets.hints import Hints
-from shotfind.tui.widgets.lines import Quiet
-from shotfind.tui.widgets.sheet import Card, Sheet
+from shotfind.tui.widgets.lines import Panel, Ui
+from shotfind.tui.widgets.picture_grid import Card, PictureGrid
 
 T = TypeVar("T")
 
 
 class Page(Dialog[T]):
     DEFAULT_CLASSES = "page"
-    place: ClassVar[str]  # in the table of keys
+    keyset: ClassVar[str]  # in the table of keys
 
-    def __init__(self, *body: Widget) -> None:
-        super().__init__()
-        self.banner, self._body = Banner(), body
+    def __init__(self, ui: Ui, *body: Widget) -> None:
+        super().__init__(ui)
+        self.banner, self._body = Banner(ui), body
 
     def compose(self) -> ComposeResult:
         yield self.banner
-        yield Quiet(*self._body, id="body")
-        yield Hints(self.place)
+        yield Panel(*self._body, id="body")
+        yield Hints(self.ui, self.keyset)
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()  # a dialog would close
@@ -45,9 +45,9 @@ class Page(Dialog[T]):
 class ListPage(Page[T]):
     """A list, and pictures that follow its cursor."""
 
-    def __init__(self, *more: Widget) -> None:
-        self.list, self.sheet = Rows(), Sheet()
-        super().__init__(*more, self.list, self.sheet)
+    def __init__(self, ui: Ui, *more: Widget) -> None:
+        self.list, self.pictures = Rows(ui), PictureGrid(ui)
+        super().__init__(ui, *more, self.list, self.pictures)
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         self.list.rows = rows
@@ -55,13 +55,13 @@ class ListPage(Page[T]):
         self.list.redraw()
 
     def card_of(self, frame: Frame) -> Card:
-        thumbnails = self.app.easel.thumbnails
+        thumbnails = self.ui.renderer.thumbnails
 
         def load() -> Pixels:
             video = thumbnails.video(frame.video)
             return thumbnails.picture(video, video.index_at(frame.time))
 
-        return Card((frame, thumbnails.edition), load)
+        return Card((frame, self.ui.renderer.archive.revision), load)
 
     def action_move(self, sideways: int, down: int) -> None:
         self.list.cursor = max(0, min(self.list.cursor + down, len(self.list.rows) - 1))
@@ -69,7 +69,7 @@ class ListPage(Page[T]):
             self.move_sideways(sideways)
         self.present()
 
-    def move_sideways(self, way: int) -> None:
+    def move_sideways(self, direction: int) -> None:
         raise NotImplementedError
 
     def action_page(self, pages: int) -> None:

@@ -14,11 +14,13 @@ from textual.binding import BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
-from shotfind.engine import ShotfindError
+from shotfind.engine import resolve
 from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
 from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.text_box import TextBox
 
 
@@ -27,7 +29,7 @@ def typed_path(text: str) -> Path:
     with suppress(ValueError):
         if not os.path.lexists(os.path.expanduser(text)) and len(words := shlex.split(text)) == 1:
             text = words[0]
-    return Path(os.path.realpath(os.path.expanduser(text)))
+    return Path(resolve(text))
 
 
 class PathSuggester(Suggester):
@@ -43,14 +45,14 @@ class PathSuggester(Suggester):
 
 
 class Prompt(Dialog[None]):
-    """`accept` gets the answer. If it raises ShotfindError, the prompt stays open and shows why."""
+    """`accept` gets the answer. If it fails, the prompt stays open and shows why."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("prompt")
 
     def __init__(
-        self, title: str, accept: Callable[[str], object], advice: str, value: str = "", paths: bool = False
+        self, ui: Ui, title: str, accept: Callable[[str], object], advice: str, value: str = "", paths: bool = False
     ) -> None:
-        super().__init__()
+        super().__init__(ui)
         self._title, self._accept = title, accept
         self.box = TextBox(value)
         self.box.suggester = PathSuggester() if paths else None
@@ -58,7 +60,7 @@ class Prompt(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         yield framed(self._title, self.box, self.advice)
-        yield Hints("prompt")
+        yield Hints(self.ui, "prompt")
 
     def on_mount(self) -> None:
         self.set_focus(self.box)
@@ -74,8 +76,8 @@ class Prompt(Dialog[None]):
         try:
             if answer := event.value.strip():
                 self._accept(answer)
-        except ShotfindError as error:
-            self.advice.update(printable(str(error)))
+        except EXPECTED_ERRORS as error:
+            self.advice.update(printable(error_message(error)))
             self.advice.add_class("refused")
         else:
             self.finish(None)

@@ -9,23 +9,25 @@ import numpy as np
 from textual.binding import BindingType
 
 from shotfind.engine import Color, IndexedVideo, Pixels, Region, SignatureParameters
-from shotfind.tui.drawing.thumbnails import identity
 from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
+from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.layout import picture_width
 from shotfind.tui.state.practice import random_videos
-from shotfind.tui.widgets.sheet import Card
+from shotfind.tui.widgets.drawing.thumbnails import identity
+from shotfind.tui.widgets.lines import Ui
+from shotfind.tui.widgets.picture_grid import Card
 
 SETTINGS = fields(SignatureParameters)
 _NEIGHBOURS = (-1, 0, 1)  # a good signature changes little from one key-frame to the next
 _MOST_SAMPLES = 4
 
 
-def stepped(parameters: SignatureParameters, place: int, way: int) -> SignatureParameters:
-    name, limits = SETTINGS[place].name, SETTINGS[place].metadata
-    value = round(getattr(parameters, name) + way * limits["step"], 6)
+def stepped(parameters: SignatureParameters, index: int, direction: int) -> SignatureParameters:
+    name, limits = SETTINGS[index].name, SETTINGS[index].metadata
+    value = round(getattr(parameters, name) + direction * limits["step"], 6)
     return replace(parameters, **{name: min(max(value, limits["min"]), limits["max"])})
 
 
@@ -43,52 +45,54 @@ class Tuner(ListPage[SignatureParameters]):
     """Its answer is the parameters to save."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("tuner", "list", "page")
-    place = "tuner"
+    keyset = "tuner"
 
-    def __init__(self, parameters: SignatureParameters) -> None:
-        super().__init__()
+    def __init__(self, ui: Ui, archive: Archive, parameters: SignatureParameters) -> None:
+        super().__init__(ui)
+        self._archive = archive
         self.parameters = self._saved = parameters
         self._samples: list[tuple[IndexedVideo, int]] = []
 
     def on_mount(self) -> None:
-        self.sheet.explain("Extracting…")
+        self.pictures.explain("Extracting…")
         self.action_sample()
 
     def on_unmount(self) -> None:
-        self.app.engine.cancel(self)
-        self.app.engine.cancel("samples")
+        self._archive.quick_jobs.cancel(self)
+        self._archive.quick_jobs.cancel("samples")
+        self._samples = []  # they hold library files open
 
     def action_sample(self) -> None:
         def take(videos: list[IndexedVideo]) -> None:
-            self._samples = [(video, chance.randrange(len(video))) for video in videos]
+            self._samples = [(video, random.randrange(len(video))) for video in videos]
             self.present()
 
-        chance = Random()
-        draw = partial(random_videos, self.app.library, self.app.limits, chance, _MOST_SAMPLES)
-        self.app.engine.submit("samples", draw, take, self.sheet.explain)
+        random = Random()
+        draw = partial(random_videos, self._archive.library, self._archive.limits, random, _MOST_SAMPLES)
+        self._archive.quick_jobs.submit("samples", draw, take, self.pictures.explain)
 
     def present(self) -> None:
         setting = SETTINGS[self.list.cursor].metadata
         about = f"{setting['symbol']}: {setting['description']}"
         self.banner.show("Signatures", about, "" if self.parameters == self._saved else "not saved")
-        self.show_rows([self._row(place) for place in range(len(SETTINGS))])
-        width, height = self.sheet.size
+        self.show_rows([self._row(index) for index in range(len(SETTINGS))])
+        width, height = self.pictures.size
         if samples := self._samples[: 1 + width // (2 * picture_width(height // len(_NEIGHBOURS)))]:
             extract = partial(self._cards, samples, self.parameters)
-            self.app.engine.submit(self, extract, lambda rows: self.sheet.show(rows, 2 * len(samples)))
+            self._archive.quick_jobs.submit(self, extract, lambda rows: self.pictures.show(rows, 2 * len(samples)))
 
-    def _row(self, place: int) -> Row:
-        name, about = SETTINGS[place].name, SETTINGS[place].metadata
+    def _row(self, index: int) -> Row:
+        name, about = SETTINGS[index].name, SETTINGS[index].metadata
         label = f"{about['symbol']:2} {name.replace('_', ' ').replace('color', 'colour')}"
-        note = f"{about['min']:g} to {about['max']:g}; default {SETTINGS[place].default:g}"
+        note = f"{about['min']:g} to {about['max']:g}; default {SETTINGS[index].default:g}"
         return Row(label, f"{getattr(self.parameters, name):g}", adjust=self.move_sideways, note=note)
 
     def _cards(self, samples: list[tuple[IndexedVideo, int]], parameters: SignatureParameters) -> list[list[Card]]:
         def pair(video: IndexedVideo, index: int) -> tuple[Card, Card]:
             index = min(max(index, 0), len(video) - 1)
-            key, picture = identity(video, index), self.app.easel.thumbnails.picture(video, index)
+            key, picture = identity(video, index), self.ui.renderer.thumbnails.picture(video, index)
             regions = video.regions(index, parameters)
-            signature = partial(circles, regions, picture.shape[0], picture.shape[1], self.app.inks.paper)
+            signature = partial(circles, regions, picture.shape[0], picture.shape[1], self.ui.theme.paper)
             return (
                 Card(key, lambda: picture, [(video.path.stem, clock(video.times[index]))]),
                 Card((key, parameters), signature, [(counted(len(regions), "region"), "")]),
@@ -96,8 +100,8 @@ class Tuner(ListPage[SignatureParameters]):
 
         return [[card for video, index in samples for card in pair(video, index + away)] for away in _NEIGHBOURS]
 
-    def move_sideways(self, way: int) -> None:
-        self.parameters = stepped(self.parameters, self.list.cursor, way)
+    def move_sideways(self, direction: int) -> None:
+        self.parameters = stepped(self.parameters, self.list.cursor, direction)
 
     def action_point(self, row: int, column: int) -> None:
         self.action_sample()

@@ -7,33 +7,35 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from shotfind.engine import Pixels, WebPicture, search_commons, web_picture
-from shotfind.tui.background import Background
 from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.page import Page
+from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.layout import Arrangement, Grid
-from shotfind.tui.widgets.sheet import Card, Sheet
+from shotfind.tui.state.session import Session
+from shotfind.tui.widgets.lines import Ui
+from shotfind.tui.widgets.picture_grid import Card, PictureGrid
 
-DOWNLOADS_AT_ONCE = 3
+DOWNLOADS_AT_ONCE = 2  # all that Wikimedia allows
 
 
 class WebPictures(Page[str]):
     """Its answer is the chosen picture's address."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("web", "list", "page")
-    place = "web"
+    keyset = "web"
 
-    def __init__(self, words: str) -> None:
-        self.sheet = Sheet()
-        super().__init__(self.sheet)
+    def __init__(self, ui: Ui, session: Session, words: str) -> None:
+        self.thumbnails = PictureGrid(ui)
+        super().__init__(ui, self.thumbnails)
         self._words, self._cursor = words, 0
         self._found: list[WebPicture] = []
         self.pictures: dict[str, Pixels] = {}  # by address
         self._failures: dict[str, str] = {}
-        self._threads = [Background(self.app, "download") for _ in range(DOWNLOADS_AT_ONCE)]
+        self._threads = [JobThread(session.loop, "download") for _ in range(DOWNLOADS_AT_ONCE)]
 
     def on_mount(self) -> None:
-        self.sheet.explain("Asking Wikimedia Commons…")
-        self._threads[0].submit("search", partial(search_commons, self._words), self._download, self.sheet.explain)
+        self.thumbnails.explain("Asking Wikimedia Commons…")
+        self._threads[0].submit("search", partial(search_commons, self._words), self._download, self.thumbnails.explain)
 
     def on_unmount(self) -> None:
         for thread in self._threads:
@@ -41,7 +43,7 @@ class WebPictures(Page[str]):
 
     def _download(self, found: list[WebPicture]) -> None:
         self._found = found
-        self.sheet.explain("Wikimedia Commons has no pictures for these words.")
+        self.thumbnails.explain("Wikimedia Commons has no pictures for these words.")
         for (_, url), thread in zip(found, cycle(self._threads)):
             thread.submit(url, partial(web_picture, url), partial(self._arrived, url), partial(self._failed, url))
         self.present()
@@ -66,7 +68,7 @@ class WebPictures(Page[str]):
         if self._found:
             arrangement = self._arrangement
             cards = [self._card(rank) for rank in arrangement.page(self._cursor) if rank is not None]
-            self.sheet.show_in_rows(cards, arrangement.grid.columns)
+            self.thumbnails.show_in_rows(cards, arrangement.grid.columns)
 
     def _card(self, rank: int) -> Card:
         title, url = self._found[rank]

@@ -1,1 +1,1 @@
-"""What the user is doing, as plain values: the query, its history, the cursor. Nothing here knows Textual."""
+"""Objects that own the search, the marks and practice, and announce changes. Nothing here imports Textual."""

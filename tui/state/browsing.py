@@ -22,7 +22,7 @@ class Browsing:
         return self.scrolled.get(rank) or self.hits[rank]
 
     def scroll_to(self, video: IndexedVideo, index: int) -> None:
-        """Show another key-frame in the place of the hit under the cursor."""
+        """Show another key-frame instead of the hit under the cursor."""
         index, found = min(max(index, 0), len(video) - 1), self.hits[self.rank]
         if index == video.index_at(found.time):
             self.scrolled.pop(self.rank, None)
@@ -43,13 +43,13 @@ class Browsing:
 
 
 @dataclass(frozen=True)
-class Visit:
+class FinishedSearch:
     """A query as it was answered and browsed, which undo can come back to."""
 
     query: Query
     results: Results
     top: int  # the number of hits asked for
-    edition: int  # of the library
+    revision: int  # of the library
     browsing: Browsing
 
     @property

@@ -39,19 +39,19 @@ def _slivers(frames: Sequence[int]) -> list[Piece]:
     return [Piece(sample, len(sample))] if sample else []
 
 
-def _side(bounds: Sequence[int], shown: int, way: int, room: int, frame_width: int) -> Iterator[Piece]:
+def _side(bounds: Sequence[int], shown: int, direction: int, room: int, frame_width: int) -> Iterator[Piece]:
     """What lies before (-1) or after (1) a key-frame, from the nearest outwards."""
     own = bisect_right(bounds, shown) - 1
-    rest = range(bounds[own], shown) if way < 0 else range(shown + 1, bounds[own + 1])
-    scenes = range(own - 1, -1, -1) if way < 0 else range(own + 1, len(bounds) - 1)
+    rest = range(bounds[own], shown) if direction < 0 else range(shown + 1, bounds[own + 1])
+    scenes = range(own - 1, -1, -1) if direction < 0 else range(own + 1, len(bounds) - 1)
     if scenes or room <= frame_width:
         yield from _slivers(rest)
     else:  # no other scene needs the room, so this one unfolds
-        for frame in evenly(rest, room // (frame_width + 1))[::way]:
+        for frame in evenly(rest, room // (frame_width + 1))[::direction]:
             yield from (_GAP, Piece((frame,), frame_width, whole=True))
     for scene in scenes:
         first, *others = range(bounds[scene], bounds[scene + 1])
-        yield from (_GAP, *[Piece((first,), frame_width, whole=True), *_slivers(others)][::way])
+        yield from (_GAP, *[Piece((first,), frame_width, whole=True), *_slivers(others)][::direction])
 
 
 def _fill(pieces: Iterator[Piece], room: int) -> list[Piece]:

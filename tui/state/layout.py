@@ -13,7 +13,7 @@ _TILE_SCALES = dict(zip(TILE_SIZES, (0.6, 0.78, 1.0, 1.35, 2.0), strict=True))
 _CELLS_PER_ROW = 32 / 9  # a 16:9 picture, in cells twice as tall as wide
 _LEAST_STORYBOARD = 13  # lines; a smaller one could not be told from the hits
 _LOWEST = 0.75  # of a picture's ideal height
-GAP, CONTEXT_GAP = 1, 3  # between lanes; scenes within a lane are one cell apart
+GAP, CONTEXT_GAP = 1, 3  # between slots; scenes within a slot are one cell apart
 
 
 def picture_rows(width: int) -> int:
@@ -51,11 +51,11 @@ class Panes(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """A page of equal lanes. A lane holds one hit: its pictures, and a caption below."""
+    """A page of equal slots. A slot holds one hit: its pictures, and a caption below."""
 
     columns: int
     rows: int
-    lane_width: int
+    slot_width: int
     frame_width: int
     frame_rows: int
     gap: int = GAP
@@ -66,21 +66,21 @@ class Grid:
         frames = max(1, round((width + GAP) / (wanted + GAP)))
         columns = max(1, (math.ceil(frames / steps), round(frames / (steps + 1.5)), 1)[context])
         gap = CONTEXT_GAP if context else GAP
-        lane_width = max(1, (width + gap) // columns - gap)
-        frame_width = max(1, (width + GAP) // frames - GAP if context else lane_width // steps)
+        slot_width = max(1, (width + gap) // columns - gap)
+        frame_width = max(1, (width + GAP) // frames - GAP if context else slot_width // steps)
         ideal = picture_rows(frame_width)
         rows = max(1, int(height / (ideal + 1) + 0.35))  # one more row is worth slightly lower pictures
         if rows > 1 and height // rows - 1 < _LOWEST * ideal:
             rows -= 1
         frame_rows = max(1, min(ideal, height // rows - 1))
-        return cls(columns, rows, lane_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
+        return cls(columns, rows, slot_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
 
     def __len__(self) -> int:
         return self.columns * self.rows
 
-    def corner(self, lane: int) -> tuple[int, int]:
-        row, column = divmod(lane, self.columns)
-        return column * (self.lane_width + self.gap), row * (self.frame_rows + 1)
+    def corner(self, slot: int) -> tuple[int, int]:
+        row, column = divmod(slot, self.columns)
+        return column * (self.slot_width + self.gap), row * (self.frame_rows + 1)
 
 
 class Arrangement:
@@ -93,31 +93,31 @@ class Arrangement:
         for rank in range(count):
             rows.setdefault(rank // grid.columns if groups is None else groups[rank], []).append(rank)
         self.rows = list(rows.values())
-        self._places = {rank: (y, x) for y, row in enumerate(self.rows) for x, rank in enumerate(row)}
+        self._positions = {rank: (y, x) for y, row in enumerate(self.rows) for x, rank in enumerate(row)}
 
     def move(self, rank: int, columns: int, rows: int) -> int:
         if columns and not self.grouped:
-            return min(max(rank + columns, 0), len(self._places) - 1)
-        y, x = self._places[rank]
+            return min(max(rank + columns, 0), len(self._positions) - 1)
+        y, x = self._positions[rank]
         row = self.rows[min(max(y + rows, 0), len(self.rows) - 1)]
         x = x % self.grid.columns if rows else x + columns
         return row[min(max(x, 0), len(row) - 1)]
 
     def page_number(self, rank: int) -> int:
-        return self._places[rank][0] // self.grid.rows if self.rows else 0
+        return self._positions[rank][0] // self.grid.rows if self.rows else 0
 
     def page(self, rank: int, pages_on: int = 0) -> list[int | None]:
-        """What each lane holds on the page of that rank, or on a later one."""
+        """What each slot holds on the page of that rank, or on a later one."""
         columns, rows = self.grid.columns, self.grid.rows
         top = (self.page_number(rank) + pages_on) * rows
-        lanes: list[int | None] = []
+        slots: list[int | None] = []
         for row in self.rows[top : top + rows]:
             left = row.index(rank) // columns * columns if rank in row else 0
             shown = row[left : left + columns]
-            lanes += [*shown, *[None] * (columns - len(shown))]
-        return lanes + [None] * (len(self.grid) - len(lanes))
+            slots += [*shown, *[None] * (columns - len(shown))]
+        return slots + [None] * (len(self.grid) - len(slots))
 
     def beyond(self, rank: int) -> int:
         """How many hits of a group lie off the screen, when this one is in the last column."""
-        y, x = self._places[rank]
+        y, x = self._positions[rank]
         return len(self.rows[y]) - x - 1 if (x + 1) % self.grid.columns == 0 else 0

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
+from time import monotonic
 
-from shotfind.engine import Filters, IndexedVideo, Library, ShotfindError
+from shotfind.engine import Filters, Frame, IndexedVideo, Library, ShotfindError
+from shotfind.tui.printable import clock, counted
+from shotfind.tui.state.archive import Archive
+from shotfind.tui.state.jobs import Signal
+from shotfind.tui.state.search import Search
 
 TIME_LIMIT = 360.0  # seconds, as for the archive tasks of table 8.1
 SHORTEST, LONGEST = 10.0, 20.0  # seconds of a segment
@@ -37,19 +44,82 @@ class Task:
         return replace(self, submissions=self.submissions + 1, solved_after=seconds if right else None)
 
 
-def random_videos(library: Library, limits: Filters, chance: Random, count: int) -> list[IndexedVideo]:
+def random_videos(library: Library, limits: Filters, random: Random, count: int) -> list[IndexedVideo]:
     """Every key-frame under the limiting paths has the same chance that its video is drawn."""
     files = [file for file in library.files() if file.key_frames]
     if limits.inside:
         files = [file for file in files if any(map(file.video.is_relative_to, limits.inside))]
     if not files:
         raise ShotfindError("there are no indexed videos here yet: add some first")
-    return [library.video(file.video) for file in chance.choices(files, [f.key_frames for f in files], k=count)]
+    return [library.video(file.video) for file in random.choices(files, [f.key_frames for f in files], k=count)]
 
 
-def random_task(video: IndexedVideo, chance: Random) -> Task:
+def random_task(video: IndexedVideo, random: Random) -> Task:
     """It starts on a key-frame, so it can be solved however sparse they are. A short video is taken whole."""
-    length = chance.uniform(SHORTEST, LONGEST)
+    length = random.uniform(SHORTEST, LONGEST)
     starts = video.times[video.times <= max(video.duration - length, video.times[0])]
-    start = float(starts[chance.randrange(len(starts))])
+    start = float(starts[random.randrange(len(starts))])
     return Task(video.path, start, min(start + length, video.duration))
+
+
+class Practice:
+    """See a random segment, and find it against the clock."""
+
+    def __init__(self, archive: Archive, search: Search) -> None:
+        self._archive, self._search = archive, search
+        self._random = Random(os.environ.get("SHOTFIND_PRACTICE_SEED") or None)
+        self.task: Task | None = None  # the one that is running
+        self.outcome = ""  # of the last one, in words
+        self.keystrokes, self._began = 0, 0.0
+        self.changed = Signal[[]]()
+
+    @property
+    def seconds_left(self) -> float:
+        return TIME_LIMIT - (monotonic() - self._began)
+
+    def begin(self, show: Callable[[Task], object]) -> None:
+        def draw() -> tuple[Task, bytes]:
+            [video] = random_videos(self._archive.library, self._archive.limits, self._random, 1)
+            return random_task(video, self._random), video.dominant_colors.tobytes()
+
+        def start(drawn: tuple[Task, bytes]) -> None:
+            self.task, self._colors = drawn
+            self.outcome, self.keystrokes, self._began = "", 0, monotonic()
+            self.changed.emit()
+            self._search.clear()
+            show(self.task)
+
+        self._archive.quick_jobs.submit("practice", draw, start)
+
+    def tick(self) -> None:
+        if self.task and self.seconds_left <= 0:
+            self.end()
+        elif self.task:
+            self.changed.emit()
+
+    def submit(self, frame: Frame) -> None:
+        def judge(video: IndexedVideo) -> None:
+            if self.task is None:
+                return
+            is_copy = video.dominant_colors.tobytes() == self._colors
+            path = self.task.video if is_copy else frame.video
+            self.task = self.task.submit(path, frame.time, monotonic() - self._began)
+            if self.task.solved_after is None:
+                self.tick()
+            else:
+                self.end()
+
+        self._archive.with_video(frame.video, judge)
+
+    def end(self) -> None:
+        """Score the task, and show an unsolved one's answer. With no task, put the score away."""
+        task, self.task, self.outcome = self.task, None, ""
+        keystrokes = counted(self.keystrokes, "keystroke")
+        if task and task.solved_after is None:
+            answer = f"{clock(task.start)}–{clock(task.end)} of {task.video.name}"
+            self.outcome = f"0 points · {keystrokes} · it was {answer}"
+            self._search.go_to(Frame(task.video, task.start))
+        elif task and task.solved_after is not None:
+            submissions = counted(task.submissions, "submission")
+            self.outcome = f"{task.points:.0f} points · {clock(task.solved_after)} · {submissions} · {keystrokes}"
+        self.changed.emit()

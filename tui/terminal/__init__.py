@@ -1,1 +1,1 @@
-"""Pictures on terminals."""
+"""The terminal: what it can do, how pictures reach it, and how fast they may."""

@@ -1,11 +1,15 @@
 """Palettes: the fixed one of a 256-colour terminal (a 6×6×6 cube, then 24 greys), or a picture's own."""
 
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from rich.color import Color, ColorType
+from rich.color_triplet import ColorTriplet
 
+NUMBERED = 1 << 24  # a colour's code is 0xRRGGBB, or this plus a palette number
 FIRST = 16  # the entries below this follow the user's theme
 COLORS = np.array(
     [(0, 0, 0)] * FIRST
@@ -30,3 +34,12 @@ def adapted(image: Image.Image, colors: int) -> Image.Image:
     """In colours chosen by median cut from a sample. Not dithered, since noise does not compress."""
     sample = image.resize((64, 36), Image.Resampling.NEAREST)
     return image.quantize(palette=sample.quantize(colors), dither=Image.Dither.NONE)
+
+
+@lru_cache(maxsize=1024)
+def rich_color(code: int) -> Color:
+    if code < NUMBERED:
+        return Color("", ColorType.TRUECOLOR, None, ColorTriplet(*code.to_bytes(3)))
+    # Without a triplet, Textual would turn the entry into RGB and Rich would then guess it back.
+    number = code - NUMBERED
+    return Color("", ColorType.EIGHT_BIT, number, ColorTriplet(*COLORS[number].tolist()))

@@ -1,49 +1,74 @@
-"""The top two lines: the text box and the library's state, and below them notices and active filters."""
+"""The top of the main screen, with the text box, the library's state and notices; and of the other screens."""
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.strip import Strip
 
-from shotfind.tui.widgets.lines import Lines, Quiet, Span, shortened, text_line
+from shotfind.tui.printable import printable
+from shotfind.tui.widgets.lines import Lines, Panel, Span, Ui, shortened, text_line
 from shotfind.tui.widgets.text_box import QueryBox
 
 
 class Status(Lines):
-    library = activity = countdown = ""
+    library = activity = ""
+
+    def show(self, library: str, activity: str) -> None:
+        self.library, self.activity = library, printable(activity)
+        self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.app.inks
-        news = self.countdown or self.activity
+        theme, news = self.ui.theme, self.activity
         library = f"{self.library} · " if self.library and news else self.library
         if cell_len(library + news) > width:
             library = ""
-        return [text_line(width, inks.text, [], [(library, inks.faint), (shortened(news, width), inks.accent)])]
+        return [text_line(width, theme.text, [], [(library, theme.faint), (shortened(news, width), theme.accent)])]
 
 
 class Notices(Lines):
-    score = warning = position = ""
-    parts: tuple[str, ...] = ()
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui)
+        self._texts = dict.fromkeys(("score", "warning", "parts", "position"), "")
+
+    def show(self, **texts: str) -> None:
+        self._texts |= {name: printable(text) for name, text in texts.items()}
+        self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.app.inks
+        theme, (score, warning, parts, position) = self.ui.theme, self._texts.values()
         spans: list[Span] = []
-        for text, ink in [(self.score, inks.accent), (self.warning, inks.warning), (" · ".join(self.parts), inks.text)]:
+        for text, style in [(score, theme.accent), (warning, theme.warning), (parts, theme.text)]:
             if text:
-                spans += [(" · " if spans else " ", inks.faint), (text, ink)]
-        crowded = sum(cell_len(text) for text, _ in spans) + len(self.position) > width
-        return [text_line(width, inks.text, spans, [] if crowded else [(self.position, inks.faint)])]
+                spans += [(" · " if spans else " ", theme.faint), (text, style)]
+        crowded = sum(cell_len(text) for text, _ in spans) + len(position) > width
+        return [text_line(width, theme.text, spans, [] if crowded else [(position, theme.faint)])]
 
     async def on_click(self) -> None:
-        await self.run_action("screen.filters")
+        await self.run_action("filters.menu")
 
 
-class Header(Quiet):
-    def __init__(self) -> None:
+class Header(Panel):
+    def __init__(self, ui: Ui) -> None:
         super().__init__()
         self.box = QueryBox(placeholder='Describe a moment, or "what was said"')
-        self.status = Status()
-        self.notices = Notices()
+        self.status = Status(ui)
+        self.notices = Notices(ui)
 
     def compose(self) -> ComposeResult:
-        yield Quiet(self.box, self.status, id="top")
+        yield Panel(self.box, self.status, id="top")
         yield self.notices
+
+
+class Banner(Lines):
+    """One line: a title, some words about it, and a state at the right."""
+
+    DEFAULT_CSS = "Banner { height: 1; }"
+    _texts = ("", "", "")
+
+    def show(self, title: str, words: str = "", state: str = "") -> None:
+        self._texts = title, printable(words), printable(state)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        theme, (title, words, state) = self.ui.theme, self._texts
+        left = [(f" {title}  ", theme.accent), (words, theme.text)]
+        return [text_line(width, theme.text, left, [(f"  {state} " if state else "", theme.faint)])]

@@ -14,9 +14,10 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from shotfind.engine import Pixels
-from shotfind.tui.terminal import sixel
 from shotfind.tui.terminal.detection import window_cell_size
-from shotfind.tui.terminal.painter import Painter
+from shotfind.tui.terminal.graphics import sixel
+from shotfind.tui.terminal.graphics.painter import Painter
+from shotfind.tui.terminal.internals import SurvivesErrors, has_unwritten_output
 
 # Seconds for which a picture must stay before its pixels are sent. Block glyphs stand in until then.
 AT_ONCE, SIXEL_REST, SLOW_LINK_REST = 0.005, 0.12, 0.4
@@ -35,9 +36,9 @@ class _View:
     sixel: tuple[Region, str] | None = None
 
 
-class LargePicture(Widget):
-    def __init__(self, painter: Painter, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+class LargePicture(SurvivesErrors, Widget):
+    def __init__(self, painter: Painter) -> None:
+        super().__init__()
         self.key: Hashable = None
         self.picture: Pixels | None = None
         self._painter = painter
@@ -57,7 +58,7 @@ class LargePicture(Widget):
             self.refresh()
 
     def paint_ahead(self, picture: Pixels) -> None:
-        """Call this from a thread before `show`, and the app's own has no cells to work out."""
+        """Call this from a thread before `show`, so that the app's thread need not fit the glyphs."""
         if (shown := self._view) and shown.picture is not picture and not self._skips_blocks:
             view = _View(picture, shown.size, shown.margin, shown.room)
             view.strips = self._blocks(view)
@@ -71,10 +72,10 @@ class LargePicture(Widget):
         return self._rest == AT_ONCE and self._painter.terminal.graphics == "kitty"
 
     def on_mount(self) -> None:
-        self.app.screen_change_signal.subscribe(self, lambda _: self._take_down(), immediate=True)
+        self.app.screen_change_signal.subscribe(self, lambda _: self._erase_sixel(), immediate=True)
 
     def on_hide(self) -> None:
-        self._take_down()
+        self._erase_sixel()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """A picture's colours are final, and filtering them costs more than drawing them."""
@@ -84,9 +85,9 @@ class LargePicture(Widget):
         """Textual calls this whenever it may write over our cells, which erases a sixel picture."""
         view = self._current_view()
         if view is not self._view:
-            self._take_down(repaint=False)
+            self._erase_sixel(repaint=False)
         elif self._in_tmux and not self._is_uncovered(self._in_tmux):
-            self._take_down()
+            self._erase_sixel()
         self._view = view
         graphics = self._painter.terminal.graphics
         if view and (graphics == "sixel" or (graphics == "kitty" and not view.placed)):
@@ -124,7 +125,7 @@ class LargePicture(Widget):
         view = self._view
         if view is None or view.placed:
             return
-        if self._link_is_busy():
+        if has_unwritten_output(self.app):
             self._wait_for_rest()
         elif self._painter.terminal.graphics == "kitty":
             await self._send_kitty(view)
@@ -151,11 +152,11 @@ class LargePicture(Widget):
             view.sixel = area, await asyncio.to_thread(sixel.draw, view.picture, *area.size, terminal)
         sequence = await asyncio.to_thread(sixel.placed, view.sixel[1], *area.offset, terminal)
         if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
-            self._take_down(repaint=False)
+            self._erase_sixel(repaint=False)
             self._painter.write(sequence)
             self._in_tmux = area if terminal.tmux_sixel else None
 
-    def _take_down(self, repaint: bool = True) -> None:
+    def _erase_sixel(self, repaint: bool = True) -> None:
         """tmux keeps a sixel picture above any text that is written there, until one of its cells is erased."""
         if self._in_tmux:
             self._painter.write(sixel.placed("\x1b[X", *self._in_tmux.offset, self._painter.terminal))
@@ -188,7 +189,3 @@ class LargePicture(Widget):
             )
         except NoWidget:
             return False
-
-    def _link_is_busy(self) -> bool:
-        writer = getattr(self.app._driver, "_writer_thread", None)  # the headless driver has none
-        return writer is not None and not writer._queue.empty()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -13,8 +13,10 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-if TYPE_CHECKING:
-    from shotfind.tui.app import ShotfindApp
+from shotfind.tui.keymap import Keymap
+from shotfind.tui.terminal.internals import SurvivesErrors
+from shotfind.tui.widgets.drawing.renderer import Renderer
+from shotfind.tui.widgets.drawing.theme import Theme
 
 Span = tuple[str, Style]
 
@@ -28,8 +30,8 @@ def shortened_path(path: str, width: int) -> str:
     return shortened(path[::-1], width)[::-1]
 
 
-def text_line(width: int, ground: Style, left: list[Span], right: list[Span] | None = None) -> Strip:
-    """Plain text, never markup. The left side gives way to the right."""
+def text_line(width: int, background: Style, left: list[Span], right: list[Span] | None = None) -> Strip:
+    """Plain text, never markup. If both sides do not fit, the left is cut."""
     tail = [Segment(*span) for span in right or () if span[0]]
     room = width - sum(segment.cell_length for segment in tail)
     head = []
@@ -37,14 +39,21 @@ def text_line(width: int, ground: Style, left: list[Span], right: list[Span] | N
         if fitted := shortened(text, room):
             head.append(Segment(fitted, style))
             room -= cell_len(fitted)
-    filler = [Segment(" " * room, ground)] if room > 0 else []
+    filler = [Segment(" " * room, background)] if room > 0 else []
     return Strip([*head, *filler, *tail]).crop(0, width)
 
 
-class Quiet(Widget):
-    """A plain ground for other widgets, which takes the focus without repainting all that it covers."""
+class Ui(NamedTuple):
+    """What widgets and screens draw with."""
 
-    app: ShotfindApp
+    theme: Theme
+    keymap: Keymap
+    renderer: Renderer
+
+
+class Panel(SurvivesErrors, Widget):
+    """A plain container for other widgets, which takes the focus without repainting all that it covers."""
+
     ALLOW_SELECT = False
     BLANK = True
 
@@ -55,11 +64,12 @@ class Quiet(Widget):
         event.prevent_default()
 
 
-class Lines(Quiet):
+class Lines(Panel):
     """Implement `draw`, and call `redraw` after a change: only the lines that differ are sent."""
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, ui: Ui) -> None:
+        super().__init__()
+        self.ui = ui
         self.lines: list[Strip] = []
         self._drawn_size = Size()
 
@@ -76,15 +86,17 @@ class Lines(Quiet):
             self.refresh(*changed)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Goes round Textual's styling of every cell, which costs more than drawing the picture did."""
+        """Bypasses Textual's styling of every cell, which costs more than drawing the picture did."""
         if self._drawn_size != self.outer_size:
             self._drawn_size = self.outer_size
             self.lines = self.draw(*self.outer_size) if self.outer_size else []
-        ground = self.app.inks.text
-        blank = Strip.blank(crop.width, ground)
-        return [_cropped(self.lines[y], crop, ground) if 0 <= y < len(self.lines) else blank for y in crop.line_range]
+        background = self.ui.theme.text
+        blank = Strip.blank(crop.width, background)
+        return [
+            _cropped(self.lines[y], crop, background) if 0 <= y < len(self.lines) else blank for y in crop.line_range
+        ]
 
 
-def _cropped(line: Strip, crop: Region, ground: Style) -> Strip:
+def _cropped(line: Strip, crop: Region, background: Style) -> Strip:
     whole = (crop.x, crop.right) == (0, line.cell_length)
-    return line if whole else line.crop_extend(crop.x, crop.right, ground)
+    return line if whole else line.crop_extend(crop.x, crop.right, background)

@@ -10,14 +10,14 @@ from textual.strip import Strip
 from textual.timer import Timer
 
 from shotfind.engine import Hit, Pixels
-from shotfind.tui.drawing.captions import Notes
-from shotfind.tui.drawing.easel import CELL_BYTES, PREVIEW
-from shotfind.tui.drawing.thumbnails import identity
 from shotfind.tui.printable import clock, printable
+from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.layout import picture_rows
-from shotfind.tui.terminal.painter import Painter
+from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, PREVIEW
+from shotfind.tui.widgets.drawing.thumbnails import identity
 from shotfind.tui.widgets.large_picture import LargePicture
-from shotfind.tui.widgets.lines import Lines, Quiet, shortened_path, text_line
+from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened_path, text_line
+from shotfind.tui.widgets.tile import Badges
 
 _REST = 0.25  # seconds on one hit before its source file is opened
 
@@ -42,32 +42,34 @@ def _packed(labels: list[str], width: int) -> list[str]:
 
 
 class Details(Lines):
-    contents: Contents | None = None
-    notes = Notes()
+    def __init__(self, ui: Ui, badges: Badges) -> None:
+        super().__init__(ui)
+        self._badges = badges
+        self.contents: Contents | None = None
 
     def draw(self, width: int, height: int) -> list[Strip]:
         if self.contents is None:
             return []
-        inks, (hit, _, _, said, labels) = self.app.inks, self.contents
+        theme, (hit, _, _, said, labels) = self.ui.theme, self.contents
         time = f" {clock(hit.time)}"
         folder, name = printable(f"{hit.video.parent.name}/"), printable(hit.video.name)
         path = shortened_path(folder + name, width - len(time))
-        title = [(path[: -len(name)], inks.faint), (path[-len(name) :], inks.text)]
-        lines = [text_line(width, inks.text, title, [(time, inks.accent)])]
-        if states := "  ".join(f"{badge} {word}" for badge, word in self.notes.states(hit)):
-            lines.append(text_line(width, inks.text, [(states, inks.accent)]))
+        title = [(path[: -len(name)], theme.faint), (path[-len(name) :], theme.text)]
+        lines = [text_line(width, theme.text, title, [(time, theme.accent)])]
+        if states := "  ".join(f"{badge} {word}" for badge, word in self._badges.of(hit)):
+            lines.append(text_line(width, theme.text, [(states, theme.accent)]))
         spoken = textwrap.wrap(f"“{printable(said)}”", width, max_lines=2, placeholder="…") if said else []
-        seen = _packed([f"{name} {chance:.0%}" for name, chance in labels if chance >= 0.01], width)
-        lines += [text_line(width, inks.text, [(line, inks.text)]) for line in spoken]
+        seen = _packed([f"{name} {probability:.0%}" for name, probability in labels if probability >= 0.01], width)
+        lines += [text_line(width, theme.text, [(line, theme.text)]) for line in spoken]
         scene = f"scene {clock(hit.start)}–{clock(hit.end)}"
-        return lines + [text_line(width, inks.text, [(line, inks.faint)]) for line in [*seen[:2], scene]]
+        return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen[:2], scene]]
 
 
-class Preview(Quiet):
-    def __init__(self, painter: Painter) -> None:
+class Preview(Panel):
+    def __init__(self, ui: Ui, archive: Archive, badges: Badges) -> None:
         super().__init__()
-        self.picture = LargePicture(painter)
-        self.details = Details()
+        self.ui, self._archive = ui, archive
+        self.picture, self.details = LargePicture(ui.renderer.painter), Details(ui, badges)
         self._hit: Hit | None = None
         self._resting: Timer | None = None
 
@@ -79,29 +81,29 @@ class Preview(Quiet):
         self.picture.styles.height = max(1, min(picture_rows(self.size.width), self.size.height - 2))
         self._sharpen_soon()
 
-    def show(self, hit: Hit | None, notes: Notes) -> None:
-        easel, self.details.notes = self.app.easel, notes
+    def show(self, hit: Hit | None) -> None:
+        renderer = self.ui.renderer
         self.details.redraw()
         if hit == self._hit:
             return
         self._hit = hit
-        self.app.chores.cancel(self)
+        self._archive.file_jobs.cancel(self)
         if hit is None:
-            easel.cancel(self)
+            renderer.cancel(self)
             self._present(None)
             return
         size = self.picture.size
 
         def load() -> Contents:
-            video = easel.thumbnails.video(hit.video)
+            video = self._archive.video(hit.video)
             index = video.index_at(hit.time)
-            key, picture = identity(video, index), easel.thumbnails.picture(video, index)
-            easel.wait_for_room(size.area * CELL_BYTES)
-            easel.link.spend(size.area * CELL_BYTES)
+            key, picture = identity(video, index), renderer.thumbnails.picture(video, index)
+            renderer.wait_for_room(size.area * CELL_BYTES)
+            renderer.pacer.count(size.area * CELL_BYTES)
             self.picture.paint_ahead(picture)
             return Contents(hit, key, picture, video.line(hit.time), video.labels(index))
 
-        easel.submit(self, load, self._present, PREVIEW)
+        renderer.submit(self, load, self._present, PREVIEW)
 
     def _present(self, contents: Contents | None) -> None:
         before, self.details.contents = self.details.contents, contents
@@ -119,24 +121,24 @@ class Preview(Quiet):
 
     def _sharpen(self) -> None:
         """From the source file, if the terminal can show more than the picture on show holds."""
-        easel, contents, shown = self.app.easel, self.details.contents, self.picture.picture
-        side = easel.longest_side(self.size.width)
+        renderer, contents, shown = self.ui.renderer, self.details.contents, self.picture.picture
+        side = renderer.longest_side(self.size.width)
         if contents is None or shown is None or contents.hit != self._hit or side <= max(shown.shape):
             return
         hit, key = contents.hit, (contents.key, side)
 
         def decode() -> Pixels:
-            return easel.thumbnails.video(hit.video).picture(hit.time, side)
+            return self._archive.unchanged_video(hit.video, hit.time, hit.time).picture(hit.time, side)
 
         if key != self.picture.key:
-            self.app.chores.submit(self, decode, lambda sharp: self.picture.show(key, sharp), lambda _: None)
+            self._archive.file_jobs.submit(self, decode, lambda sharp: self.picture.show(key, sharp), lambda _: None)
 
     async def on_click(self, event: events.Click) -> None:
         """A click on the picture takes the colour there into the sketch (thesis §5.2.1)."""
         picture, region = self.picture.picture, self.picture.region
         if picture is None or not region.contains_point(event.screen_offset):
             return
-        width, height = self.app.easel.painter.terminal.fit(picture.shape[1::-1], *region.size)
+        width, height = self.ui.renderer.painter.terminal.fit(picture.shape[1::-1], *region.size)
         x = (event.screen_x - region.x - (region.width - width) // 2 + 0.5) / width
         y = (event.screen_y - region.y - (region.height - height) // 2 + 0.5) / height
-        await self.run_action(f"screen.take_color_at({x}, {y})")
+        await self.run_action(f"hit.take_color_at({x}, {y})")

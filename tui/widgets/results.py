@@ -1,6 +1,5 @@
 """A page of hits, on a pool of tiles that is reused from query to query."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from textual import events
@@ -9,27 +8,26 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import Static
 
-from shotfind.engine import Hit, IndexedVideo
-from shotfind.tui.drawing.captions import Notes
-from shotfind.tui.drawing.filmstrip import Filmstrip
+from shotfind.engine import Hit
 from shotfind.tui.keymap import bindings
 from shotfind.tui.state.browsing import Browsing, scenes_away
 from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
-from shotfind.tui.widgets.lines import Quiet
-from shotfind.tui.widgets.tile import Caption, Tile
+from shotfind.tui.state.search import Search
+from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
+from shotfind.tui.widgets.lines import Panel, Ui
+from shotfind.tui.widgets.tile import Badges, Caption, Tile
 
 
-class ResultsView(Quiet, can_focus=True):
+class ResultsView(Panel, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "tools", "query", "practice")
 
     class CursorMoved(Message):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, ResultsView.CursorMoved)
 
-    def __init__(self, tile_size: str) -> None:
+    def __init__(self, ui: Ui, search: Search, badges: Badges, tile_size: str) -> None:
         super().__init__()
-        self.browsing = Browsing()
-        self.notes = Notes()
+        self.ui, self._search, self._badges = ui, search, badges
         self.tiles: list[Tile] = []
         self.tile_size, self.context, self.grouped = tile_size, 0, False
         self.arrangement = Arrangement(Grid(0, 0, 1, 1, 1), 0)
@@ -44,10 +42,9 @@ class ResultsView(Quiet, can_focus=True):
         needed = (rank + 3 * len(self.arrangement.grid)) * (4 if self.grouped else 1)
         return max(128, 1 << needed.bit_length())
 
-    def show(self, browsing: Browsing) -> None:
-        self.browsing = browsing
-        self._message.display = not browsing.hits
-        self.arrange_hits()
+    @property
+    def browsing(self) -> Browsing:
+        return self._search.browsing
 
     def explain(self, message: str) -> None:
         """What stands in for the tiles when there are no hits."""
@@ -55,23 +52,24 @@ class ResultsView(Quiet, can_focus=True):
             self._message.update(message)
 
     def arrange_hits(self) -> None:
+        self._message.display = not self.browsing.hits
         if not self.size:
             return
         hits = self.browsing.hits
         steps = len(hits[0].steps) if hits else 1
         grid = Grid.fit(*self.size, self.tile_size, self.context, steps)
         if grid != self.arrangement.grid:
-            self._place_tiles(grid)
+            self._position_tiles(grid)
         self.arrangement = Arrangement(grid, len(hits), [hit.video for hit in hits] if self.grouped else None)
         self.present()
 
-    def _place_tiles(self, grid: Grid) -> None:
-        new = [Tile() for _ in range(len(self.tiles), len(grid))]
+    def _position_tiles(self, grid: Grid) -> None:
+        new = [Tile(self.ui) for _ in range(len(self.tiles), len(grid))]
         self.tiles += new
-        for lane, tile in enumerate(self.tiles):
-            tile.display = lane < len(grid)
-            tile.styles.offset = grid.corner(lane)
-            tile.styles.width, tile.styles.height = grid.lane_width, grid.frame_rows + 1
+        for slot, tile in enumerate(self.tiles):
+            tile.display = slot < len(grid)
+            tile.styles.offset = grid.corner(slot)
+            tile.styles.width, tile.styles.height = grid.slot_width, grid.frame_rows + 1
         if new:
             self.mount(*new, before=self._message)
 
@@ -84,40 +82,31 @@ class ResultsView(Quiet, can_focus=True):
                 tile.show(None, Caption())
             else:
                 hit = self.browsing.at(rank)
-                tile.show(self._film(hit), self.notes.caption(hit, self.arrangement.beyond(rank)))
+                tile.show(self._filmstrip(hit), self._badges.caption(hit, self.arrangement.beyond(rank)))
         self.post_message(self.CursorMoved())
 
     def fetch_ahead(self) -> None:
-        for lane, rank in enumerate(self.arrangement.page(self.browsing.rank, pages_on=1)):
+        for slot, rank in enumerate(self.arrangement.page(self.browsing.rank, pages_on=1)):
             if rank is not None:
-                self.app.easel.fetch_ahead(lane, self._film(self.browsing.at(rank)))
+                self.ui.renderer.fetch_ahead(slot, self._filmstrip(self.browsing.at(rank)))
 
-    def _film(self, hit: Hit) -> Filmstrip:
+    def _filmstrip(self, hit: Hit) -> Filmstrip:
         grid = self.arrangement.grid
         frame_width = grid.frame_width if self.context else None
-        seen, edition = self.notes.seen.spans(hit.video), self.app.easel.thumbnails.edition
-        return Filmstrip(hit.video, hit.steps, grid.lane_width, grid.frame_rows, frame_width, seen, edition)
-
-    def _scroll_video(self, to_index: Callable[[IndexedVideo, int], int]) -> None:
-        if hit := self.browsing.hit:
-            video = self.app.easel.thumbnails.video(hit.video)
-            self.browsing.scroll_to(video, to_index(video, video.index_at(hit.time)))
-            self.present()
-
-    def seek(self, time: float) -> None:
-        self._scroll_video(lambda video, _: video.index_at(time))
+        seen, revision = self._badges.seen.scenes.spans(hit.video), self.ui.renderer.archive.revision
+        return Filmstrip(hit.video, hit.steps, grid.slot_width, grid.frame_rows, frame_width, seen, revision)
 
     def action_seek_share(self, share: float) -> None:
-        self._scroll_video(lambda video, _: video.index_at(share * video.duration))
+        self._search.scroll(lambda video, _: video.index_at(share * video.duration))
 
     def action_step_frames(self, frames: int) -> None:
-        self._scroll_video(lambda _, index: index + frames)
+        self._search.scroll(lambda _, index: index + frames)
 
     def action_step_scenes(self, scenes: int) -> None:
-        self._scroll_video(lambda video, index: scenes_away(video, index, scenes))
+        self._search.scroll(lambda video, index: scenes_away(video, index, scenes))
 
     def action_skip(self, share: float) -> None:
-        self._scroll_video(lambda video, index: index + (round(share * len(video)) or (1 if share > 0 else -1)))
+        self._search.scroll(lambda video, index: index + (round(share * len(video)) or (1 if share > 0 else -1)))
 
     def action_move(self, columns: int, rows: int) -> None:
         if columns and self.context == CONTEXT_LEVELS - 1 and not self.grouped:
@@ -138,8 +127,8 @@ class ResultsView(Quiet, can_focus=True):
         self.arrange_hits()
 
     def action_tile_size(self, change: int) -> None:
-        place = TILE_SIZES.index(self.tile_size) + change
-        self.tile_size = TILE_SIZES[min(max(place, 0), len(TILE_SIZES) - 1)]
+        index = TILE_SIZES.index(self.tile_size) + change
+        self.tile_size = TILE_SIZES[min(max(index, 0), len(TILE_SIZES) - 1)]
         self.arrange_hits()
 
     def action_group(self) -> None:
@@ -151,8 +140,8 @@ class ResultsView(Quiet, can_focus=True):
 
     async def on_tile_clicked(self, event: Tile.Clicked) -> None:
         event.stop()
-        page, lane = self.arrangement.page(self.browsing.rank), self.tiles.index(event.tile)
-        if lane < len(page) and (rank := page[lane]) is not None:
+        page, slot = self.arrangement.page(self.browsing.rank), self.tiles.index(event.tile)
+        if slot < len(page) and (rank := page[slot]) is not None:
             self.browsing.rank = rank
             self.present()
             if event.moment is not None:

@@ -9,9 +9,9 @@ from textual import events
 from textual.strip import Strip
 
 from shotfind.engine import Hit, IndexedVideo, Pixels
-from shotfind.tui.drawing.easel import SURROUNDINGS
 from shotfind.tui.printable import clock
-from shotfind.tui.widgets.lines import Lines
+from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
+from shotfind.tui.widgets.lines import Lines, Ui
 
 
 def summary(video: IndexedVideo, columns: int, height: int) -> Pixels:
@@ -27,60 +27,61 @@ def summary(video: IndexedVideo, columns: int, height: int) -> Pixels:
 
 
 class SeekBar(Lines):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui)
         self._hit: Hit | None = None
         self._hit_times: Sequence[float] = ()
         self._asked: object = None
-        self._video: IndexedVideo | None = None
+        self._video: Path | None = None  # whose colours are on show
+        self._duration = 0.0
         self._colors: list[Strip] = []
 
     def show(self, hit: Hit | None, hits: Sequence[Hit]) -> None:
         self._hit = hit
         self._hit_times = [other.time for other in hits if hit and other.video == hit.video]
         self._ask_for_colors()
-        if hit is None or (self._video and self._video.path == hit.video):
+        if hit is None or self._video == hit.video:
             self.redraw()
 
     def on_resize(self) -> None:
         self._ask_for_colors()
 
     def _ask_for_colors(self) -> None:
-        easel, (width, height) = self.app.easel, self.size
+        renderer, (width, height) = self.ui.renderer, self.size
         if self._hit is None or not width:
             return
         path: Path = self._hit.video
-        if self._asked == (key := (path, width, height, easel.thumbnails.edition)):
+        if self._asked == (key := (path, width, height, renderer.archive.revision)):
             return
         self._asked = key
 
-        def paint() -> tuple[IndexedVideo, list[Strip]]:
-            video, (cell_width, cell_height) = easel.thumbnails.video(path), easel.painter.terminal.cell_size
+        def paint() -> tuple[Path, float, list[Strip]]:
+            video, (cell_width, cell_height) = renderer.archive.video(path), renderer.painter.terminal.cell_size
             picture = summary(video, width, (height - 1) * cell_height).repeat(cell_width, axis=1)
-            lines = easel.painter.strips(key, picture, width, height - 1)
-            easel.spend(lines)
-            return video, lines
+            lines = renderer.painter.strips(key, picture, width, height - 1)
+            renderer.count(lines)
+            return path, video.duration, lines
 
-        easel.submit(self, paint, self._present, SURROUNDINGS)
+        renderer.submit(self, paint, self._present, SURROUNDINGS)
 
-    def _present(self, painted: tuple[IndexedVideo, list[Strip]]) -> None:
-        self._video, self._colors = painted
+    def _present(self, painted: tuple[Path, float, list[Strip]]) -> None:
+        self._video, self._duration, self._colors = painted
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
         if self._hit is None or self._video is None:
             return []
-        inks, duration = self.app.inks, self._video.duration
-        pointers = [(time, Segment("▴", inks.text)) for time in self._hit_times]
-        pointers.append((self._hit.time, Segment("▲", inks.accent)))
+        theme, duration = self.ui.theme, self._duration
+        pointers = [(time, Segment("▴", theme.text)) for time in self._hit_times]
+        pointers.append((self._hit.time, Segment("▲", theme.accent)))
         marks = {min(int(time / (duration or 1) * width), width - 1): mark for time, mark in pointers}
         length = clock(duration) if max(marks) < width - len(clock(duration)) else ""
-        cells = [marks.get(x) or Segment(letter, inks.faint) for x, letter in enumerate(length.rjust(width))]
+        cells = [marks.get(x) or Segment(letter, theme.faint) for x, letter in enumerate(length.rjust(width))]
         return [*self._colors[: height - 1], Strip(cells, width).simplify()]
 
     async def on_mouse_down(self, event: events.MouseEvent) -> None:
         if self._video is not None and event.button == 1:
-            await self.run_action(f"screen.seek({(event.x + 0.5) / self.size.width * self._video.duration})")
+            await self.run_action(f"screen.seek({(event.x + 0.5) / self.size.width * self._duration})")
 
     async def on_mouse_move(self, event: events.MouseMove) -> None:
         await self.on_mouse_down(event)

@@ -11,12 +11,12 @@ from textual.strip import Strip
 from textual.widgets import Input
 
 from shotfind.engine import Point, Step
-from shotfind.tui.drawing.canvas import Canvas
-from shotfind.tui.drawing.theme import colored
 from shotfind.tui.keymap import bindings
-from shotfind.tui.state.palette import PALETTE
-from shotfind.tui.state.sketch import Sketch, Stroke
-from shotfind.tui.widgets.lines import Lines, text_line
+from shotfind.tui.state.query.palette import PALETTE
+from shotfind.tui.state.query.sketch import Sketch, Stroke
+from shotfind.tui.widgets.drawing.canvas import Canvas
+from shotfind.tui.widgets.drawing.theme import colored
+from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
 _LEFT_BUTTON, _RIGHT_BUTTON = 1, 3
 _FAINT = (128, 128, 128)
@@ -25,9 +25,9 @@ _FAINT = (128, 128, 128)
 class SketchCanvas(Lines, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = bindings("sketch", "query", "practice")
 
-    def __init__(self, on_edit: Callable[[Sketch, Hashable], None]) -> None:
+    def __init__(self, ui: Ui, on_edit: Callable[[Sketch, Hashable], None]) -> None:
         """`on_edit` is called at once, and not by message, so that an undo key just behind finds the edit."""
-        super().__init__()
+        super().__init__(ui)
         self.sketch = Sketch()
         self._on_edit = on_edit
         self._title, self._folded_title = "Sketch", ""
@@ -40,7 +40,7 @@ class SketchCanvas(Lines, can_focus=True):
             self.redraw()
 
     def set_folded_title(self, title: str) -> None:
-        """Of what has the canvas's room while it is one line."""
+        """The title of the pane that takes the canvas's room while the sketch is folded."""
         if title != self._folded_title:
             self._folded_title = title
             self.redraw()
@@ -53,25 +53,25 @@ class SketchCanvas(Lines, can_focus=True):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, sketch, active = self.app.inks, self.sketch, self.screen.focused is self
+        theme, sketch, active = self.ui.theme, self.sketch, self.screen.focused is self
         if height == 1:
-            key = self.app.keymap.first("text_to_sketch" if isinstance(self.screen.focused, Input) else "sketch")
-            hint = (f" {key} to sketch ", colored(None, inks.paper))
-            return [text_line(width, inks.text, [(self._folded_title, inks.faint)], [hint])]
-        canvas = Canvas(width, max(height - 2, 1), inks.paper)
+            key = self.ui.keymap.first("text_to_sketch" if isinstance(self.screen.focused, Input) else "sketch")
+            hint = (f" {key} to sketch ", colored(None, theme.paper))
+            return [text_line(width, theme.text, [(self._folded_title, theme.faint)], [hint])]
+        canvas = Canvas(width, max(height - 2, 1), theme.paper)
         if active:
             for zone in range(1, 10):
-                key = self.app.keymap.first(f"zone_{zone}")
+                key = self.ui.keymap.first(f"zone_{zone}")
                 canvas.write(*canvas.cell_at(Sketch().jump(zone).pen), key, _FAINT)
         canvas.centroids(sketch.centroids)
         canvas.edges(sketch.edges)
         if active:
             column, row = canvas.cell_at(sketch.pen)
             canvas.write(column - 1, row, "<+>" if sketch.held else "[+]")
-        title = [(self._title, inks.accent if active else inks.faint)]
+        title = [(self._title, theme.accent if active else theme.faint)]
         fits = sketch.busy or len(self._title + self._state()) < width
-        state = [(f" {self._state()}" if active and fits else "", inks.faint)]
-        return [text_line(width, inks.text, title, state), *canvas.lines(), self._palette(width, active)]
+        state = [(f" {self._state()}" if active and fits else "", theme.faint)]
+        return [text_line(width, theme.text, title, state), *canvas.lines(), self._palette(width, active)]
 
     def _state(self) -> str:
         if self.sketch.stroke:
@@ -80,11 +80,11 @@ class SketchCanvas(Lines, can_focus=True):
 
     def _palette(self, width: int, active: bool) -> Strip:
         if not active:
-            return Strip.blank(width, self.app.inks.text)
+            return Strip.blank(width, self.ui.theme.text)
         swatches = []
-        for place, swatch in enumerate(PALETTE):
-            cells = (place + 1) * width // len(PALETTE) - place * width // len(PALETTE)
-            key = self.app.keymap.first(f"paint_{swatch.name}")
+        for index, swatch in enumerate(PALETTE):
+            cells = (index + 1) * width // len(PALETTE) - index * width // len(PALETTE)
+            key = self.ui.keymap.first(f"paint_{swatch.name}")
             swatches.append(Segment(key.center(cells)[:cells], colored(None, swatch.color)))
         return Strip([segment for segment in swatches if segment.text], width)
 
@@ -94,8 +94,8 @@ class SketchCanvas(Lines, can_focus=True):
     def action_jump(self, zone: int) -> None:
         self.edit(self.sketch.jump(zone), same_gesture=True)
 
-    def action_paint(self, place: int) -> None:
-        self.edit(self.sketch.paint(PALETTE[place].color))
+    def action_paint(self, index: int) -> None:
+        self.edit(self.sketch.paint(PALETTE[index].color))
 
     def action_take(self) -> None:
         if self.sketch.busy:

@@ -4,10 +4,10 @@ from textual import events
 from textual.strip import Strip
 
 from shotfind.engine import Query, Step
-from shotfind.tui.drawing.canvas import Canvas
 from shotfind.tui.printable import printable
-from shotfind.tui.state.draft import Draft
 from shotfind.tui.state.layout import picture_width
+from shotfind.tui.state.query.draft import Draft
+from shotfind.tui.widgets.drawing.canvas import Canvas
 from shotfind.tui.widgets.lines import Lines, text_line
 
 _ARROW = " › "
@@ -25,27 +25,27 @@ class Steps(Lines):
         """The steps around the one being edited that fit, and the width of each."""
         count, step_width = len(self._draft.query.steps), picture_width(max(height - 1, 2))
         fitting = max(1, (width + len(_ARROW)) // (step_width + len(_ARROW)))
-        first = max(0, min(self._draft.place - fitting // 2, count - fitting))
+        first = max(0, min(self._draft.step_index - fitting // 2, count - fitting))
         return range(first, min(first + fitting, count)), step_width
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        places, step_width = self._visible(width, height)
+        indices, step_width = self._visible(width, height)
         arrow = [_ARROW if y == (height - 1) // 2 else " " * len(_ARROW) for y in range(height)]
-        between = [text_line(len(_ARROW), self.app.inks.text, [(text, self.app.inks.faint)]) for text in arrow]
+        between = [text_line(len(_ARROW), self.ui.theme.text, [(text, self.ui.theme.faint)]) for text in arrow]
         columns = []
-        for place in places:
-            columns += [self._miniature(place, self._draft.query.steps[place], step_width, height), between]
+        for index in indices:
+            columns += [self._miniature(index, self._draft.query.steps[index], step_width, height), between]
         return [Strip.join(parts) for parts in zip(*columns[:-1], strict=False)]
 
-    def _miniature(self, place: int, step: Step, width: int, height: int) -> list[Strip]:
-        inks = self.app.inks
-        canvas = Canvas(width, max(height - 1, 1), inks.paper)
+    def _miniature(self, index: int, step: Step, width: int, height: int) -> list[Strip]:
+        theme = self.ui.theme
+        canvas = Canvas(width, max(height - 1, 1), theme.paper)
         canvas.centroids(step.centroids)
         canvas.edges(step.edges)
-        ink = inks.selected if place == self._draft.place else inks.faint
-        return [*canvas.lines(), text_line(width, ink, [(f"{place + 1} {printable(step.text)}", ink)])]
+        style = theme.selected if index == self._draft.step_index else theme.faint
+        return [*canvas.lines(), text_line(width, style, [(f"{index + 1} {printable(step.text)}", style)])]
 
     async def on_click(self, event: events.Click) -> None:
-        places, step_width = self._visible(*self.size)
-        if (place := places.start + event.x // (step_width + len(_ARROW))) in places:
-            await self.run_action(f"screen.switch_step({place - self._draft.place})")
+        indices, step_width = self._visible(*self.size)
+        if (index := indices.start + event.x // (step_width + len(_ARROW))) in indices:
+            await self.run_action(f"query.switch_step({index - self._draft.step_index})")

@@ -1,35 +1,38 @@
 """What comes before and after the hit under the cursor, along its video."""
 
 from dataclasses import replace
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
 
-from shotfind.engine import Hit
-from shotfind.tui.drawing.captions import Notes
-from shotfind.tui.drawing.easel import SURROUNDINGS
-from shotfind.tui.drawing.filmstrip import Filmstrip
+from shotfind.engine import Hit, IndexedVideo
+from shotfind.tui.printable import clock
 from shotfind.tui.state.browsing import Browsing
-from shotfind.tui.state.layout import picture_width
-from shotfind.tui.widgets.lines import Quiet
+from shotfind.tui.state.compaction import evenly
+from shotfind.tui.state.layout import Grid, picture_width
+from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
+from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
+from shotfind.tui.widgets.drawing.thumbnails import identity
+from shotfind.tui.widgets.lines import Panel, Ui
+from shotfind.tui.widgets.picture_grid import Card, PictureGrid
 from shotfind.tui.widgets.seek_bar import SeekBar
-from shotfind.tui.widgets.tile import Caption, Tile
+from shotfind.tui.widgets.tile import Badges, Caption, Tile
 
 
-class Surroundings(Quiet):
-    def __init__(self) -> None:
+class Surroundings(Panel):
+    def __init__(self, ui: Ui, badges: Badges) -> None:
         super().__init__()
-        self.strip = Tile(delay=SURROUNDINGS)
-        self.seek_bar = SeekBar()
+        self.ui, self._badges = ui, badges
+        self.strip, self.seek_bar = Tile(ui, SURROUNDINGS), SeekBar(ui)
         self._hit: Hit | None = None
-        self._notes = Notes()
 
     def compose(self) -> ComposeResult:
         yield self.seek_bar
         yield self.strip
 
-    def show(self, browsing: Browsing, notes: Notes) -> None:
-        self._hit, self._notes = browsing.hit, notes
+    def show(self, browsing: Browsing) -> None:
+        self._hit = browsing.hit
         self.seek_bar.show(browsing.hit, browsing.hits)
         self._show_strip()
 
@@ -37,16 +40,16 @@ class Surroundings(Quiet):
         self.call_after_refresh(self._show_strip)
 
     def _show_strip(self) -> None:
-        hit, easel, (width, height) = self._hit, self.app.easel, self.strip.size
+        hit, renderer, (width, height) = self._hit, self.ui.renderer, self.strip.size
         if hit is None or height < 2 or not width:
             self.strip.show(None, Caption())
             return
-        seen, rows = self._notes.seen.spans(hit.video), height - 1
-        film = Filmstrip(hit.video, hit.steps, width, rows, picture_width(rows), seen, easel.thumbnails.edition)
+        seen, rows = self._badges.seen.scenes.spans(hit.video), height - 1
+        filmstrip = Filmstrip(hit.video, hit.steps, width, rows, picture_width(rows), seen, renderer.archive.revision)
         self.strip.select(True, active=False)
-        self.strip.show(film, self._notes.caption(hit)._replace(badges=""))
-        for way in (-1, 1):
-            easel.fetch_ahead((self, way), replace(film, times=(max(hit.time + way, 0),)))
+        self.strip.show(filmstrip, self._badges.caption(hit)._replace(badges=""))
+        for direction in (-1, 1):
+            renderer.fetch_ahead((self, direction), replace(filmstrip, times=(max(hit.time + direction, 0),)))
 
     async def on_tile_clicked(self, event: Tile.Clicked) -> None:
         if event.moment is not None:
@@ -57,3 +60,32 @@ class Surroundings(Quiet):
 
     async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         await self.run_action("screen.step_frames(-1)")
+
+
+class Storyboard(PictureGrid):
+    """The whole video in a few frames. It has the room of an unused sketch."""
+
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui, SURROUNDINGS)
+        self._times: list[float] = []
+
+    def follow(self, hit: Hit | None) -> None:
+        renderer = self.ui.renderer
+        if hit and self.size:
+            renderer.submit(self, partial(renderer.archive.video, hit.video), self._lay_out, SURROUNDINGS)
+        else:
+            renderer.cancel(self)
+            self.show((), 1)
+
+    def _lay_out(self, video: IndexedVideo) -> None:
+        grid, picture = Grid.fit(*self.size, "medium", context=0), self.ui.renderer.thumbnails.picture
+        frames = evenly(range(len(video)), len(grid))
+        self._times = [float(video.times[frame]) for frame in frames]
+        cards = [
+            Card(identity(video, frame), partial(picture, video, frame), [(clock(time), "")])
+            for frame, time in zip(frames, self._times, strict=True)
+        ]
+        self.show_in_rows(cards, grid.columns)
+
+    async def point(self, row: int, column: int) -> None:
+        await self.run_action(f"screen.seek({self._times[row * self._columns + column]})")

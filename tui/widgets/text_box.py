@@ -8,16 +8,20 @@ from textual.widgets import Input
 
 from shotfind.engine import MAX_TEXT_LENGTH
 from shotfind.tui.keymap import bindings
+from shotfind.tui.terminal.internals import SurvivesErrors, own_bindings
 
 
-class TextBox(Input):
+class TextBox(SurvivesErrors, Input):
     def __init__(self, value: str = "", placeholder: str = "") -> None:
         super().__init__(value, placeholder, max_length=MAX_TEXT_LENGTH, compact=True)
         self.cursor_blink = False  # a still screen sends nothing
 
+    def restricted(self) -> None:
+        self.notify(f"That is too long: the limit is {MAX_TEXT_LENGTH:,} characters.", severity="error")
+
     async def on_key(self, event: events.Key) -> None:
         """Textual would run backspace only after the letters queued behind it."""
-        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+        for binding in own_bindings(self, event.key):
             if not binding.priority and await self.app.run_action(binding.action, self):
                 event.stop()
 

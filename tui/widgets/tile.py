@@ -8,15 +8,42 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from shotfind.tui.drawing.easel import TILES
-from shotfind.tui.drawing.filmstrip import Drawing, Filmstrip
-from shotfind.tui.widgets.lines import Lines, text_line
+from shotfind.engine import Frame, Hit
+from shotfind.tui.printable import clock, printable
+from shotfind.tui.state.marks import MarkList
+from shotfind.tui.state.search import Search
+from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip
+from shotfind.tui.widgets.drawing.renderer import TILES
+from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
 
 class Caption(NamedTuple):
     name: str = ""
     time: str = ""
     badges: str = ""
+
+
+class Badges:
+    """What the user has said about hits, as their tiles show it."""
+
+    def __init__(self, search: Search, basket: MarkList, seen: MarkList) -> None:
+        self._search, self._basket, self.seen = search, basket, seen
+
+    def of(self, hit: Hit) -> list[tuple[str, str]]:
+        """A badge and a word for each that applies."""
+        frames, step = {Frame(hit.video, time) for time in hit.steps}, self._search.draft.step
+        badges = (
+            ("●", "in the basket", self._basket.scenes.at(hit.video, hit.time)),
+            ("▲", "closer", frames.intersection(step.closer)),
+            ("▼", "further", frames.intersection(step.further)),
+            ("✓", "seen", self.seen.scenes.at(hit.video, hit.time)),
+            ("⊘", "offline", hit.offline),
+        )
+        return [(badge, word) for badge, word, applies in badges if applies]
+
+    def caption(self, hit: Hit, more: int = 0) -> Caption:
+        badges = "".join(badge for badge, _ in self.of(hit)) + (f"+{more}" if more else "")
+        return Caption(printable(hit.video.stem), "›".join(map(clock, hit.steps)), badges)
 
 
 class Tile(Lines):
@@ -26,24 +53,24 @@ class Tile(Lines):
         moment: float | None  # the time of the key-frame under the mouse, unless that is the hit's own
         twice: bool
 
-    def __init__(self, *, id: str | None = None, delay: int = TILES) -> None:
-        super().__init__(id=id)
-        self.film: Filmstrip | None = None  # on show
+    def __init__(self, ui: Ui, priority: int = TILES) -> None:
+        super().__init__(ui)
+        self.filmstrip: Filmstrip | None = None  # on show
         self.caption = Caption()
-        self._delay = delay
+        self._priority = priority
         self._wanted: tuple[Filmstrip | None, Caption] = (None, Caption())
         self._drawing: Drawing | None = None
         self._selected = self._active = False
 
-    def show(self, film: Filmstrip | None, caption: Caption) -> None:
+    def show(self, filmstrip: Filmstrip | None, caption: Caption) -> None:
         """The old picture keeps its caption until the new one is drawn."""
-        (asked, _), self._wanted = self._wanted, (film, caption)
-        easel = self.app.easel
-        if film is None or film == self.film:
-            easel.cancel(self)
-            self._present(self._drawing if film else None)
-        elif film != asked:
-            easel.draw(self, film, self._present, self._delay)
+        (asked, _), self._wanted = self._wanted, (filmstrip, caption)
+        renderer = self.ui.renderer
+        if filmstrip is None or filmstrip == self.filmstrip:
+            renderer.cancel(self)
+            self._present(self._drawing if filmstrip else None)
+        elif filmstrip != asked:
+            renderer.draw(self, filmstrip, self._present, self._priority)
 
     def select(self, selected: bool, active: bool) -> None:
         """`active`: the keys move the cursor just now."""
@@ -52,8 +79,8 @@ class Tile(Lines):
             self.redraw()
 
     def _present(self, drawing: Drawing | None) -> None:
-        if drawing is not self._drawing or (self.film, self.caption) != self._wanted:
-            self._drawing, (self.film, self.caption) = drawing, self._wanted
+        if drawing is not self._drawing or (self.filmstrip, self.caption) != self._wanted:
+            self._drawing, (self.filmstrip, self.caption) = drawing, self._wanted
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
@@ -62,18 +89,18 @@ class Tile(Lines):
         return [*self._drawing.lines[: height - 1], self._caption_line(self._drawing.own_columns)]
 
     def _caption_line(self, columns: range) -> Strip:
-        inks, (name, time, badges) = self.app.inks, self.caption
+        theme, (name, time, badges) = self.ui.theme, self.caption
         if self._active:
-            plain = strong = badge = inks.selected
+            plain = strong = badge = theme.selected
         else:
-            plain, strong = (inks.accent, inks.accent) if self._selected else (inks.faint, inks.text)
-            badge = inks.accent
+            plain, strong = (theme.accent, theme.accent) if self._selected else (theme.faint, theme.text)
+            badge = theme.accent
         right = [(f" {badges}" if badges else "", badge), (f" {time}", strong)]
         if cell_len(badges + time) + 2 > len(columns):
             line = text_line(len(columns), plain, [(badges, badge), (time, strong)])
         else:
             line = text_line(len(columns), plain, [(name, plain)], right)
-        return Strip.join([Strip.blank(columns.start, inks.text), line]) if columns.start else line
+        return Strip.join([Strip.blank(columns.start, theme.text), line]) if columns.start else line
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         slivers = self._drawing.slivers if self._drawing else []
@@ -84,9 +111,9 @@ class Tile(Lines):
 
     def _open(self, column: int | None) -> None:
         """A sliver opens under the mouse (thesis §6.7.1)."""
-        film, caption = self._wanted
-        if film and film.opened != column and (column or 0) < film.width:
-            self.show(replace(film, opened=column), caption)
+        filmstrip, caption = self._wanted
+        if filmstrip and filmstrip.opened != column and (column or 0) < filmstrip.width:
+            self.show(replace(filmstrip, opened=column), caption)
 
     def on_click(self, event: events.Click) -> None:
         if self._drawing is not None:

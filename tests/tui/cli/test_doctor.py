@@ -2,7 +2,7 @@ import av
 
 from shotfind.tui.cli import run
 from shotfind.tui.settings import settings_path
-from shotfind.tui.terminal.kitty import PLACEHOLDER
+from shotfind.tui.terminal.graphics.kitty import PLACEHOLDER
 from tests.terminals import Kitty, read_sixel, run_in_terminal, scripted
 
 DOCTOR = "from shotfind.tui.cli import run; run(['doctor'])"

@@ -1,10 +1,13 @@
 import json
+import shutil
 from threading import Event
+from unittest.mock import Mock
 
 import av
 import pytest
 
-from shotfind.engine import export_clips
+from shotfind.engine import Mark, ShotfindError, export_clips
+from tests.films import slideshow
 from tests.tui.driving import using
 
 
@@ -62,7 +65,7 @@ async def test_a_cancelled_export_leaves_no_file(library, exports, monkeypatch):
     def held_up(*arguments, on_progress):
         return export_clips(*arguments, on_progress=lambda fraction: (go_on.wait(60), on_progress(fraction)))
 
-    monkeypatch.setattr("shotfind.tui.screens.export.export_clips", held_up)
+    monkeypatch.setattr("shotfind.tui.state.exporter.export_clips", held_up)
     async with using(library) as user:
         await user.press("enter", "e", "enter")
         assert "0%" in user.text
@@ -70,3 +73,42 @@ async def test_a_cancelled_export_leaves_no_file(library, exports, monkeypatch):
         go_on.set()
         await user.wait_for(lambda: "Cancelled" in user.text)
     assert list(exports.iterdir()) == []
+
+
+async def test_a_file_replaced_under_its_hit_is_neither_played_nor_exported(archive, exports, monkeypatch):
+    monkeypatch.setattr("shotfind.tui.screens.clips.mpv.open_in_mpv", mpv := Mock())
+    monkeypatch.setattr("shotfind.tui.state.session.Session.warm_up", lambda _: None)  # or it would be indexed again
+    async with using(archive.library) as user:
+        await user.press("enter")
+        slideshow(archive.videos / "home.mp4", ["moon", "coins"])
+        for key in "pP":
+            user.app.clear_notifications()
+            user.app._last_error = "", 0
+            await user.press(key)
+            await user.wait_for(lambda: user.messages and user.app.screen is user.main)
+            assert "has changed" in user.messages[0]
+        await user.press("e", "enter")
+        await user.wait_for(lambda: "has changed" in str(user.app.screen.report.content))
+    mpv.assert_not_called()
+    assert not exports.exists()
+
+
+async def test_a_hit_on_a_second_copy_shows_the_mark_and_takes_it_away(archive):
+    library, home = archive.library, archive.videos / "home.mp4"
+    (other := archive.videos / "zcopies").mkdir()
+    shutil.copy(home, other)
+    library.index(archive.videos)
+    library.basket.add(Mark(home, 1, 0, 3))
+    async with using(library) as user:
+        user.search.filter(inside=(str(other),))
+        await user.press("enter")
+        assert (user.search.hit.video.parent, user.main.view.tiles[0].caption.badges) == (other, "●")
+        await user.press("space")
+        assert (user.main.view.tiles[0].caption.badges, list(library.basket)) == ("", [])
+
+
+async def test_a_mark_that_cannot_be_stored_says_so_and_leaves_the_tile(library, monkeypatch):
+    monkeypatch.setattr(library.basket, "add", Mock(side_effect=ShotfindError("the disk is full")))
+    async with using(library) as user:
+        await user.press("enter", "space")
+        assert (user.messages, user.main.view.tiles[0].caption.badges) == (["the disk is full"], "")

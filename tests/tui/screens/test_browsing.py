@@ -5,8 +5,8 @@ from unittest.mock import Mock
 import pytest
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
-from shotfind.tui.actions.filters import typed_date
-from shotfind.tui.drawing import easel
+from shotfind.tui.screens.main.filters import typed_date
+from shotfind.tui.widgets.drawing import renderer
 from shotfind.tui.widgets.seek_bar import summary
 from tests.films import slideshow
 from tests.tui.driving import using
@@ -28,7 +28,7 @@ async def test_the_cursor_moves_and_pages_without_touching_the_pictures(library)
             for old, new in zip(lines, tile.lines, strict=False)
         )
         await user.press("pagedown")
-        assert [tile.caption.name for tile in user.main.view.tiles if tile.film] == ["garden"]
+        assert [tile.caption.name for tile in user.main.view.tiles if tile.filmstrip] == ["garden"]
         assert "scene 10 of 10" in user.text
 
 
@@ -61,7 +61,7 @@ async def test_the_view_goes_from_a_grid_to_rows_with_context_and_groups_by_vide
 async def test_clicks_choose_a_tile_a_neighbouring_scene_and_a_place_on_the_seek_bar(library):
     async with using(library) as user:
         await user.click(user.main.view.tiles[3], (2, 1))
-        assert (user.main.place, user.at) == ("results", ("space", 1))
+        assert (user.main.pane, user.at) == ("results", ("space", 1))
         strip, bar = user.main.surroundings.strip, user.main.surroundings.seek_bar
         await user.click(strip, (strip.size.width // 2 + 15, 1))
         assert user.at == ("space", 3)
@@ -76,7 +76,7 @@ async def test_a_sliver_opens_under_the_mouse_and_closes_again(library):
         closed, column = list(strip.lines), strip._drawing.slivers.index(True, strip._drawing.own_columns.stop)
         await user.pilot.hover(strip, (column, 1))
         await user.settle()
-        assert strip.film.opened == column
+        assert strip.filmstrip.opened == column
         assert strip.lines != closed
         await user.pilot.hover(user.main.header)
         await user.settle()
@@ -98,12 +98,16 @@ async def test_an_unused_sketch_gives_its_room_to_the_whole_video_and_no_pane_mo
         await user.wait_for(lambda: "The whole video" in user.text)
 
 
-async def test_marking_never_holds_up_keys_and_is_finished_before_quitting(library, monkeypatch):
+async def test_a_mark_shows_before_it_is_stored_and_storing_is_finished_before_quitting(library, monkeypatch):
     go_on, add = Event(), library.basket.add
     monkeypatch.setattr(library.basket, "add", lambda mark: (go_on.wait(60), add(mark)))
     async with using(library) as user:
-        user.send("enter", "space", "l", "space", "ctrl+q")
-        await user.wait_for(lambda: user.at == ("home", 4) and user.app.easel._closed)
+        user.send("enter", "space", "l", "space")
+        await user.wait_for(lambda: [tile.caption.badges for tile in user.main.view.tiles[:3]] == ["●", "●", ""])
+        user.send("/", *"espresso")
+        await user.wait_for(lambda: user.hits[0] == ("home", 3))
+        user.send("ctrl+q")
+        await user.wait_for(lambda: user.app.ui.renderer._closed)
         go_on.set()
         await user.wait_for(lambda: user.app.return_code is not None)
     assert [mark.start for mark in library.basket] == [0, 3]
@@ -167,7 +171,7 @@ async def test_resizing_uses_the_room_and_keeps_the_cursor(library):
         large = user.main.view.arrangement.grid
         assert user.at == ("home", 7)
         assert (len(small), len(large)) == (9, 30)
-        assert user.main.view.tiles[0].film.width == large.lane_width > 2 * small.lane_width
+        assert user.main.view.tiles[0].filmstrip.width == large.slot_width > 2 * small.slot_width
         await user.press("z")
         assert user.main.preview.size.width > 180
 
@@ -195,8 +199,8 @@ async def test_the_next_page_is_fetched_ahead_and_undo_draws_nothing_anew(librar
         await user.type("espresso", "enter", "m")
         await user.wait_for(lambda: not user.main._pause._active.is_set())  # fetching ahead waits for a pause
         await user.settle()
-        drawn = Mock(wraps=easel.draw)
-        monkeypatch.setattr(easel, "draw", drawn)
+        drawn = Mock(wraps=renderer.draw)
+        monkeypatch.setattr(renderer, "draw", drawn)
         monkeypatch.setattr(library, "search", searched := Mock(wraps=library.search))
         await user.press("pagedown", "u")
         assert user.hits[0] == ("home", 3)

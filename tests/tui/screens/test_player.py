@@ -32,14 +32,14 @@ async def test_a_hit_plays_and_can_be_paused_stepped_and_sought(library):
 
 async def test_frames_that_fall_due_while_the_link_is_full_are_dropped(library, monkeypatch):
     now, room = [0.0], Event()
-    monkeypatch.setattr("shotfind.tui.screens.player.monotonic", lambda: now[0])
+    monkeypatch.setattr("shotfind.tui.screens.clips.player.monotonic", lambda: now[0])
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "p")
         await shown(user, 1)
         times, show = [], user.app.screen.picture.show
         user.app.screen.picture.show = lambda time, picture: (times.append(time), show(time, picture))
         waiting = Event()
-        user.app.easel.wait_for_room = lambda size: (waiting.set(), room.wait(60))
+        user.app.ui.renderer.wait_for_room = lambda size: (waiting.set(), room.wait(60))
         await user.wait_for(waiting.is_set)
         now[0] = 4.05
         room.set()

@@ -1,6 +1,6 @@
 from shotfind.engine import Library
-from shotfind.tui.drawing.theme import LIGHT
 from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.widgets.drawing.theme import LIGHT
 from tests.tui.driving import using
 
 CATS = {("home", 0), ("garden", 6)}
@@ -9,7 +9,7 @@ CATS = {("home", 0), ("garden", 6)}
 async def test_it_opens_on_the_archive_with_the_text_box_ready(library):
     async with using(library) as user:
         assert len(user.hits) == 10
-        assert user.main.place == "text"
+        assert user.main.pane == "text"
         assert "3 videos · 30 s" in user.text
         assert "F1 help" in user.text
         assert "^q quit" in user.text
@@ -26,7 +26,7 @@ async def test_results_follow_the_text_and_the_preview_shows_labels(library):
 async def test_a_burst_of_keys_keeps_its_order(library):
     async with using(library) as user:
         user.send(*"cx", "backspace", *"at", "tab", "2", "q", "u", "8", "t", "enter")
-        await user.wait_for(lambda: user.main.place == "results")
+        await user.wait_for(lambda: user.main.pane == "results")
         await user.settle()
         assert user.main.header.box.value == user.query.text == "cat"
         assert [round(centroid.y, 1) for centroid in user.query.steps[0].centroids] == [0.8]
@@ -73,7 +73,7 @@ async def test_feedback_reranks_shows_on_the_tile_and_can_be_taken_back(library)
 async def test_a_typed_sequence_shows_every_steps_frame(library):
     async with using(library) as user:
         await user.type("cat > espresso")
-        first, second = user.main.view.tiles[0].film.times
+        first, second = user.main.view.tiles[0].filmstrip.times
         assert user.at[0] == "home"
         assert first < 3 <= second < 6
         assert "1 cat" in user.text
@@ -154,7 +154,7 @@ async def test_an_empty_library_says_how_to_add_videos_and_stays_uncreated(tmp_p
 
 async def test_a_light_terminal_gets_the_light_theme_unless_the_settings_say_otherwise(library):
     async with using(library, terminal=Terminal(light=True)) as user:
-        assert user.app.inks is LIGHT
+        assert user.app.ui.theme is LIGHT
         assert not user.app.current_theme.dark
     async with using(library, terminal=Terminal(light=True), theme="dark") as user:
         assert user.app.current_theme.dark
@@ -162,4 +162,4 @@ async def test_a_light_terminal_gets_the_light_theme_unless_the_settings_say_oth
 
 async def test_keys_typed_while_the_app_starts_are_kept(library):
     async with using(library, terminal=Terminal(typed="espresso\r")) as user:
-        assert (user.query.text, user.main.place) == ("espresso", "results")
+        assert (user.query.text, user.main.pane) == ("espresso", "results")

@@ -30,7 +30,7 @@ async def test_a_hits_video_finds_its_like_and_a_match_can_be_marked_played_and_
         frame = page.frame
         assert [(mark.video, mark.time) for mark in library.basket] == [(frame.video, frame.time)]
         await user.press("q", "enter")
-        assert user.main.hit.frame == frame
+        assert user.search.hit.frame == frame
         await user.press("u")
         assert not user.query.filters.inside
 

@@ -2,7 +2,7 @@ import pytest
 from textual import events
 
 from shotfind.engine import MAX_CENTROIDS
-from shotfind.tui.state.palette import PALETTE, PICKER
+from shotfind.tui.state.query.palette import PALETTE, PICKER
 from tests.tui.driving import using
 
 BLACK = dict(PALETTE)["black"]

@@ -7,11 +7,11 @@ from shotfind.tui.screens.tuner import SETTINGS, circles, stepped
 from tests.tui.driving import using
 
 
-@pytest.mark.parametrize(("way", "limit"), [(-1, "min"), (1, "max")])
-def test_every_value_can_be_stepped_to_its_limits(way, limit):
+@pytest.mark.parametrize(("direction", "limit"), [(-1, "min"), (1, "max")])
+def test_every_value_can_be_stepped_to_its_limits(direction, limit):
     parameters = SignatureParameters()
     for place in list(range(len(SETTINGS))) * 70:
-        parameters = stepped(parameters, place, way)
+        parameters = stepped(parameters, place, direction)
     assert astuple(parameters) == tuple(setting.metadata[limit] for setting in SETTINGS)
 
 

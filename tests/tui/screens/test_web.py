@@ -40,15 +40,15 @@ def server(offline, monkeypatch):
         server.shutdown()
 
 
-async def test_pictures_come_three_at_a_time_on_request_and_one_becomes_the_example(library, server):
+async def test_pictures_come_two_at_a_time_on_request_and_one_becomes_the_example(library, server):
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "w", "/")
         await user.type("something", "enter")
         assert server.asked == []
         await user.press("w")
-        await user.wait_for(lambda: len(server.asked) >= 4)
+        await user.wait_for(lambda: len(server.asked) >= 3)
         await user.settle()
-        assert sorted(server.asked[1:]) == PHOTOS[:3]
+        assert sorted(server.asked[1:]) == PHOTOS[:2]
         server.open.set()
         await user.wait_for(lambda: len(user.app.screen.pictures) == 4 and "failed" in user.text)
         assert "[b]brick" in user.text

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 
-GRID = Grid(columns=3, rows=2, lane_width=10, frame_width=10, frame_rows=3)
+GRID = Grid(columns=3, rows=2, slot_width=10, frame_width=10, frame_rows=3)
 
 
 @given(
@@ -16,7 +16,7 @@ GRID = Grid(columns=3, rows=2, lane_width=10, frame_width=10, frame_rows=3)
 def test_the_last_lane_fits_the_space(width, height, size, context, steps):
     grid = Grid.fit(width, height, size, context, steps)
     x, y = grid.corner(len(grid) - 1)
-    assert x + grid.lane_width <= width
+    assert x + grid.slot_width <= width
     assert y + grid.frame_rows + 1 <= height
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Filters, Library, ShotfindError
-from shotfind.tui.screens.player import Player
+from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.state.practice import TIME_LIMIT, Task, random_task, random_videos, score
 from tests.tui.driving import using
 
@@ -51,7 +51,7 @@ def test_videos_are_drawn_within_the_limits(indexed, films):
 async def begin(user):
     await user.press("enter", "!")
     await user.wait_for(lambda: isinstance(user.app.screen, Player) and user.app.screen.picture.key is not None)
-    return user.main.practice
+    return user.session.practice.task
 
 
 async def test_a_task_is_played_without_its_name_then_timed_and_scored(library, monkeypatch):
@@ -70,7 +70,7 @@ async def test_a_task_is_played_without_its_name_then_timed_and_scored(library, 
         assert "1 wrong" in user.text
         await user.press("home", *"l" * right, "S")
         assert f"2 submissions · {5 + wrong + right} keystrokes" in user.text
-        assert user.main.practice is None
+        assert user.session.practice.task is None
         assert "S submit" not in user.text
 
 
@@ -91,6 +91,6 @@ async def test_the_task_ends_when_time_is_up(library):
     async with using(library) as user:
         await begin(user)
         await user.press("q")
-        user.main._began -= TIME_LIMIT
+        user.session.practice._began -= TIME_LIMIT
         await user.wait_for(lambda: "0 points" in user.text)
-        assert user.main.practice is None
+        assert user.session.practice.task is None

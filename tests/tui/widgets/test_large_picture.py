@@ -5,9 +5,9 @@ import numpy as np
 from textual.app import App
 from textual.screen import ModalScreen
 
-from shotfind.tui.terminal import kitty
 from shotfind.tui.terminal.detection import Terminal
-from shotfind.tui.terminal.painter import Painter
+from shotfind.tui.terminal.graphics import kitty
+from shotfind.tui.terminal.graphics.painter import Painter
 from shotfind.tui.widgets.large_picture import SIXEL_REST, LargePicture
 from tests.terminals import Kitty, read_sixel
 

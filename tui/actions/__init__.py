@@ -1,1 +1,0 @@
-"""What the main screen's keys do, one file for each topic."""

@@ -1,1 +1,0 @@
-"""From state to lines of cells, in the background and at the pace of the link."""

@@ -1,1 +1,0 @@
-"""Other programs that the app starts: its own indexer, mpv, and tmux for the clipboard."""

@@ -1,0 +1,1 @@
+"""Playing, trimming and exporting clips."""

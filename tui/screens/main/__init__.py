@@ -1,0 +1,1 @@
+"""The main screen, and one object for each group of its keys."""

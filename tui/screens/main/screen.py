@@ -1,0 +1,237 @@
+"""The main screen: it lays out the panes, and keeps them in line with the session's state."""
+
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.reactive import Reactive
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from shotfind.engine import Color, ShotfindError
+from shotfind.tui import wording
+from shotfind.tui.keymap import bindings
+from shotfind.tui.printable import printable
+from shotfind.tui.screens.color_picker import ColorPicker
+from shotfind.tui.screens.main.files import FileActions
+from shotfind.tui.screens.main.filters import FilterActions
+from shotfind.tui.screens.main.hit import HitActions
+from shotfind.tui.screens.main.options import OptionActions
+from shotfind.tui.screens.main.query import QueryActions
+from shotfind.tui.screens.main.tools import ToolActions
+from shotfind.tui.state.layout import Panes
+from shotfind.tui.state.query.sketch import Sketch
+from shotfind.tui.state.session import Session
+from shotfind.tui.terminal.internals import SurvivesErrors
+from shotfind.tui.widgets.header import Header
+from shotfind.tui.widgets.hints import Hints
+from shotfind.tui.widgets.lines import Panel, Ui
+from shotfind.tui.widgets.preview import Preview
+from shotfind.tui.widgets.results import ResultsView
+from shotfind.tui.widgets.sketch_canvas import SketchCanvas
+from shotfind.tui.widgets.steps import Steps
+from shotfind.tui.widgets.surroundings import Storyboard, Surroundings
+from shotfind.tui.widgets.tile import Badges
+
+_PAUSE = 0.15  # seconds without a change, after which the next page is fetched
+
+
+class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("search")
+    ALLOW_SELECT = False
+    BLANK = True
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # or each change resends every picture
+
+    def __init__(self, ui: Ui, session: Session, tile_size: str) -> None:
+        super().__init__()
+        self.ui, self.session, self.search = ui, session, session.search
+        self.zoomed = False
+        self._text = ""  # of the query that the text box stands for
+        badges = Badges(session.search, session.basket, session.seen)
+        self.header, self.hints = Header(ui), Hints(ui, "text")
+        self.view, self.surroundings = ResultsView(ui, self.search, badges, tile_size), Surroundings(ui, badges)
+        self.preview, self.storyboard, self.steps = Preview(ui, session.archive, badges), Storyboard(ui), Steps(ui)
+        self.canvas = SketchCanvas(ui, self._sketched)
+        self.panes: dict[str, Widget] = {"text": self.header.box, "sketch": self.canvas, "results": self.view}
+        self._corner = Panel(self.canvas, self.storyboard)  # a change in it repaints only it
+        self._side = Panel(self.preview, self.steps, self._corner, id="side")
+        self.actions: dict[str, Any] = {  # by the prefix that their actions have in the table of keys
+            "files": FileActions(self.app, ui, session),
+            "filters": FilterActions(self.app, ui, session),
+            "hit": HitActions(self.app, ui, session, self.canvas),
+            "options": OptionActions(self.app, ui, session),
+            "query": QueryActions(self.app, ui, session),
+            "tools": ToolActions(self.app, ui, session),
+        }
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield Panel(Panel(self.view, self.surroundings, id="hits"), self._side, id="panes")
+        yield self.hints
+
+    def on_mount(self) -> None:
+        session, search = self.session, self.search
+        self._pause = self.set_interval(_PAUSE, self._paused, pause=True)
+        self.set_interval(1, session.practice.tick)
+        search.hits_wanted = self.view.hits_wanted
+        search.edited.connect(self._show_draft)
+        search.started.connect(self._pause.reset)
+        search.answered.connect(self._show_answer)
+        for signal in (search.scrolled, session.basket.changed, session.seen.changed):
+            signal.connect(self.view.present)
+        for signal in (session.archive.checked, session.indexer.changed, session.practice.changed):
+            signal.connect(self._show_status)
+        self._fit_panes()
+        self.set_focus(self.header.box)
+        self._show_draft()
+        search.run()
+
+    def on_resize(self) -> None:
+        self._fit_panes()
+
+    def on_screen_resume(self) -> None:
+        self.session.read_marks()  # another program may have changed them
+
+    @property
+    def pane(self) -> str:
+        """The name of the one that has the focus."""
+        return next((name for name, pane in self.panes.items() if pane is self.focused), "results")
+
+    def watch_focused(self) -> None:
+        if self.is_mounted:
+            self.search.keeps_best_hit = self.pane == "results"
+            self.hints.show(self.pane)
+            self.canvas.edit(self.canvas.sketch.release())
+            self._fold_sketch()
+            self.view.present()
+
+    def _fit_panes(self) -> None:
+        panes = Panes.fit(*self.app.size, self.zoomed)
+        self._side.styles.width = self.header.status.styles.width = panes.side
+        self._corner.display, self.steps.styles.height = not self.zoomed, panes.steps
+        self.surroundings.seek_bar.styles.height = panes.seek_bar
+        self.surroundings.styles.height = panes.seek_bar + panes.strip
+        self._fold_sketch()
+        self._pause.reset()
+
+    def _fold_sketch(self) -> None:
+        """An unused sketch is one line. Its room goes to the storyboard, or on a small screen to the preview."""
+        steps, panes = self.search.draft.query.steps, Panes.fit(*self.app.size)
+        used = self.pane == "sketch" or len(steps) > 1 or bool(steps[0].centroids or steps[0].edges)
+        self.canvas.styles.height = panes.sketch if used else 1
+        self._corner.styles.height = panes.sketch if used else 1 + panes.storyboard
+        self.storyboard.display = bool(panes.storyboard) and not used
+
+    def _show_draft(self) -> None:
+        draft, box = self.search.draft, self.header.box
+        if draft.query.text != self._text:
+            with box.prevent(Input.Changed):
+                box.value = self._text = draft.query.text
+            box.cursor_position = len(self._text)
+        self.canvas.show(draft.step, wording.sketch_title(draft))
+        self.steps.show(draft)
+        self._fold_sketch()
+        self.header.notices.show(parts=" · ".join(wording.unseen_parts(draft)))
+        if len(draft.query.steps) > 1 and not self.search.running:  # the preview and the badges follow the step
+            self.view.present()
+
+    def _show_answer(self) -> None:
+        self.view.arrange_hits()
+        self._explain_no_hits()
+        self.header.notices.show(warning=wording.warnings(self.search.finished))
+
+    def _show_status(self) -> None:
+        """Practice uses lines that are there anyway, so that the hits do not move."""
+        archive, practice = self.session.archive, self.session.practice
+        activity = wording.countdown(practice) or archive.error or wording.indexing(self.session.indexer)
+        self.header.status.show(wording.library_size(archive.summary), activity)
+        self.header.notices.show(score=practice.outcome)
+        self.hints.practising = practice.task is not None
+        self.hints.redraw()
+        self._explain_no_hits()
+
+    def _explain_no_hits(self) -> None:
+        search, summary, keymap = self.search, self.session.archive.summary, self.ui.keymap
+        if search.error:
+            self.view.explain(f"{printable(search.error)}\n\n{keymap.first('undo_anywhere')} undoes this.")
+        elif search.finished and not search.browsing.hits and summary:
+            filters = search.finished.query.filters
+            self.view.explain(wording.why_no_hits(summary, self.session.indexer.running, filters, keymap))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        draft = self.search.draft
+        try:
+            typed = draft.with_query(draft.query.with_text(event.value))
+        except ShotfindError as error:
+            self.header.notices.show(warning=str(error))
+            return
+        self._text = typed.query.text
+        self.search.edit(typed, gesture=("word", len(event.value.split())))
+
+    def _sketched(self, sketch: Sketch, gesture: Hashable) -> None:
+        try:
+            self.search.edit(self.search.draft.with_step(centroids=sketch.centroids, edges=sketch.edges), gesture)
+        except ShotfindError as error:
+            self.notify(str(error), severity="error")
+            self._show_draft()
+
+    def on_results_view_cursor_moved(self) -> None:
+        search = self.search
+        self.preview.show(search.moment)
+        self.surroundings.show(search.browsing)
+        self.header.notices.show(position=search.finished.position if search.finished else "")
+        self._pause.reset()
+        search.fetch_more()
+
+    def _paused(self) -> None:
+        self._pause.pause()
+        if self.search.running:
+            self.header.notices.show(position="searching…")
+        else:
+            self.storyboard.follow(self.search.hit)
+            self.canvas.set_folded_title("The whole video" if self.search.hit and self.storyboard.display else "")
+            self.view.fetch_ahead()
+
+    def action_go(self, pane: str) -> None:
+        if self.zoomed and pane == "sketch":
+            self._switch_zoom()
+        self.set_focus(self.panes[pane], scroll_visible=False)
+
+    def action_cycle(self, by: int) -> None:
+        names = list(self.panes)
+        self.action_go(names[(names.index(self.pane) + by) % len(names)])
+
+    async def action_leave_text(self) -> None:
+        self.action_go("results")
+        if self._library_is_empty:
+            await self.run_action("files.add_folder")
+
+    @property
+    def _library_is_empty(self) -> bool:
+        summary = self.session.archive.summary
+        return summary is not None and not summary.videos and not self.session.indexer.running
+
+    async def action_zoom(self) -> None:
+        if self._library_is_empty:  # the screen says to press enter
+            await self.run_action("files.add_folder")
+        else:
+            self._switch_zoom()
+
+    def _switch_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self._fit_panes()
+
+    def action_seek(self, time: float) -> None:
+        self.search.seek(time)
+
+    def action_step_frames(self, frames: int) -> None:
+        self.view.action_step_frames(frames)
+
+    async def action_pick_color(self) -> None:
+        def paint(color: Color | None) -> None:
+            if color is not None:
+                self.canvas.edit(self.canvas.sketch.paint(color))
+
+        await self.app.push_screen(ColorPicker(self.ui, self.canvas.sketch.color), paint)

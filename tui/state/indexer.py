@@ -1,0 +1,88 @@
+"""Indexes in a child process, since importing torch alone would stall the screen for seconds."""
+
+import asyncio
+import json
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from shotfind.engine import Progress
+from shotfind.tui.state.jobs import MainLoop, Signal
+
+_GRACE = 3.0  # seconds from asking the child to stop until it is killed; a kill loses only work under way
+
+
+class Indexer:
+    def __init__(self, loop: MainLoop, library_folder: Path) -> None:
+        self._loop = loop
+        self._command = [sys.executable, "-P", "-m", "shotfind.tui", "index", "--library", str(library_folder)]
+        self.progress: Progress | None = None  # None until the running child reports
+        self.trouble = ""  # what went wrong in the latest run
+        self.changed, self.finished, self.warned = Signal[[]](), Signal[[]](), Signal[[str]]()
+        self._warnings = {""}  # each is given once
+        self._runs: set[asyncio.Task[None]] = set()
+        self._turn = asyncio.Lock()
+        self._child: asyncio.subprocess.Process | None = None
+        self._stopped = False
+
+    @property
+    def running(self) -> bool:
+        return bool(self._runs)
+
+    def start(self, paths: Sequence[Path]) -> None:
+        """After any earlier runs. With no paths, it rescans the known folders."""
+        run = asyncio.create_task(self._run(paths))
+        run.add_done_callback(lambda _: self._loop.call_later(partial(self._end, run)))
+        self._runs.add(run)
+        self.changed.emit()
+
+    def _end(self, run: asyncio.Task[None]) -> None:
+        self._runs.discard(run)
+        self.progress = None
+        self.changed.emit()
+        self.finished.emit()
+        if self.trouble:
+            self.warned.emit(self.trouble)
+        if not run.cancelled():
+            run.result()  # raises what the run raised
+
+    async def _run(self, paths: Sequence[Path]) -> None:
+        async with self._turn:
+            if self._stopped:
+                return
+            command = [*self._command, "--progress-json", "--", *map(str, paths)]
+            self._child = child = await asyncio.create_subprocess_exec(
+                *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+            )
+            assert child.stdout is not None
+            assert child.stderr is not None
+            _, messages = await asyncio.gather(self._follow(child.stdout), child.stderr.read())
+            status = await child.wait()
+            lines = messages.decode(errors="replace").strip().splitlines() or [f"indexing stopped with status {status}"]
+            self.trouble = lines[-1] if status else ""
+
+    async def _follow(self, lines: asyncio.StreamReader) -> None:
+        async for line in lines:
+            self._loop.call_later(partial(self._show, Progress(**json.loads(line))))
+
+    def _show(self, progress: Progress) -> None:
+        self.progress = progress
+        self.changed.emit()
+        if progress.warning not in self._warnings:
+            self._warnings.add(progress.warning)
+            self.warned.emit(progress.warning)
+
+    async def stop(self) -> None:
+        self._stopped = True
+        if self._child is None:
+            return
+        with suppress(ProcessLookupError):
+            self._child.terminate()
+            try:
+                await asyncio.wait_for(self._child.wait(), _GRACE)
+            except TimeoutError:
+                self._child.kill()
+                await self._child.wait()

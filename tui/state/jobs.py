@@ -1,0 +1,154 @@
+"""How work leaves the app's thread, and how its outcome and other changes are announced there."""
+
+from collections import deque
+from collections.abc import Callable, Hashable
+from contextvars import copy_context
+from dataclasses import dataclass
+from functools import partial
+from threading import Condition, Thread
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar
+
+from shotfind.engine import ShotfindError
+
+T = TypeVar("T")
+P = ParamSpec("P")
+EXPECTED_ERRORS = (ShotfindError, OSError)  # any other is a bug
+
+
+def error_message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        return f"{error.strerror}: {error.filename}"
+    return str(error) if isinstance(error, EXPECTED_ERRORS) else f"internal error ({type(error).__name__}: {error})"
+
+
+class MainLoop(Protocol):
+    """All that the state needs of the app."""
+
+    def call_later(self, callback: Callable[[], None]) -> object:
+        """Run it in the app's thread. Any thread may call this."""
+
+    def report(self, error: Exception) -> None:
+        """Show it to the user."""
+
+
+class Signal(Generic[P]):
+    """Calls its listeners at once, in the app's thread, so the next key finds the screen up to date."""
+
+    def __init__(self) -> None:
+        self.listeners: list[Callable[P, object]] = []
+
+    def connect(self, *listeners: Callable[P, object]) -> None:
+        self.listeners += listeners
+
+    def emit(self, *arguments: P.args, **named: P.kwargs) -> None:
+        for listener in list(self.listeners):
+            listener(*arguments, **named)
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    name: Hashable
+    work: Callable[[], Any]
+    done: Callable[[Any], object] | None
+    failed: Callable[[str], object] | None
+    priority: int
+
+
+class JobThread:
+    """Runs jobs one at a time. A job replaces an older one of its name, whose outcome is then dropped."""
+
+    def __init__(
+        self,
+        loop: MainLoop,
+        name: str,
+        wait_for_turn: Callable[[], None] = lambda: None,
+        in_batches: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """While `in_batches` holds, outcomes wait until no job of their priority is left, and arrive together."""
+        self._loop = loop
+        self._wait_for_turn, self._in_batches = wait_for_turn, in_batches
+        self._finished: deque[tuple[_Job, object, Exception | None]] = deque()
+        self._waiting: dict[Hashable, _Job] = {}
+        self._wanted: dict[Hashable, _Job] = {}  # waiting, running, or finished and not yet delivered
+        self._changed = Condition()
+        self._closed = False
+        self._thread = Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    @property
+    def idle(self) -> bool:
+        return not self._wanted
+
+    def submit(
+        self,
+        name: Hashable,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        priority: int = 0,
+    ) -> None:
+        """`done` and `failed` run in the app's thread. Lower priorities run first. A job named None replaces none."""
+        job = _Job(object() if name is None else name, partial(copy_context().run, work), done, failed, priority)
+        with self._changed:
+            self.cancel(job.name)
+            self._waiting[job.name] = self._wanted[job.name] = job
+            self._changed.notify()
+
+    def cancel(self, name: Hashable) -> None:
+        with self._changed:
+            self._waiting.pop(name, None)
+            self._wanted.pop(name, None)
+            if self._finished:  # their batch may have been waiting for this job
+                self._loop.call_later(self._deliver)
+
+    def close(self, finish: bool = False) -> None:
+        """Deliver nothing more. With `finish`, block until the submitted jobs have run; else drop them."""
+        with self._changed:
+            self._closed = True
+            self._wanted.clear()
+            self._finished.clear()
+            if not finish:
+                self._waiting.clear()
+            self._changed.notify()
+        if finish:
+            self._thread.join()
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._closed)
+                if not self._waiting:
+                    return
+            self._wait_for_turn()  # before a job is chosen, so that it is the newest
+            self._run_next()  # in a frame of its own, so that an idle thread keeps no job alive
+
+    def _run_next(self) -> None:
+        with self._changed:
+            if not self._waiting:
+                return
+            job = self._waiting.pop(min(self._waiting.values(), key=lambda job: job.priority).name)
+        try:
+            self._finished.append((job, job.work(), None))
+        except Exception as error:
+            self._finished.append((job, None, error))
+        with self._changed:
+            more = any(other.priority == job.priority for other in self._waiting.values())
+            if self._closed:
+                self._finished.clear()
+            elif not (more and self._in_batches()):
+                self._loop.call_later(self._deliver)
+
+    def _deliver(self) -> None:
+        while self._finished:
+            job, value, error = self._finished.popleft()
+            if wanted := self._wanted.get(job.name) is job:
+                del self._wanted[job.name]
+            if error and (not isinstance(error, EXPECTED_ERRORS) or (wanted and not job.failed)):
+                self._loop.report(error)
+            try:
+                if wanted and error and job.failed:
+                    job.failed(error_message(error))
+                elif wanted and not error and job.done:
+                    job.done(value)
+            except Exception as later_error:
+                self._loop.report(later_error)

@@ -1,0 +1,1 @@
+"""The query being edited, as immutable values, and its history."""

@@ -1,0 +1,152 @@
+"""The search: the query and its history, the hits that answer it, and the cursor on them."""
+
+from bisect import bisect_right
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from shotfind.engine import Filters, Frame, Hit, IndexedVideo, Query, Results
+from shotfind.tui.state.archive import Archive
+from shotfind.tui.state.browsing import Browsing, FinishedSearch
+from shotfind.tui.state.jobs import JobThread, MainLoop, Signal
+from shotfind.tui.state.query.draft import Draft
+from shotfind.tui.state.query.history import History
+
+# Where the cursor goes: to the best hit, to where it was for that query, nowhere, or along with its hit.
+Cursor = Literal["top", "recall", "stay", "follow"]
+_REMEMBERED = 200  # searches
+
+
+class Search:
+    def __init__(self, loop: MainLoop, archive: Archive, novice: bool = False) -> None:
+        self._archive = archive
+        self._history = History(Draft(Query(filters=archive.limits), novice=novice))
+        self.browsing = Browsing()
+        self.finished: FinishedSearch | None = None
+        self.error = ""  # why the latest search failed
+        self.running = False
+        self.hits_wanted: Callable[[int], int] = lambda rank: 128  # to show that rank; the view knows best
+        self.keeps_best_hit = False  # when the library changes, a cursor on the best hit moves with that hit
+        self.edited, self.started, self.answered, self.scrolled = (Signal[[]]() for _ in range(4))
+        self.example_jobs = JobThread(loop, "examples")  # searches that must first read a file or a URL
+        self._cursor: Cursor = "top"
+        self._earlier: OrderedDict[Query, FinishedSearch] = OrderedDict()
+        archive.changed.connect(lambda: self.run("follow"))
+
+    @property
+    def draft(self) -> Draft:
+        return self._history.present
+
+    @property
+    def hit(self) -> Hit | None:
+        """The one under the cursor, at the key-frame that it has been scrolled to."""
+        return self.browsing.hit
+
+    @property
+    def moment(self) -> Hit | None:
+        """That hit at its frame for the step being edited."""
+        hit = self.hit
+        return hit and replace(hit, time=hit.steps[min(self.draft.step_index, len(hit.steps) - 1)])
+
+    def edit(self, draft: Draft, gesture: Hashable = None, cursor: Cursor = "top") -> None:
+        self._change(lambda: self._history.record(draft, gesture), cursor)
+
+    def undo(self) -> None:
+        self._change(self._history.undo, "recall")
+
+    def redo(self) -> None:
+        self._change(self._history.redo, "recall")
+
+    def switch_step(self, by: int) -> None:
+        self._change(lambda: self._history.amend(self.draft.at_step(self.draft.step_index + by)), "stay")
+
+    def clear(self) -> None:
+        self.edit(self.draft.with_query(Query(filters=self._archive.limits)))
+
+    def filter(self, **changes: Any) -> None:
+        draft = self.draft.with_filters(**changes)
+        if draft.query.filters == Filters(inverted=True):  # it would hide everything
+            draft = draft.with_filters(inverted=False)
+        self.edit(draft, cursor="top" if changes.keys() & {"inside", "inverted"} else "stay")
+
+    def go_to(self, frame: Frame) -> None:
+        """List the scenes of its video, with the cursor on the frame. Undo brings the search back."""
+
+        def seek(_: None) -> None:
+            if self.hit and self.hit.video == frame.video:
+                self.browsing.rank = max(bisect_right(self.browsing.hits, frame.time, key=lambda hit: hit.start) - 1, 0)
+                self.seek(frame.time)
+
+        self.edit(self.draft.with_query(Query(filters=Filters(inside=(str(frame.video),)))))
+        self._archive.quick_jobs.submit("go to", lambda: None, seek)  # its turn comes after that search
+
+    def scroll(self, to_index: Callable[[IndexedVideo, int], int]) -> None:
+        """Move the hit under the cursor along its video. `to_index` gets the key-frame that it is on."""
+
+        def move(video: IndexedVideo) -> None:
+            if self.hit and self.hit.video == video.path:
+                self.browsing.scroll_to(video, to_index(video, video.index_at(self.hit.time)))
+                self.scrolled.emit()
+
+        if self.hit:
+            self._archive.with_video(self.hit.video, move)
+
+    def seek(self, time: float) -> None:
+        self.scroll(lambda video, _: video.index_at(time))
+
+    def fetch_more(self) -> None:
+        """If the cursor nears the end of the hits so far."""
+        finished = self.finished
+        if finished and finished.has_more and not self.running and self.hits_wanted(self.browsing.rank) > finished.top:
+            self.run("follow")
+
+    def _change(self, change: Callable[[], None], cursor: Cursor) -> None:
+        before = self.draft.searched
+        change()
+        if self.draft.searched != before:
+            self.run(cursor)
+        self.edited.emit()
+
+    def run(self, cursor: Cursor = "top") -> None:
+        query, archive = self.draft.searched, self._archive
+        if cursor == "follow" and self.running:
+            cursor = self._cursor  # of the search that this one replaces
+        self._cursor, self.running = cursor, True
+        self.started.emit()
+        for jobs in (archive.quick_jobs, self.example_jobs):
+            jobs.cancel("search")
+        earlier = self._earlier.get(query) if cursor == "recall" else None
+        if earlier and earlier.revision == archive.revision:  # undo needs no round trip to the engine
+            self._finish(earlier)
+            return
+        rank = earlier.browsing.rank if earlier else 0 if cursor in ("top", "recall") else self.browsing.rank
+        top, revision = self.hits_wanted(rank), archive.revision
+
+        def done(results: Results) -> None:
+            self._finish(FinishedSearch(query, results, top, revision, self._browsing_for(results.hits, earlier)))
+
+        from_outside = any(isinstance(step.image, Path | str) for step in query.steps)
+        jobs = self.example_jobs if from_outside else archive.quick_jobs
+        jobs.submit("search", lambda: archive.library.search(query, top), done, self._fail)
+
+    def _browsing_for(self, hits: Sequence[Hit], earlier: FinishedSearch | None) -> Browsing:
+        now = self.browsing
+        if earlier:
+            return earlier.browsing.refreshed(hits)
+        if self._cursor == "follow" and (now.rank or now.scrolled or self.keeps_best_hit):
+            return now.refreshed(hits)
+        return Browsing(hits, max(0, min(now.rank, len(hits) - 1)) if self._cursor == "stay" else 0)
+
+    def _finish(self, finished: FinishedSearch) -> None:
+        self._earlier[finished.query] = finished
+        self._earlier.move_to_end(finished.query)
+        if len(self._earlier) > _REMEMBERED:
+            self._earlier.popitem(last=False)
+        self.running, self.finished, self.browsing, self.error = False, finished, finished.browsing, ""
+        self.answered.emit()
+
+    def _fail(self, message: str) -> None:
+        self.running, self.finished, self.browsing, self.error = False, None, Browsing(), message
+        self.answered.emit()

@@ -1,0 +1,55 @@
+"""All the state of one run of the app."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from shotfind.engine import Library
+from shotfind.tui.state.archive import Archive
+from shotfind.tui.state.exporter import Exporter
+from shotfind.tui.state.indexer import Indexer
+from shotfind.tui.state.jobs import JobThread, MainLoop
+from shotfind.tui.state.marks import MarkList
+from shotfind.tui.state.practice import Practice
+from shotfind.tui.state.search import Search
+
+
+class Session:
+    def __init__(self, loop: MainLoop, library: Library, paths: Sequence[Path], novice: bool = False) -> None:
+        """`paths` are added to the library, and limit the search."""
+        self.loop = loop
+        self.archive = Archive(loop, library, paths)
+        self.indexer = Indexer(loop, library.folder)
+        self.search = Search(loop, self.archive, novice)
+        self.mark_jobs = JobThread(loop, "marks")
+        self.basket, self.seen = MarkList(library.basket, self.mark_jobs), MarkList(library.seen, self.mark_jobs)
+        self.practice = Practice(self.archive, self.search)
+        self.exporter = Exporter(loop, self.archive)
+        self.archive.changed.connect(self.read_marks)
+        self.indexer.finished.connect(lambda: self.archive.check(force=True))
+
+    def start(self) -> None:
+        self.archive.check()
+        if inside := self.archive.limits.inside:
+            self.indexer.start([Path(path) for path in inside])
+
+    def warm_up(self) -> None:
+        """Resume any indexing that was left undone, and load what the first queries would wait for."""
+        library, jobs = self.archive.library, self.archive.slow_jobs
+
+        def has_pending() -> bool:
+            return any(file.state == "pending" for file in library.files())
+
+        if not self.archive.limits.inside:
+            jobs.submit("pending", has_pending, lambda pending: self.indexer.start([]) if pending else None)
+        jobs.submit("warm up", library.warm_up)
+
+    def read_marks(self) -> None:
+        self.basket.read()
+        self.seen.read()
+
+    def close(self) -> None:
+        """Blocks until an export has removed its unfinished file and all marks are stored. For any thread."""
+        self.archive.close()
+        self.search.example_jobs.close()
+        self.exporter.close()
+        self.mark_jobs.close(finish=True)

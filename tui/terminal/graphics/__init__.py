@@ -1,0 +1,1 @@
+"""From pixels to what a terminal draws: block glyphs, sixel and kitty graphics."""

@@ -1,0 +1,75 @@
+"""Turns pictures into Textual strips, by the best means that the terminal has."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+
+from PIL import Image
+from rich.segment import Segment
+from rich.style import Style
+from textual.cache import LRUCache
+from textual.strip import Strip
+
+from shotfind.engine import Pixels
+from shotfind.tui.terminal import palette
+from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.terminal.graphics import kitty
+from shotfind.tui.terminal.graphics.cells import Line, block_lines
+from shotfind.tui.terminal.graphics.kitty_images import KittyImages
+from shotfind.tui.terminal.palette import NUMBERED, rich_color
+
+CACHED_PICTURES = 400
+_BLACK = Style(bgcolor=rich_color(NUMBERED + palette.FIRST))
+
+
+class Painter:
+    """Safe to call from any thread. `write` sends raw escape codes to the terminal."""
+
+    def __init__(self, terminal: Terminal, write: Callable[[str], None], bars: Style = _BLACK) -> None:
+        self.terminal = terminal
+        self.write = write
+        self._bars = bars
+        self._kitty_images = KittyImages(terminal, write)
+        self._cache: LRUCache[Hashable, list[Strip]] = LRUCache(CACHED_PICTURES)
+        self._lock = Lock()
+
+    def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
+        """Exactly `columns` × `rows` cells: the picture in its own aspect, between bars.
+
+        In kitty, drawing a picture also sends it: draw only what will be shown.
+        """
+        if columns < 1 or rows < 1:
+            return []
+        with self._lock:
+            strips = self._cache.get((key, columns, rows))
+        if strips is None:
+            draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
+            strips = draw(picture, columns, rows, self._bars)
+            with self._lock:
+                self._cache[key, columns, rows] = strips
+        return strips
+
+    def blocks(
+        self, picture: Pixels, columns: int, rows: int, margin: Style, room: tuple[int, int] | None = None
+    ) -> list[Strip]:
+        """Not cached. The picture takes at most `room` of the cells."""
+        image = Image.fromarray(picture)
+        width, height = self.terminal.fit(image.size, *(room or (columns, rows)))
+        return _centered(block_lines(image, width, height, self.terminal), width, columns, rows, margin)
+
+    def placeholders(self, picture: Pixels, columns: int, rows: int, margin: Style) -> list[Strip]:
+        """Not cached."""
+        image = Image.fromarray(picture)
+        width, height = self.terminal.fit(image.size, columns, min(rows, len(kitty.MARKS)))
+        return _centered(self._kitty_images.send(image, width, height, margin), width, columns, rows, margin)
+
+    def close(self) -> None:
+        """Frees the terminal's copies. Call it before the app leaves the alternate screen, which holds them."""
+        self._kitty_images.close()
+
+
+def _centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:
+    left, top = (columns - width) // 2, (rows - len(lines)) // 2
+    before, after = ([Segment(" " * count, margin)] if count else [] for count in (left, columns - width - left))
+    blank = [Strip.blank(columns, margin)]
+    middle = [Strip([*before, *line, *after], columns) for line in lines]
+    return blank * top + middle + blank * (rows - top - len(lines))

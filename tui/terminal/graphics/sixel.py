@@ -1,0 +1,95 @@
+"""DEC sixel: a picture as bands six pixels high, each painted one colour at a time."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from shotfind.engine import Pixels
+from shotfind.tui.terminal import tmux
+from shotfind.tui.terminal.detection import Terminal
+from shotfind.tui.terminal.palette import adapted
+
+BAND = 6
+MAX_COLORS, SLOW_LINK_COLORS = 128, 32  # each doubling sends about a third more bytes
+TMUX_LIMIT = 1 << 20  # tmux drops a longer sequence
+_BLANK = ord("?")  # the character for a column of six pixels is this plus their bits
+
+
+def room(columns: int, rows: int, terminal: Terminal) -> tuple[int, int]:
+    """As many of those cells as one picture may cover."""
+    across, down = (terminal.sixel_side // pixels for pixels in terminal.cell_size)
+    return min(columns, across), min(rows, down)
+
+
+def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
+    """The picture stretched over `columns` × `rows` cells from the cursor."""
+    width, height = columns * terminal.cell_size[0], rows * terminal.cell_size[1]
+    if terminal.tmux_sixel:  # tmux would round a part of a band up, and blank the line below
+        height = max(height - height % BAND, BAND)
+    image = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
+    colors = min(terminal.sixel_colors, SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS)
+    sequence = encode(adapted(image, colors))
+    while terminal.tmux and len(sequence) > TMUX_LIMIT - 100 and colors > 2:
+        colors //= 2
+        sequence = encode(adapted(image, colors))
+    return sequence
+
+
+def placed(sequence: str, column: int, row: int, terminal: Terminal) -> str:
+    """`sequence` drawn at a cell of the screen, leaving the cursor where it was."""
+    pane = tmux.pane() if terminal.tmux and not terminal.tmux_sixel else None
+    left, top = pane.origin if pane else (0, 0)
+    sequence = f"\x1b7\x1b[{top + row + 1};{left + column + 1}H{sequence}\x1b8"
+    return tmux.wrap(sequence) if pane else sequence
+
+
+def encode(image: Image.Image) -> str:
+    """The sixel sequence of a palette image."""
+    width, height = image.size
+    palette = np.rint(np.reshape(image.getpalette() or [], (-1, 3)) / 2.55).astype(int)  # per cent
+    registers = "".join(f"#{index};2;{r};{g};{b}" for index, (r, g, b) in enumerate(palette.tolist()))
+    return f'\x1bP0;1q"1;1;{width};{height}{registers}{_body(np.asarray(image))}\x1b\\'
+
+
+def _body(indices: NDArray[np.uint8]) -> str:
+    position, bits, length = _runs(indices)
+    width = indices.shape[1]
+    stroke, x = np.divmod(position, width + 1)  # a stroke is one colour's pass along one band
+    new_stroke = np.diff(stroke, prepend=-1) > 0
+    new_band = np.diff(stroke >> 8, prepend=0) > 0
+    gap = x - np.where(new_stroke, 0, np.roll(x + length, 1))
+
+    # Each run fills a record of three zero-padded fields, and then the zeros are dropped.
+    records = np.empty((len(position), 3), "S8")
+    records[:, 0] = _stroke_starts()[new_stroke + new_band.astype(int), stroke & 255]
+    records[:, 1] = _repeats(width)[gap, 0]
+    records[:, 2] = _repeats(width)[length, bits]
+    return records.tobytes().translate(None, b"\0").decode()
+
+
+def _runs(indices: NDArray[np.uint8]) -> tuple[NDArray[np.int64], ...]:
+    """Runs of like columns in drawing order: place (band, colour and x as one number), bits and length."""
+    height, width = indices.shape
+    band, dot = np.divmod(np.arange(height)[:, None], BAND)
+    pixels = np.sort(((band * 256 + indices) * (width + 1) + np.arange(width)) << BAND | 1 << dot, axis=None)
+    firsts = np.flatnonzero(np.diff(pixels >> BAND, prepend=-1))
+    columns = np.bitwise_or.reduceat(pixels, firsts)
+    starts = np.flatnonzero(np.diff(columns, prepend=columns[0]) != 1 << BAND)  # not the same bits, one along
+    return columns[starts] >> BAND, columns[starts] & 63, np.diff(starts, append=len(columns))
+
+
+@cache
+def _stroke_starts() -> NDArray[np.bytes_]:
+    """By colour: nothing; back to the left edge; down a band."""
+    return np.array([[f"{move}#{color}" if move else "" for color in range(256)] for move in ("", "$", "-")], "S8")
+
+
+@cache
+def _repeats(width: int) -> NDArray[np.bytes_]:
+    """By count and bits: the shortest way to write that many like columns."""
+    characters = np.arange(_BLANK, _BLANK + 64, dtype=np.uint8).view("S1")
+    counts = np.arange(width + 1)[:, None]
+    spelled = np.strings.multiply(characters, np.minimum(counts, 3))
+    return np.where(counts > 3, b"!" + counts.astype("S5") + characters, spelled).astype("S8")

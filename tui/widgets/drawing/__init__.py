@@ -1,0 +1,1 @@
+"""From pictures and sketches to lines of cells, in the background."""

@@ -1,0 +1,74 @@
+"""Draws a sketch in cells: centroids as discs of half blocks, and edges in braille dots."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+
+from rich.segment import Segment
+from textual.strip import Strip
+
+from shotfind.engine import Centroid, Color, Edge, Point
+from shotfind.tui.widgets.drawing.theme import colored
+
+_BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by dot row, then dot column
+_RIMS = {(True, True): " ", (False, True): "▀", (True, False): "▄"}  # by whether each half is in the disc
+
+
+class Canvas:
+    """A disc's row is one run of one style, so moving it sends a few hundred bytes."""
+
+    def __init__(self, width: int, height: int, paper: Color) -> None:
+        self.width, self.height, self._paper = width, height, paper
+        self._cells: list[list[tuple[str, Color | None, Color]]] = [[(" ", None, paper)] * width for _ in range(height)]
+
+    def cell_at(self, point: Point) -> tuple[int, int]:
+        return min(int(point[0] * self.width), self.width - 1), min(int(point[1] * self.height), self.height - 1)
+
+    def centroids(self, centroids: Iterable[Centroid]) -> None:
+        radius = 4.2 if self.height >= 12 else 2.7 if self.height >= 5 else 1.2  # columns; these come out round
+        reach = math.ceil(radius)
+        for centroid in centroids:
+            column, row = self.cell_at((centroid.x, centroid.y))
+            for y in range(max(row - reach // 2, 0), min(row + reach // 2 + 1, self.height)):
+                for x in range(max(column - reach, 0), min(column + reach + 1, self.width)):
+                    upper, lower = (math.hypot(x - column, 2 * (y - row) + dy) <= radius for dy in (-0.5, 0.5))
+                    if upper or lower:
+                        self._cells[y][x] = (_RIMS[upper, lower], self._cells[y][x][2], centroid.color)
+            if self._cells[row][column][2] == self._paper or math.dist(centroid.color, self._paper) < 40:
+                self.write(column, row, "•")  # or it could not be told from the paper
+        self._merge_runs()
+
+    def _merge_runs(self) -> None:
+        """A blank shows no ink, so it may take its neighbour's."""
+        for row in self._cells:
+            for x in range(1, self.width):
+                if row[x][0] == " " and row[x][2] == row[x - 1][2]:
+                    row[x] = (" ", *row[x - 1][1:])
+
+    def edges(self, edges: Iterable[Edge]) -> None:
+        dots: dict[tuple[int, int], int] = {}
+        for edge in edges:
+            for x, y in self._dots(edge):
+                dots[x // 2, y // 4] = dots.get((x // 2, y // 4), 0) | _BRAILLE_BITS[y % 4][x % 2]
+        for (x, y), bits in dots.items():
+            self.write(x, y, chr(0x2800 + bits))
+
+    def _dots(self, edge: Edge) -> Iterator[tuple[int, int]]:
+        columns, rows = 2 * self.width, 4 * self.height
+        for (x0, y0), (x1, y1) in pairwise(edge):
+            steps = max(1, 2 * math.ceil(max(abs(x1 - x0) * columns, abs(y1 - y0) * rows)))
+            for step in range(steps + 1):
+                x, y = x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps
+                yield min(int(x * columns), columns - 1), min(int(y * rows), rows - 1)
+
+    def write(self, column: int, row: int, text: str, ink: Color | None = None) -> None:
+        for x, letter in enumerate(text, column):
+            if 0 <= x < self.width:
+                self._cells[row][x] = (letter, ink, self._cells[row][x][2])
+
+    def lines(self) -> list[Strip]:
+        def runs(row: list[tuple[str, Color | None, Color]]) -> Iterator[Segment]:
+            for (ink, background), cells in groupby(row, key=lambda cell: cell[1:]):
+                yield Segment("".join(cell[0] for cell in cells), colored(ink, background))
+
+        return [Strip(runs(row), self.width) for row in self._cells]

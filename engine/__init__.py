@@ -13,7 +13,7 @@ from shotfind.engine.media.pictures.commons import WebPicture, search_commons, w
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
 from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
-from shotfind.engine.paths import resolve
+from shotfind.engine.paths import absolute, path_matcher, resolve
 from shotfind.engine.search.query.query import (
     MAX_CENTROIDS,
     MAX_EDGE_POINTS,
@@ -93,12 +93,14 @@ __all__ = [
     "WebPicture",
     "WeightFeedback",
     "Weights",
+    "absolute",
     "describe_machine",
     "example_picture",
     "export_clips",
     "fetch_command",
     "is_url",
     "lower_priority",
+    "path_matcher",
     "read_clips",
     "read_queries",
     "read_query",

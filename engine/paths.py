@@ -18,7 +18,7 @@ ESCAPED = re.compile(r"\[([*?[])\]")  # what `glob.escape` writes
 
 def absolute(path: str | Path) -> Path:
     """With `~` expanded. Raises ShotfindError if no file could have this name."""
-    name = _checked(os.path.expanduser(_checked(os.fspath(path))))
+    name = possible_name(os.path.expanduser(possible_name(os.fspath(path))))
     try:
         os.lstat(name)
     except OSError as error:
@@ -49,7 +49,7 @@ class Globs:
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        given = {os.path.expanduser(_checked(pattern)).rstrip("/") or pattern[:1] for pattern in patterns}
+        given = {os.path.expanduser(possible_name(pattern)).rstrip("/") or pattern[:1] for pattern in patterns}
         whole = {_anchored(pattern) for pattern in given if pattern.startswith("/")}
         ends = {pattern for pattern in given if "/" in pattern and not pattern.startswith("/")}
         self._paths = {ESCAPED.sub(r"\1", pattern) for pattern in whole if not _has_wildcard(pattern)}
@@ -67,7 +67,7 @@ class Globs:
 
 def lasting(pattern: str) -> str:
     """The pattern, spelt so that `./raw*` and `videos/raw` mean the folders here from any directory."""
-    pattern = _checked(pattern).rstrip("/") or pattern
+    pattern = possible_name(pattern).rstrip("/") or pattern
     if "/" in pattern and os.path.exists(path := os.path.expanduser(pattern)):
         return glob.escape(resolve(path))
     return _anchored(pattern) if pattern.startswith(("./", "../", "~/")) else pattern
@@ -79,7 +79,7 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
     As in indexing, the names of the folders above the library's `roots` do not count.
     """
     spellings = []
-    for pattern in map(_checked, patterns):
+    for pattern in map(possible_name, patterns):
         if os.path.exists(path := os.path.expanduser(pattern)):
             spellings.append(glob.escape(resolve(path)))
         else:
@@ -96,7 +96,8 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
     return lambda path: holds_matches(os.path.dirname(path)) or globs.match(path)
 
 
-def _checked(name: str) -> str:
+def possible_name(name: str) -> str:
+    """The name, unless it has a character that no file's name can."""
     # A name's bytes that are not UTF-8 are held as the surrogates from dc80 to dcff. No other can be written.
     if re.search("[\0\ud800-\udc7f\udd00-\udfff]", name):
         raise ShotfindError(f"{name!r} cannot be the name of a file")

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE
+from shotfind.engine.paths import absolute
+from shotfind.engine.text import text_lines
 
 MAX_SECONDS = 10_000_000
 
@@ -27,11 +30,16 @@ class Clip:
                 "give seconds from 0 up, with the start before the end"
             )
 
+    def still(self) -> "Clip":
+        """Its one frame. If trimming has left `time` outside, that is the nearest frame inside."""
+        time = max(self.start, min(self.time, self.end - 2 * FRAME_TOLERANCE))
+        return Clip(self.video, time, time, time)
+
 
 def read_clips(lines: Iterable[bytes]) -> list[Clip]:
     """The clips in the JSON lines of `search` or `similar`. A compilation's come in its own order."""
     ordered = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text_lines(b"".join(lines)), 1):
         try:
             if line.strip():
                 fields = json.loads(line)
@@ -47,9 +55,7 @@ def read_clips(lines: Iterable[bytes]) -> list[Clip]:
 
 
 def _clip(fields: dict[str, str]) -> Clip:
-    video = Path(fields["video"])
-    if b"\0" in bytes(video):
-        raise ShotfindError(f"{fields['video']!r} is no file name")
+    video = absolute(fields["video"])
     if "start" in fields or "end" in fields:
         start, end = float(fields["start"]), float(fields["end"])
     else:  # `similar` lists whole videos

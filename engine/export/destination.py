@@ -2,12 +2,17 @@
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.paths import absolute
 
 MAX_STEM_LENGTH = 50  # characters, of up to four bytes each; a name may have 255 bytes
+# A name such as reel.wmv was meant for a file. Others, such as 2024.07 and take.final, may well be folders.
+FILE_ENDING = re.compile(r"\.(3g\w\w?|[a-z][a-z\d]{1,3}|fcpxml|otio[zd]|prproj|jsonl|mjpeg)$", re.IGNORECASE)
 
 
 def default_folder() -> Path:
@@ -25,18 +30,27 @@ def _clock(seconds: float) -> str:
     return f"{minutes // 60}h{minutes % 60:02}m{milliseconds / 1000:06.3f}s"
 
 
-def choose_paths(names: list[str], suffix: str, destination: Path, overwrite: bool) -> list[Path]:
+def choose_paths(names: list[str], suffix: str, destination: str | Path | None, overwrite: bool) -> list[Path]:
     """`destination` itself if it names a file, or else a free name in that folder for each of `names`."""
-    if destination.suffix.lower() == suffix and not destination.is_dir():
-        if len(names) > 1:
-            raise ShotfindError(f"{len(names)} files cannot all be {destination}: give a folder")
-        return [destination]
-    if destination.exists() and not destination.is_dir():
-        raise ShotfindError(f"{destination} is a file: give a folder, or a name that ends in {suffix}")
+    if str(destination) == "-":
+        raise ShotfindError(f"an export cannot go to stdout: give a folder, or a name that ends in {suffix}")
+    target = absolute(destination or default_folder())
+    if destination and not (target.is_dir() or str(destination).endswith("/")):
+        if target.suffix.lower() == suffix:
+            if len(names) > 1:
+                raise ShotfindError(f"{len(names)} files cannot all be {target}: give a folder")
+            return [target]
+        if ending := FILE_ENDING.search(target.name):
+            raise ShotfindError(
+                f"cannot write a {ending[0]} file: give a name that ends in {suffix}, or end a folder's name with /"
+            )
+    if target.exists() and not target.is_dir():
+        raise ShotfindError(f"{target} is a file: give a folder, or a name that ends in {suffix}")
     paths, taken = [], set()
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
     for name in names:
-        for number in count(1):
-            path = destination / (name + (f"_{number}" if number > 1 else "") + suffix)
+        for number in numbers[name.casefold()]:
+            path = target / (name + (f"_{number}" if number > 1 else "") + suffix)
             if path.name.casefold() not in taken and (overwrite or not os.path.lexists(path)):
                 break
         paths.append(path)
@@ -44,8 +58,19 @@ def choose_paths(names: list[str], suffix: str, destination: Path, overwrite: bo
     return paths
 
 
-def check_writable(path: Path, videos: set[Path], overwrite: bool) -> None:
-    if path.exists() and any(video.exists() and path.samefile(video) for video in videos):
-        raise ShotfindError(f"{path} is a source video, which is never replaced: choose another name")
-    if os.path.lexists(path) and not overwrite:
-        raise ShotfindError(f"{path} exists: choose another name, or use --overwrite")
+def check_writable(paths: list[Path], videos: set[Path], overwrite: bool) -> None:
+    protected = set(map(_identity, videos)) - {None}
+    for path in paths:
+        if _identity(path) in protected:
+            raise ShotfindError(f"{path} is a source video, which is never replaced: choose another name")
+        if os.path.lexists(path) and not overwrite:
+            raise ShotfindError(f"{path} exists: choose another name, or use --overwrite")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same under every name of a file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -8,12 +8,7 @@ from typing import Literal
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export import lists
 from shotfind.engine.export.clip import Clip
-from shotfind.engine.export.destination import (
-    check_writable,
-    choose_paths,
-    default_folder,
-    name_for,
-)
+from shotfind.engine.export.destination import check_writable, choose_paths, default_folder, name_for
 from shotfind.engine.paths import absolute
 from shotfind.engine.whole_file import whole_file
 
@@ -27,7 +22,7 @@ EXPORT_SUFFIXES: dict[ExportFormat, str] = {
     "mpv": ".edl",
     "otio": ".otio",
 }
-PLAIN_LISTS = {"csv": lists.as_csv, "json": lists.as_json, "mpv": lists.as_mpv_playlist}
+PLAIN_LISTS = {"csv": lists.as_csv, "json": lists.as_json}
 
 
 def export_clips(
@@ -46,27 +41,27 @@ def export_clips(
     chosen = [replace(clip, video=absolute(clip.video)) for clip in clips]
     if not chosen:
         raise ShotfindError("there is nothing to export: mark some hits first")
-    target = absolute(destination or default_folder())
+    chosen = [clip.still() for clip in chosen] if format == "stills" else chosen
     try:
-        return _export(chosen, format, target, overwrite, on_progress or (lambda _: None))
+        return _export(chosen, format, destination, overwrite, on_progress or (lambda _: None))
     except OSError as error:
-        raise ShotfindError(f"cannot write to {target} ({error.strerror}): choose another place") from error
+        target = destination or default_folder()
+        raise ShotfindError(f"cannot write to {target} ({error.strerror}): choose another folder") from error
 
 
 def _export(
-    clips: list[Clip], format: ExportFormat, target: Path, overwrite: bool, report: Callable[[float], None]
+    clips: list[Clip], format: ExportFormat, to: Path | str | None, overwrite: bool, report: Callable[[float], None]
 ) -> list[Path]:
     files = _files(clips, format)
-    paths = choose_paths([name for name, _ in files], EXPORT_SUFFIXES[format], target, overwrite)
-    for path in paths:
-        check_writable(path, {clip.video for clip in clips}, overwrite)
+    paths = choose_paths([name for name, _ in files], EXPORT_SUFFIXES[format], to, overwrite)
+    check_writable(paths, {clip.video for clip in clips}, overwrite)
     write = _writer(clips, format)
     for number, (path, (_, contents)) in enumerate(zip(paths, files, strict=True)):
         path.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(path) as draft:
             for fraction in write(contents, draft):
                 report((number + fraction) / len(paths))
-            check_writable(path, set(), overwrite)  # it may have appeared meanwhile
+            check_writable([path], set(), overwrite)  # it may have appeared meanwhile
         report((number + 1) / len(paths))
     return paths
 
@@ -86,15 +81,21 @@ def _writer(clips: list[Clip], format: ExportFormat) -> Callable[[list[Clip], Pa
     """A function that writes one file, telling how far it has come. Plain lists need no video at hand."""
     if format in PLAIN_LISTS:
         return lambda contents, path: _save(PLAIN_LISTS[format](contents), path)
+    if format == "mpv":
+        from shotfind.engine.export.playlist import as_mpv_playlist
+
+        return lambda contents, path: _save(as_mpv_playlist(contents), path)
 
     from shotfind.engine.export.movie import still, write_movie
     from shotfind.engine.export.sources import sources
 
     footage = sources(clips)
     if format == "otio":
-        return lambda contents, path: _save(lists.as_edit_list(contents, footage), path)
+        from shotfind.engine.export.timeline import as_otio
+
+        return lambda contents, path: _save(as_otio(contents, footage), path)
     if format == "stills":
-        return lambda contents, path: _save(still(footage[contents[0].video], contents[0].time), path)
+        return lambda contents, path: _save(still(footage[contents[0].video], contents[0]), path)
     return lambda contents, path: write_movie([(footage[c.video], c) for c in contents], path)
 
 

@@ -21,9 +21,9 @@ from PIL import Image, ImageOps
 
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.soundtrack import Soundtrack
+from shotfind.engine.export.sources import showings
 from shotfind.engine.media.pictures.framing import Pixels
-from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
-from shotfind.engine.media.video.playback import frames
+from shotfind.engine.media.video.footage import Footage
 
 # Without B-frames, each packet's duration is its frame's, which a variable frame rate needs.
 X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
@@ -31,17 +31,18 @@ TICKS_A_SECOND = 240  # roughly: fine enough for uneven frames, coarse enough to
 SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
 
 
-def still(footage: Footage, time: float) -> bytes:
-    """The frame on show at `time`, as a full-size PNG."""
+def still(footage: Footage, clip: Clip) -> bytes:
+    """The frame on show at the clip's start, as a full-size PNG."""
     png = io.BytesIO()
-    Image.fromarray(_picture_at(footage, time)).save(png, "png", compress_level=3)
+    Image.fromarray(_first_picture(footage, clip)).save(png, "png", compress_level=3)
     return png.getvalue()
 
 
 def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[float]:
     """Write the pieces, one after another, to an MP4. Yields the fraction that is done."""
     videos = [footage for footage, _ in pieces]
-    height, width, _ = _picture_at(max(videos, key=lambda video: video.width * video.height), 0).shape
+    largest = max(videos, key=lambda video: video.width * video.height)
+    height, width, _ = _first_picture(largest, Clip(Path(largest.path), 0, 0, 0)).shape
     rate = max(video.frame_rate for video in videos)
     total = sum(clip.end - clip.start for _, clip in pieces)
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
@@ -49,7 +50,7 @@ def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[floa
         soundtrack = Soundtrack(container) if any(video.has_audio for video in videos) else None
         for footage, clip in pieces:
             shift = None  # from the source's clock to the movie's
-            for start, end, picture in _showings(footage, clip):
+            for start, end, picture in showings(footage, clip):
                 if shift is None:
                     shift = pictures.end - start
                     if soundtrack:
@@ -63,31 +64,9 @@ def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[floa
             soundtrack.finish()
 
 
-def _picture_at(footage: Footage, time: float) -> Pixels:
-    with closing(frames(footage, time)) as pictures:
-        return next(pictures)[1]
-
-
-def _showings(footage: Footage, clip: Clip) -> Iterator[tuple[float, float, Pixels]]:
-    """When each of a clip's frames comes and goes. A cut keeps a frame whole, unless it is held for long."""
-    period = 1 / float(footage.frame_rate)
-    with closing(frames(footage, clip.start)) as pictures:
-        time, picture = next(pictures)
-        start = time if abs(clip.start - time) < period else clip.start
-        for replaced, following in pictures:
-            if replaced >= clip.end - FRAME_TOLERANCE:
-                break
-            yield start, replaced, picture
-            start, picture = replaced, following
-        else:
-            replaced = _last_moment(footage, start + period)
-        yield start, replaced if replaced - clip.end < period else max(clip.end, start + period), picture
-
-
-def _last_moment(footage: Footage, frame_end: float) -> float:
-    """The last picture stays while the sound runs on, but not for the few samples that pad it."""
-    duration = footage.duration or 0
-    return duration if footage.complete is not False and duration > frame_end + 0.1 else frame_end
+def _first_picture(footage: Footage, clip: Clip) -> Pixels:
+    with closing(showings(footage, clip)) as frames:
+        return next(frames).picture
 
 
 class _PictureTrack:

@@ -1,13 +1,15 @@
 """The sound of an exported video."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
+from shotfind.engine.export.sources import reading
 from shotfind.engine.media.sound import sound
 from shotfind.engine.media.video.footage import Footage
 
@@ -26,7 +28,7 @@ class Soundtrack:
         self._held = np.zeros((2, 0), np.float32)
 
     def cut_to(self, footage: Footage, start: float) -> None:
-        self._source = _without_gaps(sound(footage.path, RATE, "stereo", start, footage.seekable), start)
+        self._source = _without_gaps(footage, start)
         self._held = self._held[:, :0]
 
     def play_until(self, time: float) -> None:
@@ -43,13 +45,14 @@ class Soundtrack:
         self._container.mux(self._stream.encode(None))
 
 
-def _without_gaps(chunks: Iterable[tuple[float, NDArray[np.float32]]], start: float) -> Iterator[NDArray[np.float32]]:
+def _without_gaps(footage: Footage, start: float) -> Iterator[NDArray[np.float32]]:
     """Never ends: silence follows the last chunk."""
     silence, position = np.zeros((2, BLOCK), np.float32), round(start * RATE)
-    for time, samples in chunks:
-        first = round(time * RATE)
-        yield from (silence[:, : first - block] for block in range(position, first, BLOCK))
-        yield samples
-        position = first + samples.shape[1]
+    with reading(Path(footage.path)):
+        for time, samples in sound(footage.path, RATE, "stereo", start, footage.seekable):
+            first = round(time * RATE)
+            yield from (silence[:, : first - block] for block in range(position, first, BLOCK))
+            yield samples
+            position = first + samples.shape[1]
     while True:
         yield silence

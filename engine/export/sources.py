@@ -1,28 +1,122 @@
-"""The videos that clips are cut from."""
+"""The videos that clips are cut from, and whether they hold what the clips ask for."""
 
+from collections import defaultdict, deque
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from shotfind.engine.errors import ShotfindError
-from shotfind.engine.export.clip import Clip
-from shotfind.engine.media.pictures.framing import Crop
+from shotfind.engine.errors import ShotfindError, UnreadableVideo
+from shotfind.engine.export.clip import MAX_SECONDS, Clip
+from shotfind.engine.media.pictures.framing import Crop, Pixels
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
+from shotfind.engine.media.video.playback import Playback
 from shotfind.engine.media.video.probe import probe
+from shotfind.engine.media.video.renderer import Renderer
+from shotfind.engine.media.video.sampling import frames_from
+
+MAX_LOSS = 0.5  # seconds of pictures that damage may take from a clip; more is an error
+SOUND_PADDING = 0.1  # seconds by which sound may outlast the pictures just to fill its last packets
+
+
+class Showing(NamedTuple):
+    start: float
+    end: float
+    picture: Pixels
 
 
 def source(video: Path) -> Footage:
     """The whole frame, with any black bars that searching leaves out."""
-    try:
+    with reading(video):
         return replace(probe(video), crop=Crop())
-    except ShotfindError as error:
-        raise ShotfindError(f"cannot export from {video}: {error}") from error
 
 
 def sources(clips: list[Clip]) -> dict[Path, Footage]:
-    """Checks every clip, so that a missing drive stops an export before it has begun."""
-    footage = {video: source(video) for video in dict.fromkeys(clip.video for clip in clips)}
-    for clip in clips:
-        duration, latest = footage[clip.video].duration, max(clip.start, clip.time)
-        if duration is not None and latest > duration + FRAME_TOLERANCE:
-            raise ShotfindError(f"{clip.video} ends at {duration:g} s, before {latest:g} s: search again")
+    """Checks every clip, so that a missing drive or a file that is cut short stops an export before it has begun."""
+    footage = {}
+    for path, own in by_video(clips).items():
+        video = footage[path] = source(path)
+        if video.complete is False:
+            end_of_pictures(video, own)
+        elif video.duration is not None:
+            _check_start(video, max(clip.start for clip in own), video.duration)
     return footage
+
+
+def by_video(clips: list[Clip]) -> dict[Path, list[Clip]]:
+    grouped = defaultdict(list)
+    for clip in clips:
+        grouped[clip.video].append(clip)
+    return grouped
+
+
+def showings(footage: Footage, clip: Clip) -> Generator[Showing]:
+    """When each of a clip's frames comes and goes. A cut keeps a frame whole, unless it is held for long."""
+    period, first = 1 / float(footage.frame_rate), clip.start + FRAME_TOLERANCE
+    playback = Playback(footage, first, partial(frames_from, first))
+    renderer, start = Renderer(footage.orientation, footage.crop), None
+    with reading(clip.video), closing(playback.showings()) as frames:
+        for decoded, replaced in frames:
+            if replaced is not None and replaced <= first:
+                continue
+            if start is None:
+                start = decoded.time if abs(clip.start - decoded.time) < period else clip.start
+            is_last = replaced is None or replaced >= clip.end - FRAME_TOLERANCE
+            if replaced is None:
+                _check_ending(footage, clip, playback)
+                replaced = _last_moment(footage, playback, start + period)
+            elif _is_frozen(playback, min(decoded.time, start), replaced, clip, period):
+                raise UnreadableVideo(f"it is damaged from {min(decoded.time, start):.1f} s to {replaced:.1f} s")
+            end = replaced if replaced - clip.end < period else max(clip.end, start + period)
+            yield Showing(start, end, renderer.picture(decoded, None))
+            if is_last:
+                return
+            start = replaced
+        raise UnreadableVideo("none of its frames can be decoded")
+
+
+def end_of_pictures(footage: Footage, clips: list[Clip]) -> float:
+    """When the video's last picture goes. Raises if damage has taken what one of the clips asks for."""
+    last = footage.duration or MAX_SECONDS
+    playback = Playback(footage, last, partial(frames_from, last))
+    with reading(Path(footage.path)):
+        ending = deque(playback.showings(), maxlen=1)
+        for clip in clips:
+            _check_ending(footage, clip, playback)
+    return _last_moment(footage, playback, ending[0][0].time + 1 / float(footage.frame_rate) if ending else 0)
+
+
+@contextmanager
+def reading(video: Path) -> Iterator[None]:
+    try:
+        yield
+    except (UnreadableVideo, MemoryError) as error:
+        raise ShotfindError(f"cannot export from {video}: {error or 'out of memory'}") from error
+
+
+def _is_frozen(playback: Playback, shown: float, replaced: float, clip: Clip, period: float) -> bool:
+    """Whether a frame stays on show for too long because those after it were lost."""
+    is_long = min(replaced, clip.end) - shown > period + MAX_LOSS
+    return is_long and playback.is_damaged(shown, replaced + MAX_LOSS)
+
+
+def _check_ending(footage: Footage, clip: Clip, playback: Playback) -> None:
+    """For a playback that has reached the end of what can be read."""
+    end = playback.end
+    if not (playback.damage and (footage.complete is False or (footage.duration or 0) > end + MAX_LOSS)):
+        _check_start(footage, clip.start, footage.duration or end)
+    elif clip.start > end or clip.end > end + MAX_LOSS:
+        raise UnreadableVideo(f"it has no pictures after {end:.1f} s ({playback.damage}): end the clip before that")
+
+
+def _check_start(footage: Footage, start: float, end: float) -> None:
+    if start > end + FRAME_TOLERANCE:
+        raise ShotfindError(f"{footage.path} ends at {end:g} s, before {start:g} s: search again")
+
+
+def _last_moment(footage: Footage, playback: Playback, frame_end: float) -> float:
+    """The last picture of a healthy video stays while its sound runs on."""
+    duration = footage.duration or 0
+    return duration if not playback.damage and duration > frame_end + SOUND_PADDING else frame_end

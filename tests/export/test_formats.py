@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip, read_clips
+from shotfind.engine.export.destination import check_writable
 from shotfind.engine.export.formats import export_clips
 from tests.films import slideshow
 
@@ -68,11 +70,37 @@ def test_bad_requests_are_refused_before_anything_is_written(clip, tmp_path):
         ("ends at 1 s", [clip, Clip(clip.video, 5, 6, 5)], "clips", out),
         ("give a folder", [clip, other], "clips", out / "one.mp4"),
         ("ends in .csv", [clip], "csv", clip.video),
+        (r"cannot write a \.wmv file", [clip], "joined", tmp_path / "reel.wmv"),
+        (r"cannot write a \.mp4 file", [clip], "stills", tmp_path / "reel.mp4"),
+        ("stdout", [clip], "csv", "-"),
+        ("no user", [clip], "csv", "~typo/out"),
+        ("too long", [clip], "csv", tmp_path / ("a" * 300)),
         ("cannot write to", [clip], "clips", clip.video / "under"),
     ]:
         with pytest.raises(ShotfindError, match=message):
             export_clips(*arguments)
     assert list(tmp_path.iterdir()) == [clip.video]
+
+
+@pytest.mark.parametrize("name", ["2024.07", "take.final", "old.csv/", "old.wmv/"])
+def test_a_folder_may_have_a_dot_in_its_name(clip, tmp_path, name):
+    assert export_clips([clip], "csv", f"{tmp_path}/{name}") == [tmp_path / name / "clips.csv"]
+
+
+def test_overwriting_looks_at_each_file_once(tmp_path, monkeypatch):
+    videos, paths = ({tmp_path / f"{n}{ending}" for n in range(50)} for ending in (".mp4", ".png"))
+    for path in videos | paths:
+        path.touch()
+    looks, stat = [], Path.stat
+    monkeypatch.setattr(Path, "stat", lambda path, **options: looks.append(path) or stat(path, **options))
+    check_writable(list(paths), videos, overwrite=True)
+    assert len(looks) == 100
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_hits_that_windows_saved_are_read(encoding):
+    saved = io.BytesIO(('{"video": "/é", "start": 1, "end": 2}\r\n' * 2).encode(encoding))
+    assert read_clips(saved) == [Clip(Path("/é"), 1, 2, 1)] * 2
 
 
 def test_a_compilation_is_read_in_its_own_order():

@@ -12,7 +12,7 @@ from shotfind.engine.export.formats import export_clips
 from shotfind.engine.media.video.playback import frames
 from shotfind.engine.media.video.probe import probe
 from tests.films import photo, write_film
-from tests.sounds import beep_times, beeps, with_sound
+from tests.sounds import beep_times, beeps, with_sound, with_tracks
 
 NTSC_FILM = Fraction(24000, 1001)
 
@@ -144,3 +144,14 @@ def test_pieces_of_any_size_and_rate_join_with_their_sound_in_step(counter, tmp_
     assert beeps_in(path) == pytest.approx([1.4], abs=0.005)
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
+
+
+@pytest.mark.parametrize(("time", "number"), [(0.2, 10), (1.3, 13), (1.5, 14), (1.9, 14)])
+def test_a_still_stays_within_its_clips_trim(tmp_path, time, number):
+    [path] = export_clips([Clip(write_film(tmp_path / "a.mp4", numbered(20)), 1, 1.5, time)], "stills", tmp_path)
+    assert number_of(np.array(Image.open(path))) == number
+
+
+def test_a_clip_has_every_microphone(tmp_path):
+    video = with_tracks(tmp_path / "a.mxf", [(beeps(3, at), "eng") for at in ([1.2], [], [2.2])])
+    assert beeps_in(cut(video, 1, 3, tmp_path)) == pytest.approx([0.2, 1.2], abs=0.005)

@@ -106,3 +106,23 @@ def test_a_batch_is_numbered_by_line_and_finds_pictures_beside_it(tmp_path):
         0: Query((Step("a"), Step("b"))),
         2: Query((Step(image=tmp_path / "boat.jpg"),)),
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_batch_may_have_plain_lines_of_text(tmp_path, encoding):
+    (tmp_path / "b.txt").write_text('a café > a boat \n\n[music] plays\n {"said": "hello"}\n2001', encoding)
+    assert read_queries(tmp_path / "b.txt") == {
+        0: Query((Step("a café"), Step("a boat"))),
+        2: Query((Step("[music] plays"),)),
+        3: Query((Step(said="hello"),)),
+        4: Query((Step("2001"),)),
+    }
+
+
+@pytest.mark.parametrize(
+    "line", [b'{"text": "a boat"', b'[{"text": "a"}]', b"caf\xe9", b"a\0", b"a " * 5000], ids=range(5)
+)
+def test_a_batch_names_the_line_that_it_cannot_read(tmp_path, line):
+    (tmp_path / "b.txt").write_bytes(b"a cat\n" + line)
+    with pytest.raises(ShotfindError, match="line 2"):
+        read_queries(tmp_path / "b.txt")

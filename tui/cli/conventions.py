@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from shotfind.engine import Library, ShotfindError
+from shotfind.engine import Library, ShotfindError, path_matcher
 from shotfind.tui.printable import printable
 
 DONE, NOTHING_OR_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
@@ -26,17 +26,24 @@ LibraryFolder = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
-Places = Annotated[list[str] | None, typer.Option("--in", metavar="PATH", help="Only in this file, folder or glob.")]
+Inside = Annotated[list[str] | None, typer.Option("--in", metavar="PATH", help="Only in this file, folder or glob.")]
 Top = Annotated[int, typer.Option("--top", metavar="N", min=1, help="How many results.")]
 
 
-def check_places(library: Library, places: Sequence[str]) -> None:
-    for place in places:
-        if glob.has_magic(place) or library.knows(place):
+def check_inside(library: Library, patterns: Sequence[str]) -> None:
+    """A mistyped `--in` must not pass for a search without hits."""
+    for pattern in patterns:
+        if glob.has_magic(pattern):
             continue
-        if not os.path.exists(place):
-            raise ShotfindError(f"--in {place}: no such file or folder, here or in the library")
-        say(f"nothing in {place} has been indexed")
+        if not pattern:
+            raise ShotfindError("--in is empty: give a file, a folder or a glob")
+        if os.path.exists(os.path.expanduser(pattern)):
+            if not library.knows(pattern):
+                say(f"nothing in {pattern} has been indexed")
+            continue
+        matches = path_matcher([pattern])
+        if not (any(matches(str(file.video)) for file in library.files()) or library.knows(pattern)):
+            raise ShotfindError(f"--in {pattern}: no such file or folder, here or in the library")
 
 
 def say(message: object) -> None:

@@ -11,15 +11,15 @@ from typing import Annotated, TextIO
 
 import typer
 
-from shotfind.engine import ColorModel, Hit, Library, Query, ShotfindError, is_url, read_queries, read_query
+from shotfind.engine import ColorModel, Hit, Library, Query, ShotfindError, absolute, is_url, read_queries, read_query
 from shotfind.tui.cli.conventions import (
     DONE,
     NOTHING_OR_FAILED,
     AsJson,
+    Inside,
     LibraryFolder,
-    Places,
     Top,
-    check_places,
+    check_inside,
     print_json,
     say,
 )
@@ -37,8 +37,8 @@ def search(
     image: Annotated[str | None, typer.Option(metavar="FILE", help="An example picture, or its URL.")] = None,
     labels: Annotated[bool, typer.Option("--labels", help="Match TEXT by ImageNet labels and WordNet.")] = False,
     said: Annotated[str | None, typer.Option(metavar="WORDS", help="Words in subtitles or speech.")] = None,
-    batch: Annotated[Path | None, typer.Option(metavar="FILE", help="Many queries, one a line.")] = None,
-    inside: Places = None,
+    batch: Annotated[Path | None, typer.Option(metavar="FILE", help="One query a line: text or JSON.")] = None,
+    inside: Inside = None,
     color_model: Annotated[ColorModel | None, typer.Option(help="How sketched colours are scored.")] = None,
     top: Top = 10,
     as_json: AsJson = False,
@@ -53,14 +53,14 @@ def search(
     if not (words.strip() or sketch or image or batch or (said or "").strip()):
         raise ShotfindError("nothing to search for: give TEXT, --sketch, --image, --said or --batch")
     opened = Library(library)
-    check_places(opened, inside or ())
+    check_inside(opened, inside or ())
     queries = read_queries(batch) if batch else {0: read_query(sketch) if sketch else Query()}
 
     def completed(query: Query) -> Query:
         if inside and query.filters.inverted:
             raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
         query = query.with_text(words) if words else query
-        example = (image if is_url(image) else Path(image)) if image else query.steps[0].image
+        example = (image if is_url(image) else absolute(image)) if image else query.steps[0].image
         return replace(
             query,
             steps=(
@@ -75,9 +75,14 @@ def search(
     draw = _picture_printer(opened, sys.stderr if as_json else sys.stdout) if preview else None
     found, notes = False, dict[str, None]()
     for number, query in queries.items():
-        results = opened.search(completed(query), top)
+        which = f"line {number + 1} of {batch}" if batch else "the query"
+        try:
+            results = opened.search(completed(query), top)
+        except ShotfindError as error:
+            if batch:
+                raise ShotfindError(f"{which}: {error}") from error
+            raise
         if not results.ranked:
-            which = f"line {number + 1} of {batch}" if batch else "the query"
             if not batch:
                 raise ShotfindError(f"{which} describes nothing, or only with importance 0")
             notes[f"{which} describes nothing, and was passed over"] = None
@@ -89,7 +94,7 @@ def search(
         for hit in results:
             extras: dict[str, object] = {"query": number} if batch else {}
             if thumbnails:
-                extras["thumbnail"] = _write_thumbnail(opened, hit, thumbnails)
+                extras["thumbnail"] = _write_thumbnail(opened, hit, absolute(thumbnails))
             (_print_fields if as_json else _print_line)(hit, extras)
             if draw:
                 draw(hit)
@@ -116,7 +121,7 @@ def _write_thumbnail(library: Library, hit: Hit, folder: Path) -> Path:
     video = library.video(hit.video)
     jpeg = video.jpeg(video.index_at(hit.time))
     stem = "".join(char if char.isalnum() else "_" for char in hit.video.stem)[:40]
-    path = folder.absolute() / f"{stem}-{hit.time:.0f}s-{hashlib.sha256(jpeg).hexdigest()[:10]}.jpg"
+    path = folder / f"{stem}-{hit.time:.0f}s-{hashlib.sha256(jpeg).hexdigest()[:10]}.jpg"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(jpeg)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
@@ -18,15 +19,16 @@ from shotfind.engine import (
     ShotfindError,
     SimilarOptions,
     Weights,
+    absolute,
 )
 from shotfind.tui.cli.conventions import (
     DONE,
     NOTHING_OR_FAILED,
     AsJson,
+    Inside,
     LibraryFolder,
-    Places,
     Top,
-    check_places,
+    check_inside,
     print_json,
     say,
 )
@@ -50,19 +52,19 @@ def similar(
     semantic: Annotated[Semantic, typer.Option(help="What the semantic descriptor is.")] = _DEFAULT.semantic,
     start: Annotated[float, typer.Option(metavar="S", help="Ask about VIDEO from this time.")] = _DEFAULT.start,
     end: Annotated[float, typer.Option(metavar="S", help="Up to this time.", show_default=False)] = _DEFAULT.end,
-    inside: Places = None,
+    inside: Inside = None,
     top: Top = 10,
     as_json: AsJson = False,
     library: LibraryFolder = None,
 ) -> int:
     """Find videos like VIDEO, or trace its footage to the source."""
-    places = tuple(inside or ())
+    patterns = tuple(inside or ())
     options = SimilarOptions(
-        mode, top, min_seconds, max_gap, _read_weights(weights), algorithm, semantic, start, end, places
+        mode, top, min_seconds, max_gap, _read_weights(weights), algorithm, semantic, start, end, patterns
     )
     opened = Library(library)
-    check_places(opened, places)
-    if video.is_file() and not opened.summary().videos:
+    check_inside(opened, patterns)
+    if os.path.isfile(absolute(video)) and not opened.summary().videos:
         say("the library is empty: run `shotfind index FOLDER`")
         return NOTHING_OR_FAILED
     results = opened.similar(video, options)

@@ -24,3 +24,5 @@ class Footage:
     complete: bool | None  # whether the file is as long as its header says, if that says
     orientation: Orientation = field(default_factory=Orientation)
     crop: Crop = field(default_factory=Crop)  # of the frame as stored
+    first_picture: float = 0.0  # its time; the sound may begin earlier
+    timecode: int = 0  # the camera's, for the first picture, in frames since midnight

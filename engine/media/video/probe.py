@@ -1,5 +1,6 @@
 """Learn what a file holds and how to read it, at the cost of about one frame."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -58,7 +59,7 @@ def probe(path: str | Path) -> Footage:
     width, height = (max(1, round(side)) for side in crop.remainder(*first.size))
     if orientation.transpose:
         width, height = height, width
-    return replace(footage, width=width, height=height, orientation=orientation, crop=crop)
+    return replace(footage, width=width, height=height, orientation=orientation, crop=crop, first_picture=first.time)
 
 
 def _from_headers(path: str, container: InputContainer) -> Footage:
@@ -85,6 +86,7 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
         recorded=_recorded(stream.metadata | container.metadata),
         stream=stream.index,
         complete=complete,
+        timecode=_timecode(container, stream, rate),
     )
 
 
@@ -123,6 +125,20 @@ def _main_stream(container: InputContainer) -> VideoStream:
 def _prominence(stream: VideoStream) -> tuple[bool, bool, bool, int]:
     area = stream.codec_context.width * stream.codec_context.height
     return area > 0, stream.frames != 1, bool(stream.disposition & Disposition.default), area
+
+
+def _timecode(container: InputContainer, stream: VideoStream, rate: Fraction) -> int:
+    """From a tag such as 01:00:00:00. A semicolon or a dot before the frames means drop-frame."""
+    tagged = (stream.metadata, container.metadata, *(other.metadata for other in container.streams))
+    values = (value for tags in tagged for name, value in tags.items() if name.lower() == "timecode")
+    match = re.fullmatch(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{2,3})", next(values, "").strip())
+    if not match:
+        return 0
+    nominal_rate, minutes = round(rate), int(match[1]) * 60 + int(match[2])
+    frames = (minutes * 60 + int(match[3])) * nominal_rate + int(match[5])
+    if match[4] != ":" and nominal_rate % 30 == 0:  # at 29.97, nine minutes in ten skip their first two numbers
+        frames -= nominal_rate // 15 * (minutes - minutes // 10)
+    return frames
 
 
 def _recorded(tags: dict[str, str]) -> datetime | None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.paths import absolute
+from shotfind.engine.paths import absolute, possible_name
 from shotfind.engine.search.query.query import (
     Centroid,
     Color,
@@ -25,28 +25,34 @@ from shotfind.engine.search.query.query import (
     Query,
     Step,
 )
+from shotfind.engine.text import text_lines
 from shotfind.engine.whole_file import whole_file
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 32_000_000
+JSON_START = re.compile(r"\{|\[\s*(\{|\"|$)")  # "[music] plays" is text
 T = TypeVar("T")
 Reader = Callable[[Any], Any]
 
 
 def read_query(path: str | Path) -> Query:
     """Relative paths in the file are taken from its folder, or else from the current one."""
-    text = _read_text(Path(path))
+    lines = _read_lines(path)
     with _blamed(str(path)):
-        return _query(_parse(text), Path(path).parent)
+        return _query(_parse("\n".join(lines)), absolute(path).parent)
 
 
 def read_queries(path: str | Path) -> dict[int, Query]:
-    """One query a line, by line number from 0. Blank lines are passed over."""
-    queries = {}
-    for number, line in enumerate(re.split(r"\r\n?|\n", _read_text(Path(path)))):
-        if line.strip():
-            with _blamed(f"{path}, line {number + 1}"):
-                queries[number] = _query(_parse(line), Path(path).parent)
+    """One query a line, as JSON or plain text, by line number from 0. Blank lines are passed over."""
+    queries, folder = {}, absolute(path).parent
+    for number, line in enumerate(map(str.strip, _read_lines(path))):
+        with _blamed(f"{path}, line {number + 1}"):
+            if JSON_START.match(line):
+                queries[number] = _query(_parse(line), folder)
+            elif "\0" in line:
+                raise ShotfindError("this is not text: write one query a line")
+            elif line:
+                queries[number] = Query().with_text(line)
     return queries
 
 
@@ -78,33 +84,35 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _read_text(path: Path) -> str:
+def _read_lines(path: str | Path) -> list[str]:
     try:
-        with path.open("rb") as file:
+        with absolute(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise ShotfindError(f"{path} is larger than a query file may be, {MAX_FILE_BYTES // 10**6} MB")
-        return data.decode(json.detect_encoding(data))
     except OSError as error:
         raise ShotfindError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise ShotfindError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise ShotfindError(f"{path} is larger than a query file may be, {MAX_FILE_BYTES // 10**6} MB")
+    with _blamed(str(path)):
+        return text_lines(data)
 
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text.lstrip("\ufeff"))
+        return json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}" if "\n" in text else f"column {error.colno}"
-        raise ShotfindError(f'not JSON ({error.msg}, {place}): write it like {{"text": "a boat"}}') from error
+        position = f"line {error.lineno}, column {error.colno}" if "\n" in text else f"column {error.colno}"
+        raise ShotfindError(f'not JSON ({error.msg}, {position}): write it like {{"text": "a boat"}}') from error
     except (RecursionError, ValueError) as error:
         raise ShotfindError("not a query: it is nested too deeply, or has a huge number") from error
 
 
 def _query(described: Any, folder: Path) -> Query:
     def path(value: Any) -> Path:
-        named = Path(os.path.expanduser(_name(value)))
-        return (folder / named if os.path.exists(folder / named) else named).absolute()
+        beside = folder / os.path.expanduser(_of(str, value))
+        return beside if os.path.exists(beside) else absolute(value)
+
+    def pattern(value: Any) -> str:
+        return str(path(value)) if os.path.exists(folder / possible_name(_of(str, value))) else str(value)
 
     def frame(value: Any) -> Frame:
         return _build(Frame, value, {"video": path, "time": _number})
@@ -124,7 +132,7 @@ def _query(described: Any, folder: Path) -> Query:
         "further": _each(frame),
     }
     filter_fields: dict[str, Reader] = {
-        "inside": _each(lambda value: str(path(value)) if os.path.exists(folder / _name(value)) else value),
+        "inside": _each(pattern),
         "excluded_videos": _each(path),
         "excluded_scenes": _each(frame),
         "recorded_from": _date,
@@ -183,12 +191,6 @@ def _of(kind: type[T], value: Any) -> T:
     return value
 
 
-def _name(value: Any) -> str:
-    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", _of(str, value)):
-        raise ShotfindError(f"{_shown(value)} cannot be the name of a file")
-    return str(value)
-
-
 def _number(value: Any) -> float:
     if type(value) not in (int, float) or abs(value) > 1e12 or math.isnan(value):
         raise ShotfindError(f"{_shown(value)} should be a number")
@@ -235,8 +237,8 @@ def _shown(value: Any) -> str:
 
 
 @contextmanager
-def _blamed(place: str) -> Iterator[None]:
+def _blamed(origin: str) -> Iterator[None]:
     try:
         yield
     except ShotfindError as error:
-        raise ShotfindError(f"{place}: {error}") from None
+        raise ShotfindError(f"{origin}: {error}") from None

@@ -13,6 +13,7 @@ from shotfind.engine.descriptors import embedding
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.models.image_encoder import image_encoder, squash
 from shotfind.engine.models.model import Model
+from shotfind.engine.paths import absolute
 from shotfind.engine.search.fusion import Evidence
 from shotfind.engine.search.query.query import Frame, Query, Step
 from shotfind.engine.search.query.query_file import is_url
@@ -52,14 +53,14 @@ def example_picture(source: Path | str) -> NDArray[np.uint8]:
     from shotfind.engine.media.pictures.commons import web_picture
     from shotfind.engine.media.pictures.files import read_picture
 
-    return web_picture(source) if isinstance(source, str) and is_url(source) else read_picture(Path(source))
+    return web_picture(source) if isinstance(source, str) and is_url(source) else read_picture(absolute(source))
 
 
 def _embed_picture(model: Model, source: Path | str) -> Vector:
     if isinstance(source, str) and is_url(source):
         return _vector(model, source, 0)
     try:
-        return _vector(model, Path(source).absolute(), Path(source).stat().st_ctime_ns)
+        return _vector(model, absolute(source), absolute(source).stat().st_ctime_ns)
     except OSError as error:
         raise ShotfindError(f"cannot read the picture {source}: {error.strerror}") from error
 

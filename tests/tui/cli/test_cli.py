@@ -39,6 +39,27 @@ def test_a_batch_numbers_its_hits_and_keeps_to_in(shotfind, films, tmp_path):
     assert [(hit["query"], hit["video"]) for hit in hits] == [(n, str(films / "trips/garden.mp4")) for n in (0, 1)]
 
 
+def test_a_batch_names_the_line_that_fails_while_searching(shotfind, tmp_path):
+    (tmp_path / "b.txt").write_text('cat\n{"image": "gone.jpg"}\n')
+    status, hits, err = shotfind("search", "--batch", tmp_path / "b.txt", "--top", 1, "--json")
+    assert (status, len(hits)) == (2, 1)
+    assert "line 2 of" in err
+
+
+@pytest.mark.parametrize("name", ["garden.mp4", "trips", "trips/garden.mp4"])
+def test_in_takes_a_name_that_the_library_has(shotfind, films, name):
+    _, hits, _ = shotfind("search", "cat", "--in", name, "--json")
+    assert {hit["video"] for hit in hits} == {str(films / "trips/garden.mp4")}
+
+
+@pytest.mark.parametrize("path", ["~typo/a", "a" * 5000, "a\0"], ids=["no such user", "too long", "NUL"])
+def test_an_impossible_path_is_exit_2_and_one_line(shotfind, path):
+    searches = (["search", "cat", option] for option in ("--in", "--image", "--sketch", "--batch", "--thumbnails"))
+    for arguments in (*searches, ["search", "cat", "--library"], ["similar"]):
+        status, _, err = shotfind(*arguments, path)
+        assert (status, err.count("\n")) == (2, 1), arguments
+
+
 def test_preview_draws_the_hit(shotfind):
     _, out, _ = shotfind("search", "cat", "--top", 1, "--preview")
     assert out.count("\x1b[") > 100

@@ -1,11 +1,16 @@
 import json
 import os
+import signal
+import subprocess
+import sys
+import time
 
 import av
 import pytest
 
 from shotfind.engine import Mark
 from shotfind.tui.cli import run
+from tests.films import slideshow
 
 
 @pytest.fixture
@@ -58,3 +63,38 @@ def test_bad_input_gets_one_line(shotfind, arguments, stdin, cause):
     status, _, err = shotfind("export", *arguments, stdin=stdin)
     assert (status, err.count("\n")) == (2, 1)
     assert cause in err
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_hit_in_a_replaced_file_is_left_out_and_an_offline_one_is_listed(shotfind, archive, tmp_path, piped):
+    replaced, offline, kept = videos = [archive.videos / name for name in ("home.mp4", "space.mp4", "trips/garden.mp4")]
+    for video in videos:
+        archive.library.basket.add(Mark(video, 4, 3, 5))
+    slideshow(replaced, ["moon"], 9)
+    offline.unlink()
+    hits = "\n".join(json.dumps({"video": str(video), "start": 3, "end": 5}) for video in videos) if piped else None
+    status, _, err = shotfind("export", "--library", archive.library.folder, "--to", tmp_path / "a.json", stdin=hits)
+    assert status == 1
+    assert f"{replaced}: it has changed" in err
+    assert [row["video"] for row in json.loads((tmp_path / "a.json").read_text())] == [str(offline), str(kept)]
+
+
+def test_with_stdin_closed_the_marked_hits_are_exported(library, films, tmp_path, monkeypatch):
+    library.basket.add(Mark(films / "home.mp4", 4, 3, 5.5))
+    monkeypatch.setattr("sys.stdin", None)  # as Python leaves it after <&-
+    assert run(["export", "--library", str(library.folder), "--to", str(tmp_path / "a.csv")]) == 0
+
+
+def test_losing_the_terminal_leaves_no_part_of_a_file(films, tmp_path):
+    (tmp_path / "hits").write_text(f"{json.dumps({'video': str(films / 'home.mp4'), 'start': 0, 'end': 9})}\n" * 500)
+    command = [sys.executable, "-m", "shotfind.tui", "export", "--to", tmp_path / "out/reel.mp4"]
+    with (
+        open(tmp_path / "hits") as hits,
+        subprocess.Popen(
+            command, stdin=hits, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        ) as export,
+    ):
+        while export.poll() is None and not any(tmp_path.glob("out/.*")):
+            time.sleep(0.02)
+        export.send_signal(signal.SIGHUP)
+    assert (export.returncode, list((tmp_path / "out").iterdir())) == (130, [])

@@ -24,6 +24,7 @@ from region_grid import RegionGrid
 from shotfind.engine import Centroid, Edge
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.descriptors.edges import LINES, line_map
+from shotfind.engine.indexing.analyses.descriptors import EDGES, SIGNATURE
 from shotfind.engine.models.model import DEFAULT_MODEL
 from shotfind.engine.search.fusion import best_rows, fuse
 from shotfind.engine.search.rankers import color
@@ -70,7 +71,7 @@ class Contest:
 
 
 def centroid_contest(snapshot: Snapshot, random: np.random.Generator) -> None:
-    signatures = snapshot.column("signature")
+    signatures = snapshot.column(SIGNATURE)
     total, part = np.empty((2, len(signatures) * signatures.shape[-1]), np.float32)
 
     def summed(score: Callable[..., None], sketch: list[Centroid]) -> np.ndarray:
@@ -90,7 +91,7 @@ def centroid_contest(snapshot: Snapshot, random: np.random.Generator) -> None:
     def in_range(limit: float, sketch: list[Centroid]) -> np.ndarray:
         return thesis.best(summed(partial(grid.scores, limit=limit), sketch))
 
-    sketches = [sketch_of(row, random) for row in snapshot.take("signature", sample(snapshot, QUERIES, random))]
+    sketches = [sketch_of(row, random) for row in snapshot.take(SIGNATURE, sample(snapshot, QUERIES, random))]
     contest("likelihood")
     thesis = contest("thesis-b")
     began = time.process_time()
@@ -108,7 +109,7 @@ def sketch_of(row: np.ndarray, random: np.random.Generator) -> list[Centroid]:
 
 
 def edge_contest(snapshot: Snapshot, random: np.random.Generator) -> None:
-    column = snapshot.column("edges")
+    column = snapshot.column(EDGES)
 
     def scan(lines: list[Edge]) -> np.ndarray:
         scores = np.empty(snapshot.rows, np.float32)

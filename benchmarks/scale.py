@@ -23,6 +23,7 @@ import synthetic
 
 from shotfind.engine import Centroid, Filters, Library, Query, Step
 from shotfind.engine.descriptors import embedding, lab, signature
+from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.search.fusion import best_rows, fuse
 from shotfind.engine.search.scans import semantic
@@ -95,7 +96,7 @@ def shipped_times(folder):
 def plain_sketch_ms(snapshot):
     """One centroid under the thesis's distance B, as numpy would have it, without merging hits."""
     rows = np.arange(min(snapshot.rows, BASELINE_ROWS))
-    fields = (snapshot.take("signature", rows)[..., :6] - signature.ZERO[:6]) / signature.SCALE[:6]
+    fields = (snapshot.take(SIGNATURE, rows)[..., :6] - signature.ZERO[:6]) / signature.SCALE[:6]
     places, colors, radii = (np.ascontiguousarray(part) for part in np.split(fields, [2, 5], axis=2))
 
     def scan(centroid):

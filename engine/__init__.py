@@ -9,6 +9,7 @@ from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export
 from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
+from shotfind.engine.marks import Mark, Marks
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
 from shotfind.engine.models.devices import describe_machine, lower_priority
@@ -40,7 +41,6 @@ from shotfind.engine.similar.feedback import WeightFeedback
 from shotfind.engine.similar.options import DESCRIPTORS, Algorithm, Mode, Semantic, SimilarOptions, Weights
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.store.files import VideoFile
-from shotfind.engine.store.marks import Mark, Marks
 from shotfind.engine.video import IndexedVideo, Pixels
 
 __all__ = [

@@ -15,8 +15,10 @@ import platformdirs
 
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.marks import Marks
 from shotfind.engine.paths import resolve
 from shotfind.engine.search.query.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
@@ -25,7 +27,6 @@ from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.results import SimilarResults
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.files import VideoFile, any_under, listing, with_linked
-from shotfind.engine.store.marks import Marks
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.video import IndexedVideo
 
@@ -60,12 +61,18 @@ class Library:
     def __init__(self, folder: str | Path | None = None) -> None:
         default = os.environ.get("SHOTFIND_LIBRARY") or platformdirs.user_data_path("shotfind") / "library"
         self.folder = Path(resolve(folder or default))
-        self.basket = Marks(self._catalogue, "basket")
-        self.seen = Marks(self._catalogue, "seen")
-        self._connection = Catalogue(self.folder)
+        self._connection = Catalogue.for_reading(self.folder)
         self._lock = threading.RLock()
         self._latest: _View | None = None
         self._finder: SimilarFinder | None = None
+
+    @property
+    def basket(self) -> Marks:
+        return Marks("basket", self.folder, self._catalogue, self._newest_snapshot)
+
+    @property
+    def seen(self) -> Marks:
+        return Marks("seen", self.folder, self._catalogue, self._newest_snapshot)
 
     def index(
         self,
@@ -76,6 +83,7 @@ class Library:
         """Add the videos under `paths`, or with none rescan the known folders. Waits for another indexer."""
         from shotfind.engine.indexing.run import index
 
+        self._changed()  # on NFS, the files that a snapshot maps cannot be deleted
         try:
             return index(self.folder, _listed(paths), options or IndexOptions(), on_progress or (lambda _: None))
         finally:
@@ -120,7 +128,7 @@ class Library:
 
     def summary(self) -> Summary:
         snapshot = self._view().snapshot
-        live, embedded = int(np.count_nonzero(snapshot.live)), int(np.count_nonzero(snapshot.embedded))
+        live, embedded = int(np.count_nonzero(snapshot.live)), int(np.count_nonzero(snapshot.filled(EMBEDDING_SCALE)))
         seconds = float(snapshot.durations.sum())
         return Summary(len(snapshot.video_ids), seconds, live, embedded, snapshot.recipe.get("model"), snapshot.commits)
 
@@ -141,8 +149,9 @@ class Library:
 
     def prune(self, paths: Paths = (), confirm: Callable[[list[Path]], bool] = lambda _: True) -> list[Path]:
         """Forget the files under `paths`, or with none the offline ones, and reclaim the space. Returns them."""
-        from shotfind.engine.indexing.prune import prune
+        from shotfind.engine.indexing.upkeep import prune
 
+        self._changed()
         try:
             return prune(self.folder, _listed(paths), confirm)
         finally:
@@ -154,11 +163,9 @@ class Library:
 
     def retune(self, parameters: SignatureParameters) -> None:
         """Extract all colour signatures again with these parameters, and use them from now on."""
-        from shotfind.engine.indexing.rebuild import retune
-        from shotfind.engine.store.writer import writing
+        from shotfind.engine.indexing.run import retune
 
-        with writing(self.folder) as writer:
-            retune(writer, parameters)
+        retune(self.folder, parameters)
         self._changed()
 
     def _changed(self) -> None:
@@ -167,9 +174,13 @@ class Library:
 
     def _catalogue(self) -> Catalogue:
         with self._lock:
-            if not self._connection.exists:  # an indexer may have created it since
-                self._connection = Catalogue(self.folder)
+            if self._connection.is_outdated:
+                self._connection = Catalogue.for_reading(self.folder)
             return self._connection
+
+    def _newest_snapshot(self) -> Snapshot:
+        self.refresh()
+        return self._view().snapshot
 
     def _view(self) -> _View:
         with self._lock:

@@ -14,6 +14,11 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors import signature
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.descriptors import DOMINANT, SIGNATURE
+from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
+from shotfind.engine.paths import resolve
+from shotfind.engine.store import files
+from shotfind.engine.store.columns import TIME, nearest, spread_over
 from shotfind.engine.store.lines import line_at
 from shotfind.engine.store.snapshot import Snapshot
 
@@ -29,11 +34,13 @@ class IndexedVideo:
     def __init__(self, snapshot: Snapshot, video: int, path: Path) -> None:
         self.path = path
         self._snapshot = snapshot
+        copies = {copy.path: copy for copy in snapshot.copies(video)}
+        self._file = copies.get(str(path)) or copies[resolve(path)]
         self._id = int(snapshot.video_ids[video])
         self._rows = range(snapshot.first_rows[video], snapshot.end_rows[video])
         span = slice(self._rows.start, self._rows.stop)
-        self.times: NDArray[np.float64] = snapshot.column("time")[span]
-        self.dominant_colors: NDArray[np.uint8] = snapshot.column("dominant")[span]  # (n, 5, rgb + share)
+        self.times: NDArray[np.float64] = snapshot.column(TIME)[span]
+        self.dominant_colors: NDArray[np.uint8] = snapshot.column(DOMINANT)[span]  # (n, 5, rgb + share)
         self.duration = max(float(snapshot.durations[video]), float(self.times[-1]))
 
     def __len__(self) -> int:
@@ -50,7 +57,7 @@ class IndexedVideo:
 
     def index_at(self, time: float) -> int:
         """The key-frame nearest to `time`."""
-        return int(np.abs(self.times - time).argmin())
+        return nearest(self.times, time)
 
     def scene(self, index: int) -> tuple[float, float]:
         starts, ends = self._snapshot.scene_times(np.array([self._rows[index]]))
@@ -67,12 +74,11 @@ class IndexedVideo:
 
     def check_source(self, start: float, end: float) -> None:
         """Raise unless the file is there, and still shows from `start` to `end` what was indexed."""
-        video = self._snapshot.video_of(self.path)
-        copies = [] if video is None else self._snapshot.copies(video)
-        if any(Path(copy.path) == self.path and copy.presence() == "changed" for copy in copies):
-            raise ShotfindError(f"{self.path} has changed since it was indexed: index it again")
-        if not self.path.exists():
+        presence = self._file.presence()
+        if presence == "offline":
             raise ShotfindError(f"{self.path} is offline: connect its drive")
+        if presence == "changed" and not still_shows(self._snapshot, self._id, Path(self._file.path), start, end):
+            raise ShotfindError(f"{self.path} has changed since it was indexed: index it again")
 
     def picture(self, time: float, max_side: int | None = None) -> Pixels:
         """The frame on show at `time`, from the file; the nearest thumbnail if the file cannot be read."""
@@ -84,35 +90,69 @@ class IndexedVideo:
         """Every frame with its time, from the one on show at `start`."""
         from shotfind.engine.media.video.playback import frames
 
-        try:
-            changed = self.path.stat().st_ctime_ns
-        except OSError as error:
-            raise ShotfindError(f"{self.path} is offline: connect its drive") from error
-        yield from frames(_footage(self.path, changed), start, max_side)
+        self.check_source(start, start)
+        yield from frames(_footage(self.path, _changed(self.path)), start, max_side)
 
     def regions(self, index: int, parameters: SignatureParameters | None = None) -> list[signature.Region]:
         """The key-frame's feature signature, largest region first: as stored, or as `parameters` would make it."""
         if parameters:
             return signature.regions(signature.describe(self.thumbnail(index), parameters))
-        return signature.regions(self._snapshot.take("signature", np.array([self._rows[index]]))[0])
+        return signature.regions(self._snapshot.take(SIGNATURE, np.array([self._rows[index]]))[0])
 
     def labels(self, index: int) -> list[tuple[str, float]]:
         """Its five likeliest ImageNet labels, with their probabilities; none before the model has run."""
         from shotfind.engine.models.wordnet import label_names
 
         row = self._rows[index]
-        labels, probabilities = (self._snapshot.column(name)[row].tolist() for name in ("label", "label_probability"))
+        labels, probabilities = (self._snapshot.column(one)[row].tolist() for one in (LABEL, LABEL_PROBABILITY))
         named = [(label_names()[label], chance) for label, chance in zip(labels, probabilities, strict=True)]
-        return named if self._snapshot.embedded[row] else []
+        return named if self._snapshot.filled(LABEL)[row] else []
 
     def line(self, time: float) -> str | None:
         """The line being said at `time`, or else one that begins in the next second."""
         return line_at(self._snapshot.catalogue, self._id, time)
 
 
+def still_shows(snapshot: Snapshot, video_id: int, path: Path, start: float, end: float) -> bool:
+    """Whether a file that has changed on disk shows, from `start` to `end`, what the library has for that video."""
+    from shotfind.engine.descriptors import thumbnail
+
+    rows = snapshot.rows_with_id(video_id)
+    times = snapshot.column(TIME)[rows.start : rows.stop]
+    with suppress(OSError, ShotfindError, StopIteration):
+        if files.sample(str(path)) == files.sample_of(snapshot.catalogue, str(path), video_id):
+            return True
+        return bool(rows) and all(
+            thumbnail.look_alike(
+                thumbnail.decode(snapshot.thumbnail(rows[frame])), _small_frame(path, _changed(path), times[frame])
+            )
+            for frame in spread_over(times, start, end, 3)
+        )
+    return False
+
+
+def _changed(path: Path) -> int:
+    """Keys the caches below, which hold for as long as the file stays as it is."""
+    try:
+        return path.stat().st_ctime_ns
+    except OSError as error:
+        raise ShotfindError(f"{path} is offline: connect its drive") from error
+
+
+@lru_cache(512)
+def _small_frame(path: Path, changed: int, time: float) -> Pixels:
+    from shotfind.engine.media.video.playback import frames
+
+    footage = _footage(path, changed)
+    if footage.duration and time > footage.duration:
+        raise ShotfindError(f"{path} ends before {time:g} s")
+    with closing(frames(footage, time, 128)) as pictures:
+        return next(pictures)[1]
+
+
 @lru_cache(16)
 def _footage(path: Path, changed: int) -> Footage:
-    """Probing decodes frames to find black bars, so it is kept for as long as the file stays as it is."""
+    """Probing decodes frames, to find black bars."""
     from shotfind.engine.media.video.probe import probe
 
     return probe(path)

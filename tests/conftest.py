@@ -62,7 +62,7 @@ def pool(monkeypatch):
         latest.tasks = started.tasks
         return started
 
-    monkeypatch.setattr("shotfind.engine.indexing.run.ProcessPool", start)
+    monkeypatch.setattr("shotfind.engine.indexing.run.LocalPool", start)
     return latest
 
 

@@ -5,21 +5,22 @@ from contextlib import closing
 
 import numpy as np
 
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.columns import THUMBNAIL_BYTES, read_columns
+from shotfind.engine.store.columns import THUMBNAIL, THUMBNAIL_BYTES, column_files
 from shotfind.engine.store.snapshot import Snapshot
 
 
 def contents(folder):
-    with closing(Catalogue(folder)) as catalogue:
+    with closing(Catalogue.for_reading(folder)) as catalogue:
         snapshot, found = Snapshot(catalogue), {}
-        names = read_columns(catalogue).keys() - {"thumbnail", THUMBNAIL_BYTES}
+        columns = {file.column for file in column_files(catalogue)} - {THUMBNAIL, THUMBNAIL_BYTES}
         for video, (first, end) in enumerate(zip(snapshot.first_rows, snapshot.end_rows, strict=True)):
             rows = np.arange(first, end)
-            data = {name: snapshot.take(name, rows).tobytes() for name in names}
+            data = {column.name: snapshot.take(column, rows).tobytes() for column in columns}
             data["thumbnails"] = b"".join(map(snapshot.thumbnail, rows))
             digests = {name: hashlib.md5(values).hexdigest() for name, values in data.items()}
-            state = {"embedded": bool(snapshot.embedded[rows].all()), "duration": snapshot.durations[video]}
+            state = {"embedded": snapshot.filled(EMBEDDING_SCALE)[rows].all(), "duration": snapshot.durations[video]}
             found[tuple(copy.path for copy in snapshot.copies(video))] = digests | state
         return found
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-COLUMNS = ("embedding_high", "embedding_low", "embedding_scale")
 LABELS_KEPT = 5
 MIDDLE = 127.5  # the byte that stands for zero
 

@@ -41,3 +41,12 @@ def encode(picture: NDArray[np.uint8], quality: int, full_chroma: bool = False) 
 
 def decode(data: bytes) -> NDArray[np.uint8]:
     return np.asarray(Image.open(io.BytesIO(data), formats=["JPEG"]))
+
+
+def look_alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> bool:
+    """Whether two pictures differ by no more than scaling and compression explain."""
+    first, second = (
+        np.asarray(Image.fromarray(picture).resize((32, 18), Image.Resampling.BOX), int) for picture in (one, other)
+    )
+    differences = np.abs(first - second)
+    return bool(differences.mean() < 5 and differences.max() < 40)

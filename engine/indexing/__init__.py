@@ -1,1 +1,1 @@
-"""Runs media, descriptors and models over many files, into the store."""
+"""Runs the analyses over many files, into the store."""

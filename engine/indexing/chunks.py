@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zipfile
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from shotfind.engine.whole_file import whole_file
 
 Chunk = dict[str, NDArray[Any]]
 CHUNK_ROWS = 120
@@ -31,14 +34,21 @@ def unpack(packed: NDArray[np.uint8]) -> list[bytes]:
 
 
 def save(chunk: Chunk, path: Path) -> None:
-    draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
+    with whole_file(path) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, **chunk)
         file.flush()
         os.fsync(file.fileno())
-    draft.rename(path)
 
 
 def load(path: Path) -> Chunk:
     with np.load(path) as arrays:
         return dict(arrays)
+
+
+def model_pictures(path: Path) -> list[bytes] | None:
+    """None if the file is lost, as when a library was copied without its spool."""
+    try:
+        with np.load(path) as arrays:
+            return unpack(arrays[MODEL_PICTURES])
+    except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
+        return None

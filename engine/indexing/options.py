@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,14 +22,17 @@ class IndexOptions:
     interval: float | None = None  # seconds between key-frames; with `codec`, the least
     motion: bool | None = None
     rebuild: bool = False  # decode everything again, which lets the recipe change
-    exclude: tuple[str, ...] = ()  # globs, which the library remembers
-    include: tuple[str, ...] = ()  # remembered globs to drop
+    exclude: Sequence[str] = ()  # globs, which the library remembers
+    include: Sequence[str] = ()  # remembered globs to drop
     speech: bool = False
     device: str = "auto"
     jobs: int | None = None
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        for name in ("exclude", "include"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, tuple(map(str, [given] if isinstance(given, str | Path) else given)))
         if self.interval is not None and not 0.1 <= self.interval <= 60:
             raise ShotfindError(f"the interval is {self.interval}: use 0.1 to 60 seconds")
         if self.jobs is not None and self.jobs < 1:

@@ -1,73 +1,95 @@
-"""Finds the files that need work. Unchanged files cost one `stat` each."""
+"""Looks through the library's folders for files that are new or changed. Any other file costs one `stat`."""
 
 from __future__ import annotations
 
+import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shotfind.engine.indexing.tally import Tally
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles, describe_sidecars
+from shotfind.engine.indexing.options import IndexOptions
 from shotfind.engine.media.discovery import FoundFile, find_videos
-from shotfind.engine.paths import is_under
+from shotfind.engine.media.sidecars import sidecars
+from shotfind.engine.paths import is_under, lasting, resolve
+from shotfind.engine.store import files, results
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.files import record_links
 
 
 class Scan(NamedTuple):
-    found: list[FoundFile]
-    due: list[FoundFile]  # new, changed or unfinished
+    found: int  # files
+    known: dict[int, list[FoundFile]]  # by video: the files that still hold it
+    to_identify: list[tuple[FoundFile, bytes | None]]  # each with its sample, if only its ctime is new
 
 
-class _Known(NamedTuple):
-    stamp: tuple[int, ...]  # size, mtime and ctime
-    failure: str | None
-    decoded: bool | None
-    spans_done: int | None
-    key_frames: int | None
+def roots_to_scan(catalogue: Catalogue, paths: Sequence[str | Path], rebuild: bool) -> list[str]:
+    """Those given; with none, or for a rebuild, also those that the library knows."""
+    known = files.roots(catalogue)
+    if not paths and not known:
+        raise ShotfindError("the library has no folders yet: name a folder or a file to index")
+    for path in paths:
+        if not str(path) or not (os.path.exists(resolve(path)) or resolve(path) in known):
+            raise ShotfindError(f"{path} does not exist: check the path, and that its drive is mounted")
+    return sorted({*map(resolve, paths), *(known if rebuild or not paths else ())})
 
 
-def scan(catalogue: Catalogue, roots: Sequence[str], tally: Tally) -> Scan:
+def remember_roots(catalogue: Catalogue, paths: Sequence[str | Path], options: IndexOptions) -> None:
+    """Store the roots and exclusions for later runs. Naming a folder that was pruned brings it back."""
+    roots = set(map(resolve, paths))
+    files.set_roots(catalogue, roots.union(files.roots(catalogue)))
+    lifted = {*map(lasting, options.include), *map(glob.escape, roots)}
+    catalogue.set("exclude", sorted({*catalogue.setting("exclude", [])} - lifted | {*map(lasting, options.exclude)}))
+
+
+def forget_roots(catalogue: Catalogue, path: str) -> None:
+    """Drop the roots under `path`, and keep a root above it from bringing it back."""
+    roots = [root for root in files.roots(catalogue) if not is_under(root, path)]
+    files.set_roots(catalogue, roots)
+    if any(is_under(path, root) for root in roots):
+        catalogue.set("exclude", sorted({*catalogue.setting("exclude", []), glob.escape(path)}))
+
+
+def scan(catalogue: Catalogue, roots: Sequence[str], retry_all: bool, on_note: Callable[[str], None]) -> Scan:
     """New files are entered as pending. A changed one keeps its entry until its hash says what it now holds."""
-    known = {
-        os.fsdecode(path): _Known((size, mtime_ns, ctime_ns), *rest)
-        for path, size, mtime_ns, ctime_ns, *rest in catalogue.query(
-            "SELECT path, size, mtime_ns, ctime_ns, failure, decoded, spans_done, key_frames"
-            " FROM files LEFT JOIN videos ON id = video"
-        )
-    }
     present = {root for root in roots if os.path.exists(root)}
-    tally.notes += [f"{root} is not there: its videos are offline" for root in roots if root not in present]
+    for root in sorted(set(roots) - present):
+        on_note(f"{root} is not there: its videos are offline")
     links: dict[str, str] = {}
     exclude = catalogue.setting("exclude", [])
-    found = list(find_videos(map(Path, sorted(present)), exclude, tally.notes.append, links.__setitem__))
-    record_links(catalogue, links)
-    if new := [(os.fsencode(file.path), *file[1:]) for file in found if file.path not in known]:
-        catalogue.change_many("INSERT INTO files (path, size, mtime_ns, ctime_ns) VALUES (?, ?, ?, ?)", new)
-    for path in known.keys() - {file.path for file in found}:
-        if not (known[path].decoded or known[path].failure) and any(is_under(path, root) for root in present):
-            _stop_waiting_for(catalogue, path, known[path])
+    found = {file.path: file for file in find_videos(map(Path, sorted(present)), exclude, on_note, links.__setitem__)}
+    beside = {path: describe_sidecars(names) for path, names in sidecars(found).items()}
+    entries = files.entries(catalogue)
+    excluded = [
+        path
+        for path in entries.keys() - found.keys()
+        if not entries[path].excluded and any(is_under(path, root) for root in present) and os.path.exists(path)
+    ]
 
-    due = [file for file in found if _is_due(file, known.get(file.path), named=file.path in present)]
-    half_done = {path for path, was in known.items() if was.spans_done}
-    due.sort(key=lambda file: file.path not in half_done)  # it can go on only if it comes first
-    return Scan(found, due)
+    known: dict[int, list[FoundFile]] = {}
+    to_identify: list[tuple[FoundFile, bytes | None]] = []
+    retried = []
+    for path, file in found.items():
+        entry, stamp, is_named = entries.get(path), files.stamp(*file[1:]), retry_all or path in present
+        if entry is None or entry[:3] != stamp:
+            to_identify.append((file, entry.sample if entry and entry[:2] == stamp[:2] else None))
+        elif entry.video is not None:
+            known.setdefault(entry.video, []).append(file)
+            retried += [entry.video] if is_named else []
+        elif is_named or entry.tries < results.MAX_TRIES:
+            to_identify.append((file, None))
 
-
-def _is_due(file: FoundFile, was: _Known | None, named: bool) -> bool:
-    # A new ctime alone is mostly a chmod, but may be an edit that kept the date: the hash will tell.
-    if was is None or was.stamp != file[1:]:
-        return True
-    return named if was.failure else not was.decoded
-
-
-def _stop_waiting_for(catalogue: Catalogue, path: str, was: _Known) -> None:
-    """An unfinished file that has been excluded since would otherwise stay pending for ever."""
-    if not os.path.exists(path):
-        return
-    if not was.key_frames:
-        catalogue.change("DELETE FROM files WHERE path = ?", os.fsencode(path))
-    elif not was.spans_done:  # it waited only for a rebuild
-        catalogue.change(
-            "UPDATE videos SET decoded = 1 WHERE id = (SELECT video FROM files WHERE path = ?)", os.fsencode(path)
-        )
+    # The disk has been asked all that it will be, so this transaction is short.
+    files.record_links(catalogue, links)
+    files.add(catalogue, (file for path, file in found.items() if path not in entries))
+    noted = {
+        path: text for path, text in beside.items() if text != (entries[path].sidecars if path in entries else "[]")
+    }
+    files.set_each(catalogue, "sidecars", noted)
+    results.redo(catalogue, SubtitleFiles.name, [video for path in noted if (video := files.video_at(catalogue, path))])
+    results.try_again(catalogue, retried)
+    returned = [path for path in found if path in entries and entries[path].excluded]
+    files.set_each(catalogue, "excluded", dict.fromkeys(excluded, True) | dict.fromkeys(returned, False))
+    files.drop_unread(catalogue, excluded)
+    return Scan(len(found), known, to_identify)

@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from transformers import WhisperForConditionalGeneration, WhisperProcessor, WhisperTimeStampLogitsProcessor
 from transformers.utils import logging
 
-from shotfind.engine.models.hub import OnDownload, fetch
+from shotfind.engine.models.model import speech_weights
 
-REPO = "openai/whisper-base"
-FILES = ("model.safetensors", "generation_config.json", "preprocessor_config.json", "tokenizer*.json")
 RATE = 16_000
 WINDOW = 30 * RATE  # what the model hears at once
 TICK = 0.02  # seconds for each timestamp token
@@ -43,8 +41,8 @@ class Segment(NamedTuple):
 class Transcriber:
     """Hears one video at a time."""
 
-    def __init__(self, device: str, on_download: OnDownload | None = None) -> None:
-        folder = fetch(REPO, FILES, on_download)
+    def __init__(self, device: str) -> None:
+        folder = speech_weights()
         logging.disable_progress_bar()
         self._processor: Any = WhisperProcessor.from_pretrained(folder)
         dtype = torch.float16 if device.startswith("cuda") else torch.float32

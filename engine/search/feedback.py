@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.search.fusion import Scores, best_rows
 from shotfind.engine.search.merging import best_of_scenes
 from shotfind.engine.search.query.query import Step
@@ -50,7 +51,7 @@ def _nearness(snapshot: Snapshot, *marked: tuple[int, ...]) -> Scores:
 
 def revise(snapshot: Snapshot, scores: Scores, feedback: Feedback, weight: float) -> Scores:
     """The scores after each mark in turn. The hits on show at a mark are taken to be the best before it."""
-    usable = np.where(snapshot.embedded, scores, np.float32(-np.inf))
+    usable = np.where(snapshot.filled(EMBEDDING_SCALE), scores, np.float32(-np.inf))
     pulled = usable + np.float32(weight * SHARPNESS) * feedback.nearness
     pool = np.union1d(best_rows(usable, POOL), best_rows(pulled, POOL))
     if not len(pool):

@@ -7,12 +7,15 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
+from shotfind.engine.media.dates import date_in_name
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
 from shotfind.engine.search.fusion import Scores
 from shotfind.engine.search.query.query import Filters
 from shotfind.engine.search.rankers.ranker import cached, row_of
 from shotfind.engine.search.scans import semantic
+from shotfind.engine.store import files
 from shotfind.engine.store.snapshot import Snapshot
 
 
@@ -48,19 +51,18 @@ def _allowed_videos(snapshot: Snapshot, filters: Filters) -> NDArray[np.bool_]:
 
 
 def _recorded_between(snapshot: Snapshot, first: date, last: date) -> NDArray[np.bool_]:
-    """A video that does not say when it was recorded goes by its file's date."""
-    found = snapshot.catalogue.query(
-        "SELECT id FROM files JOIN videos ON id = video"
-        " WHERE coalesce(recorded, date(mtime_ns / 1e9, 'unixepoch', 'localtime')) BETWEEN ? AND ?",
-        *(first.isoformat(), last.isoformat()),
+    """A video whose tags do not say when it was recorded goes by a date in its name, or else by its file's date."""
+    days = (
+        (video, tagged or str(date_in_name(path) or changed))
+        for video, tagged, path, changed in files.dates(snapshot.catalogue)
     )
-    return np.isin(snapshot.video_ids, np.array(found, np.int64))
+    return np.isin(snapshot.video_ids, [video for video, day in days if str(first) <= day <= str(last)])
 
 
 def _scenes_like(snapshot: Snapshot, alike: float, row: int) -> NDArray[np.bool_]:
     """The rows of this row's scene, and of every scene that has a key-frame within the cosine `alike` of it."""
     cosines = semantic.similarity(snapshot, semantic.vectors(snapshot, np.array([row]))[0]).scores
-    rows = (cosines >= alike) & snapshot.embedded
+    rows = (cosines >= alike) & snapshot.filled(EMBEDDING_SCALE)
     rows[row] = True
     starts = snapshot.scene_starts
     return np.repeat(np.logical_or.reduceat(rows, starts[:-1]), np.diff(starts))

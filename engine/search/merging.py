@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.search.fusion import Scores, leading_rows
+from shotfind.engine.store.columns import BLANK
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 _ROWS_A_SCENE = 8  # a first guess
@@ -28,7 +29,7 @@ def list_scenes(snapshot: Snapshot, allowed: NDArray[np.bool_], top: int) -> Row
     starts = snapshot.scene_starts
     middles = (starts[:-1] + starts[1:] - 1) // 2
     middles = middles[allowed[middles]]
-    order = snapshot.path_order[snapshot.videos_at(middles)] + (snapshot.take("blank", middles).astype(int) << 32)
+    order = snapshot.path_order[snapshot.videos_at(middles)] + (snapshot.take(BLANK, middles).astype(int) << 32)
     return np.asarray(middles[np.argsort(order, kind="stable")[:top]])
 
 

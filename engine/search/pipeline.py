@@ -15,6 +15,7 @@ from shotfind.engine.search.filters import RowFilter
 from shotfind.engine.search.fusion import Evidence, Scores, fuse, score_exactly
 from shotfind.engine.search.query.query import Importance, Modality, Query, Step
 from shotfind.engine.search.rankers.ranker import Explanation
+from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 
@@ -55,7 +56,7 @@ class Pipeline:
             from shotfind.engine.search.sequence import chain  # loads numba
 
             videos = snapshot.first_rows, snapshot.end_rows
-            scores, successors = chain(fused, snapshot.column("time"), videos, query.within)
+            scores, successors = chain(fused, snapshot.column(TIME), videos, query.within)
 
         splits = [part.splits for _, part in steps[0].parts if part.splits is not None]
         starts = np.union1d(snapshot.scene_starts, np.concatenate(splits)) if splits else snapshot.scene_starts

@@ -11,6 +11,7 @@ from shotfind.engine.paths import path_matcher
 from shotfind.engine.search.pipeline import Pipeline, Ranking
 from shotfind.engine.search.query.query import Frame, Query
 from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Snapshot
 
@@ -53,7 +54,7 @@ class Searcher:
     def _hits(self, ranking: Ranking, copies: list[tuple[Path, bool]]) -> tuple[Hit, ...]:
         snapshot = self._snapshot
         columns = (
-            snapshot.take("time", ranking.rows).T.tolist(),
+            snapshot.take(TIME, ranking.rows).T.tolist(),
             snapshot.scene_times(ranking.rows[0])[0].tolist(),
             snapshot.scene_times(ranking.rows[-1])[1].tolist(),
             ranking.scores.tolist(),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from shotfind.engine.similar.neighbours import Pairs
 from shotfind.engine.similar.query_video import QueryVideo
+from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 Seconds = NDArray[np.float64]
@@ -34,7 +35,7 @@ class Alignment:
 
     def offsets(self, pairs: Pairs) -> Seconds:
         """How much later each pair is in its video than in the query."""
-        return np.asarray(self.snapshot.take("time", pairs.rows) - self.query.times[pairs.frames])
+        return np.asarray(self.snapshot.take(TIME, pairs.rows) - self.query.times[pairs.frames])
 
     def diagonals(self, pairs: Pairs) -> Rows:
         """A number that pairs share when they are in one video at one offset, to the nearest key-frame."""
@@ -49,7 +50,7 @@ class Alignment:
 
     def enclosing(self, pairs: Pairs, score: float) -> Stretch:
         """Pairs of one video, with the spans that enclose them."""
-        times = self.snapshot.take("time", pairs.rows)
+        times = self.snapshot.take(TIME, pairs.rows)
         end = min(times.max() + self._spacing, self.snapshot.durations[pairs.videos[0]])
         query_start = self.query.times[pairs.frames[0]]
         return Stretch(pairs, score, times.min(), max(end, times.max()), query_start, self._query_end(pairs))
@@ -61,6 +62,6 @@ class Alignment:
     def _spacing(self) -> float:
         """The usual time between the library's key-frames, which for a codec's is more than the interval."""
         sampling = self.snapshot.recipe["sampling"]
-        gaps = np.diff(self.snapshot.column("time")[:_SAMPLE])
+        gaps = np.diff(self.snapshot.column(TIME)[:_SAMPLE])
         gaps = gaps[gaps > 0]
         return float(np.median(gaps) if sampling["codec_key_frames"] and len(gaps) else sampling["interval"])

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.paths import path_matcher
 from shotfind.engine.similar import graph, segments
 from shotfind.engine.similar.alignment import Alignment, Stretch
@@ -20,6 +21,7 @@ from shotfind.engine.similar.neighbours import Criteria, Neighbours, Pairs, simi
 from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
+from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -79,7 +81,7 @@ class SimilarFinder:
     ) -> Iterator[Match]:
         for pairs, score, start, end, query_start, query_end in stretches:
             if copy := best_copy(self.snapshot.copies(int(pairs.videos[0])), wanted):
-                times = query.times[pairs.frames], self.snapshot.take("time", pairs.rows)
+                times = query.times[pairs.frames], self.snapshot.take(TIME, pairs.rows)
                 listed = map(Pair._make, np.vstack([*times, similarities(pairs.cosines)]).T.tolist())
                 spans = float(start), float(end), float(query_start), float(query_end)
                 yield Match(copy[0], float(score), *spans, tuple(listed), offline=copy[1])
@@ -94,7 +96,7 @@ class SimilarFinder:
     def _notes(self, frames: Rows) -> Iterator[str]:
         if not len(frames):
             yield "the video shows only blank frames there"
-        if not self.snapshot.is_embedded:
+        if not self.snapshot.is_filled(EMBEDDING_SCALE):
             yield "the model has not reached every video yet: those are compared by their pixels alone"
 
 

@@ -14,6 +14,7 @@ from shotfind.engine.similar.options import Semantic, Weights
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.shortlist import Shortlist
 from shotfind.engine.similar.space import Floats, Space, Vectors, cosines
+from shotfind.engine.store.columns import BLANK
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SIGMA = 0.4  # of eq. 1, for the distance 1 − cosine; the descriptors are standardised, so they share it
@@ -89,7 +90,7 @@ class Neighbours:
                 yield batch, rows, vectors
 
     def _visible(self, rows: Rows) -> tuple[Rows, Vectors]:
-        rows = rows[~self._snapshot.take("blank", rows)]
+        rows = rows[~self._snapshot.take(BLANK, rows)]
         return rows, self._space.vectors(self._snapshot.take, rows)
 
     @cached_property

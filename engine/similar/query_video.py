@@ -12,15 +12,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors import embedding, thumbnail
+from shotfind.engine.descriptors import thumbnail
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.descriptors import HSV, SIFT
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING, LABEL, LABEL_PROBABILITY
+from shotfind.engine.indexing.chunks import THUMBNAILS
+from shotfind.engine.indexing.identity import identify
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.discovery import FoundFile, find_videos
 from shotfind.engine.models.wordnet import LABELS, label_names
 from shotfind.engine.paths import resolve
+from shotfind.engine.store import files, videos
+from shotfind.engine.store.columns import BLANK, MOTION, TIME, Column, nearest
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
-COLUMNS = ("time", "blank", "hsv", "sift", "motion", "label", "label_probability", *embedding.COLUMNS)
+COLUMNS = (TIME, BLANK, HSV, SIFT, MOTION, LABEL, LABEL_PROBABILITY, *EMBEDDING)
 COMMONEST_LABELS = 10
 
 
@@ -36,26 +42,26 @@ class QueryVideo:
     @classmethod
     def indexed(cls, snapshot: Snapshot, video: int, path: Path) -> QueryVideo:
         rows = slice(snapshot.first_rows[video], snapshot.end_rows[video])
-        columns = {name: snapshot.column(name)[rows] for name in COLUMNS}
+        columns = {column.name: snapshot.column(column)[rows] for column in COLUMNS}
         return cls(path, float(snapshot.durations[video]), columns, (snapshot, video))
 
     @property
     def times(self) -> NDArray[np.float64]:
-        return self.columns["time"]
+        return self.columns[TIME.name]
 
     @property
     def ends(self) -> NDArray[np.float64]:
         """When each key-frame gives way to the next."""
         return np.append(self.times[1:], max(self.duration, self.times[-1]))
 
-    def take(self, name: str, frames: Rows) -> NDArray[Any]:
-        return self.columns[name][frames]
+    def take(self, column: Column, frames: Rows) -> NDArray[Any]:
+        return self.columns[column.name][frames]
 
     def thumbnail(self, time: float) -> NDArray[np.uint8]:
         """The key-frame nearest to `time`, as RGB."""
-        frame = int(np.abs(self.times - time).argmin())
+        frame = nearest(self.times, time)
         if self.stored is None:
-            return thumbnail.decode(self.columns["thumbnails"][frame])
+            return thumbnail.decode(self.columns[THUMBNAILS][frame])
         snapshot, video = self.stored
         return thumbnail.decode(snapshot.thumbnail(snapshot.first_rows[video] + frame))
 
@@ -65,12 +71,12 @@ class QueryVideo:
             raise ShotfindError(f"{self.path} ends at {self.duration:g} s: start before that")
         first = max(int(np.searchsorted(self.times, start, side="right")) - 1, 0)
         frames = np.arange(first, np.searchsorted(self.times, end))
-        blank: NDArray[np.bool_] = self.take("blank", frames)
+        blank: NDArray[np.bool_] = self.take(BLANK, frames)
         return frames[~blank]
 
     def commonest_labels(self, frames: Rows) -> tuple[str, ...]:
         """The ImageNet labels with the most probability over those key-frames (LxTube fig. 11)."""
-        labels, chances = (self.take(name, frames).ravel() for name in ("label", "label_probability"))
+        labels, chances = (self.take(column, frames).ravel() for column in (LABEL, LABEL_PROBABILITY))
         totals = np.bincount(labels, chances, LABELS)
         best = np.argsort(-totals, kind="stable")[:COMMONEST_LABELS]
         return tuple(label_names()[label] for label in best if totals[label] > 0)
@@ -95,19 +101,17 @@ def query_video(snapshot: Snapshot, path: Path) -> QueryVideo:
 
 
 def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
-    if not snapshot.catalogue.query("SELECT 1 FROM files WHERE size = ? LIMIT 1", file.size):
+    if not files.any_of_size(snapshot.catalogue, file.size):
         return None
-    from shotfind.engine.indexing.survey import fingerprint
-
-    found = snapshot.catalogue.query("SELECT id FROM videos WHERE fingerprint = ?", fingerprint(file))
-    numbers = np.flatnonzero(np.isin(snapshot.video_ids, found))
+    found = videos.with_fingerprint(snapshot.catalogue, identify(file).fingerprint or b"")
+    numbers = np.flatnonzero(snapshot.video_ids == found)
     return int(numbers[0]) if len(numbers) else None
 
 
 @lru_cache(4)
 def _decoded(file: FoundFile, recipe: Recipe) -> QueryVideo:
     """Kept, so that new weights or another mode decode nothing."""
-    from shotfind.engine.indexing.outside import describe_video
+    from shotfind.engine.similar.outside import describe_video
 
     # However sparse the library's key-frames, each then has one of the query's within half a second.
     dense = replace(recipe.sampling, interval=min(recipe.sampling.interval, 1.0), codec_key_frames=False)

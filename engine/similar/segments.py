@@ -19,6 +19,7 @@ from shotfind.engine.similar.neighbours import Pairs
 from shotfind.engine.similar.options import SimilarOptions, Weights
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.space import Floats
+from shotfind.engine.store.columns import BLANK
 
 WEIGHTS = Weights(color=0, texture=0.6, semantic=0.4, motion=0)  # colour does not survive a new grade
 # The least `sameness` for a pair to join a run, for a run to be checked, and for a run to pass without a check.
@@ -62,7 +63,7 @@ def _runs(alignment: Alignment, pairs: Pairs, options: SimilarOptions) -> Iterat
     """The likely runs along each diagonal. Blank key-frames count neither as a gap nor towards the length."""
     if not len(pairs):
         return
-    durations = alignment.durations * ~alignment.query.columns["blank"]
+    durations = alignment.durations * ~alignment.query.columns[BLANK.name]
     ends = np.cumsum(durations)
     starts = ends - durations
     diagonals = alignment.diagonals(pairs)

@@ -10,6 +10,8 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.indexing.analyses.descriptors import SIFT
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_HIGH
 from shotfind.engine.similar.space import Take
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -61,8 +63,8 @@ class Shortlist:
 
 def _planes(take: Take, rows: Rows) -> list[NDArray[np.uint8]]:
     """The embedding is rotated, so any of its dimensions will do, and their high nibbles are enough."""
-    nibbles = take("embedding_high", rows)[:, :_EMBEDDING_BYTES]
-    return [nibbles & 0x0F, nibbles & 0xF0, take("sift", rows)[:, :_TEXTURE_WORDS]]
+    nibbles = take(EMBEDDING_HIGH, rows)[:, :_EMBEDDING_BYTES]
+    return [nibbles & 0x0F, nibbles & 0xF0, take(SIFT, rows)[:, :_TEXTURE_WORDS]]
 
 
 def _hamming(probes: NDArray[np.uint8], codes: NDArray[np.uint8]) -> NDArray[np.int32]:

@@ -13,15 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding
+from shotfind.engine.indexing.analyses.descriptors import HSV, SIFT
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING, EMBEDDING_SCALE, LABEL, LABEL_PROBABILITY
 from shotfind.engine.models.wordnet import LABELS
 from shotfind.engine.similar.options import Semantic
+from shotfind.engine.store.columns import MOTION, Column
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
-Take = Callable[[str, Rows], NDArray[Any]]  # some rows of the named column
+Take = Callable[[Column, Rows], NDArray[Any]]
 Floats = NDArray[np.float32]
 Vectors = dict[str, Floats]
 
-HISTOGRAMS = ("hsv", "sift", "motion")
+HISTOGRAMS = {"color": HSV, "texture": SIFT, "motion": MOTION}
 _SAMPLE = 1024  # rows
 _NOISE = 2.0  # levels; without it, a bin that the library hardly uses would outweigh the rest
 
@@ -57,21 +60,21 @@ def cosines(query: Vectors, library: Vectors, semantic: Semantic) -> Floats:
         return np.asarray(faiss.pairwise_distances(query[name], library[name], faiss.METRIC_INNER_PRODUCT))
 
     meanings = [products(name) for name in ("embedding", "labels") if semantic in (name, "both")]
-    return np.stack([products("hsv"), products("sift"), np.mean(meanings, axis=0), products("motion")])
+    return np.stack([products("color"), products("texture"), np.mean(meanings, axis=0), products("motion")])
 
 
 def _plain(take: Take, rows: Rows) -> Vectors:
-    vectors = {name: take(name, rows).astype(np.float32) for name in HISTOGRAMS}
-    vectors["embedding"] = embedding.decode(*(take(name, rows) for name in embedding.COLUMNS))
+    vectors = {name: take(column, rows).astype(np.float32) for name, column in HISTOGRAMS.items()}
+    vectors["embedding"] = embedding.decode(*(take(column, rows) for column in EMBEDDING))
     vectors["labels"] = np.zeros((len(rows), LABELS), np.float32)
-    roots = np.sqrt(take("label_probability", rows), dtype=np.float32)
-    np.put_along_axis(vectors["labels"], take("label", rows), roots, axis=1)
+    roots = np.sqrt(take(LABEL_PROBABILITY, rows), dtype=np.float32)
+    np.put_along_axis(vectors["labels"], take(LABEL, rows), roots, axis=1)
     faiss.normalize_L2(vectors["labels"])
     return vectors
 
 
 def _embedded(take: Take, rows: Rows) -> NDArray[np.bool_]:
-    return take("embedding_scale", rows) > 0
+    return take(EMBEDDING_SCALE, rows) > 0
 
 
 def _mean(vectors: Floats) -> Floats:

@@ -1,82 +1,147 @@
-"""Fixed-width columns: plain files of little-endian rows, one row for each key-frame."""
+"""Columns: plain files of little-endian rows of one width. Row n of every column is about the same key-frame."""
 
 from __future__ import annotations
 
+import fcntl
 import json
 import math
 import mmap
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.store.catalogue import Catalogue, DamagedLibrary
 
+Rows = NDArray[np.int64]
 BLOCK = 64  # rows; a blocked column keeps each field of this many rows together, so that scans vectorise
-BLOCKED = {"signature"}
-THUMBNAIL_BYTES = "thumbnail_bytes"  # the one column whose rows are bytes; `thumbnail` has offsets and sizes
+WITH_KEY_FRAMES = 0  # in place of an analysis's id, for the columns that are written as the rows are added
+
+
+class Column(NamedTuple):
+    """What an analysis declares, and a ranker asks a snapshot for."""
+
+    name: str
+    dtype: type[np.generic]
+    shape: tuple[int, ...] = ()  # of one row
+    blocked: bool = False
+
+
+# The columns that come with the key-frames. Each other analysis declares its own.
+TIME = Column("time", np.float64)
+CUT = Column("cut", np.bool_)  # a scene starts here
+JUMP = Column("jump", np.uint8)  # tenths of a second until the picture suddenly changes; 0 if it does not
+CHANGE = Column("change", np.uint8)  # the percentage of the picture that differs from the key-frame before
+BLANK = Column("blank", np.bool_)  # it shows one colour
+OWN_EMBEDDING = Column("own_embedding", np.bool_)  # the model sees it; else it repeats the embedding before
+MOTION = Column("motion", np.uint8, (2000,))
+THUMBNAIL = Column("thumbnail", np.int64, (2,))  # its offset and size in THUMBNAIL_BYTES
+THUMBNAIL_BYTES = Column("thumbnail_bytes", np.uint8)  # the one column whose rows are not key-frames
+KEY_FRAME_COLUMNS = TIME, CUT, JUMP, CHANGE, BLANK, OWN_EMBEDDING, MOTION, THUMBNAIL, THUMBNAIL_BYTES
 
 
 @dataclass(frozen=True)
-class Column:
-    name: str
+class ColumnFile:
+    """One version of a column."""
+
+    column: Column
+    analysis: int
     path: Path
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]  # of one row
-    blocked: bool
     rows: int
 
     @property
-    def row_bytes(self) -> int:
-        return self.dtype.itemsize * math.prod(self.shape)
+    def size(self) -> int:
+        return np.dtype(self.column.dtype).itemsize * math.prod(self._layout)
 
     def map(self) -> NDArray[Any]:
         """Read-only: (rows, *shape), or (blocks, *shape, BLOCK) if blocked."""
-        shape = (-(-self.rows // BLOCK), *self.shape, BLOCK) if self.blocked else (self.rows, *self.shape)
-        size = self.dtype.itemsize * math.prod(shape)
         with self.path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size < size:
+            if os.fstat(file.fileno()).st_size < self.size:
                 raise DamagedLibrary(self.path.parents[1], f"{self.path.name} is cut short")
-            data = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) if size else b""
-        return np.frombuffer(data, self.dtype).reshape(shape)
+            with suppress(OSError):  # held for as long as the map: see `delete_unless_read`
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            data = mmap.mmap(file.fileno(), self.size, access=mmap.ACCESS_READ) if self.size else b""
+        return np.frombuffer(data, self.column.dtype).reshape(self._layout)
 
-    def read(self, first: int, count: int) -> NDArray[Any]:
-        """(count, *shape), however the column is laid out."""
-        return take(self.map(), np.arange(first, first + count), self.blocked)
+    def read(self, rows: Rows) -> NDArray[Any]:
+        return take(self.map(), rows, self.column.blocked)
 
     def write(self, first: int, values: NDArray[Any]) -> None:
         """Through `write`, not a map: on a full disk that is an error rather than a crash."""
-        if (values.dtype, values.shape[1:]) != (self.dtype, self.shape):
-            raise ValueError(f"{self.name} holds {self.dtype}{self.shape}, not {values.dtype}{values.shape}")
-        if self.blocked:
+        name, dtype, shape, blocked = self.column
+        if values.dtype != dtype or values.shape[1:] != shape or first + len(values) > self.rows:
+            raise ValueError(f"{values.dtype}{values.shape} at row {first} does not fit the column {name}")
+        row_bytes = values.itemsize * math.prod(shape)
+        if blocked:
             first, values = self._whole_blocks(first, values)
         with self.path.open("r+b") as file:
-            file.seek(first * self.row_bytes)
+            file.seek(first * row_bytes)
             file.write(values.tobytes())
 
+    @property
+    def _layout(self) -> tuple[int, ...]:
+        shape = self.column.shape
+        return (-(-self.rows // BLOCK), *shape, BLOCK) if self.column.blocked else (self.rows, *shape)
+
     def _whole_blocks(self, first: int, values: NDArray[Any]) -> tuple[int, NDArray[Any]]:
-        """Appending rewrites the last block with its old rows unchanged, so readers never see a gap."""
-        kept = self.read(first - first % BLOCK, first % BLOCK)
-        padding = np.zeros((-(first + len(values)) % BLOCK, *self.shape), self.dtype)
-        blocks = np.concatenate([kept, values, padding]).reshape(-1, BLOCK, *self.shape)
-        return first - len(kept), np.moveaxis(blocks, 1, -1)
+        """The first and last blocks are written again with their other rows unchanged."""
+        start, end = first - first % BLOCK, first + len(values)
+        rows = self.read(np.arange(start, end + -end % BLOCK))
+        rows[first - start : end - start] = values
+        return start, np.moveaxis(rows.reshape(-1, BLOCK, *self.column.shape), 1, -1)
 
 
 def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], blocked: bool) -> NDArray[Any]:
+    """A copy of some rows, as (len(rows), *shape), however the column is laid out."""
     return mapped[rows // BLOCK, ..., rows % BLOCK] if blocked else mapped[rows]
 
 
-def read_columns(catalogue: Catalogue) -> dict[str, Column]:
-    folder = catalogue.folder / "columns"
-    return {
-        name: Column(name, folder / file, np.dtype(dtype), tuple(json.loads(shape)), bool(blocked), rows)
-        for name, file, dtype, shape, blocked, rows in catalogue.query("SELECT * FROM columns")
-    }
+def nearest(times: NDArray[np.float64], time: float) -> int:
+    """Which of a video's key-frames is nearest to `time`."""
+    return int(np.abs(times - time).argmin())
 
 
-def record_column(catalogue: Catalogue, column: Column) -> None:
-    layout = column.dtype.str, json.dumps(column.shape), column.blocked, column.rows
-    catalogue.change("INSERT OR REPLACE INTO columns VALUES (?, ?, ?, ?, ?, ?)", column.name, column.path.name, *layout)
+def spread_over(times: NDArray[np.float64], start: float, end: float, count: int) -> Rows:
+    """Up to `count` of a video's key-frames, evenly from `start` to `end`."""
+    return np.unique(np.linspace(nearest(times, start), nearest(times, end), count).round().astype(np.int64))
+
+
+def delete_unless_read(path: Path) -> None:
+    """Leave a file that a reader on another host has mapped, since deleting it would kill that reader by SIGBUS.
+
+    NFS turns a reader's `flock` into the kind of lock that `lockf` meets. On a local Linux disk the two kinds ignore
+    each other, and there a deleted file stays whole for its readers.
+    """
+    with suppress(OSError), path.open("r+b") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return
+    with suppress(OSError):
+        path.unlink()
+
+
+def column_files(catalogue: Catalogue) -> list[ColumnFile]:
+    """Older versions first."""
+    rows = catalogue.query("SELECT name, dtype, shape, blocked, analysis, file, rows FROM columns ORDER BY analysis")
+    return [
+        ColumnFile(
+            Column(name, np.dtype(dtype).type, tuple(json.loads(shape)), bool(blocked)),
+            analysis,
+            catalogue.folder / "columns" / file,
+            count,
+        )
+        for name, dtype, shape, blocked, analysis, file, count in rows
+    ]
+
+
+def record_column(catalogue: Catalogue, file: ColumnFile) -> None:
+    name, dtype, shape, blocked = file.column
+    catalogue.change(
+        "INSERT OR REPLACE INTO columns VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(name, file.analysis, file.path.name, np.dtype(dtype).str, json.dumps(shape), blocked, file.rows),
+    )

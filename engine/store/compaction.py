@@ -1,34 +1,32 @@
-"""Reclaims the space of videos that no file holds any more."""
+"""Reclaims the space of the rows that no video has any more."""
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 import numpy as np
 
-from shotfind.engine.store.columns import THUMBNAIL_BYTES
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store import videos
+from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.writer import Writer
 
-_ROWS_AT_ONCE = 4096
+
+def dead_rows(writer: Writer) -> int:
+    return writer.rows - int(writer.catalogue.values("SELECT total(key_frames) FROM videos")[0])
 
 
 def compact(writer: Writer) -> None:
     """Copy the live rows into new files, and switch to them in one commit."""
-    catalogue = writer.catalogue
-    catalogue.change("DELETE FROM videos WHERE id NOT IN (SELECT video FROM files WHERE video NOT NULL)")
     writer.commit()
-    old = Snapshot(catalogue)
-    live = np.flatnonzero(old.live)
-    if len(live) < old.rows:
-        names = writer.columns.keys() - {"thumbnail", THUMBNAIL_BYTES}
-        for name in list(writer.columns):
-            writer.renew(name, old.take(name, live[:0]))
-        for first in range(0, len(live), _ROWS_AT_ONCE):
-            rows = live[first : first + _ROWS_AT_ONCE]
-            writer.append({name: old.take(name, rows) for name in names})
-            writer.append_thumbnails([old.thumbnail(row) for row in rows.tolist()])
-        moves = zip(np.searchsorted(live, old.first_rows).tolist(), old.video_ids.tolist(), strict=True)
-        catalogue.change_many("UPDATE videos SET first_row = ? WHERE id = ?", moves)
+    if dead_rows(writer):
+        live = videos.all_rows(writer.catalogue)
+        writer.keep_only(np.concatenate([np.arange(rows.start, rows.stop) for rows in (range(0), *live.values())]))
+        writer.sync()  # before the transaction begins, which keeps marks waiting
+        videos.move(writer.catalogue, zip(live, accumulate(map(len, live.values()), initial=0), strict=False))
         writer.commit()
-    # Forgotten names and subtitles must not linger in the index of words, or in free pages.
+
+
+def wipe_free_pages(catalogue: Catalogue) -> None:
+    """Forgotten names and subtitles must not linger in the index of words, or in the file's unused pages."""
     catalogue.query("INSERT INTO words (words) VALUES ('optimize')")
     catalogue.query("VACUUM")

@@ -1,67 +1,69 @@
-"""Moments that the user has marked. They follow a video when its file moves."""
+"""The table of marks. A mark belongs to a video, whichever files hold it."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
-from shotfind.engine.errors import ShotfindError
-from shotfind.engine.paths import resolve
-from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.files import KnownFile
+
+Kind = Literal["basket", "seen"]
+FORMER_FILE = -1  # in place of the size of a file that no longer holds the video
 
 
-@dataclass(frozen=True)
-class Mark:
-    video: Path
+class StoredMark(NamedTuple):
+    id: int
+    video: int
     time: float
     start: float
     end: float
-    # The library fills these two in. `changed`: the file no longer shows what was marked.
-    state: files.Presence = field(default="present", compare=False)
-    copies: tuple[Path, ...] = field(default=(), compare=False)  # other files that hold the same video
 
 
-class Marks:
-    """One kind of mark, in the order of marking."""
+def of_kind(catalogue: Catalogue, kind: Kind) -> list[tuple[StoredMark, list[KnownFile]]]:
+    """In the order of marking, each with its video's files. A video that none holds has its former one."""
+    rows = catalogue.query(
+        "SELECT marks.rowid, marks.video, time, start, end, coalesce(path, former_path), coalesce(size, ?), mtime_ns"
+        " FROM marks JOIN videos ON id = marks.video LEFT JOIN files ON files.video = id"
+        " WHERE kind = ? ORDER BY marks.rowid, path",
+        *(FORMER_FILE, kind),
+    )
+    found: dict[StoredMark, list[KnownFile]] = {}
+    for *mark, path, size, mtime_ns in rows:
+        found.setdefault(StoredMark(*mark), []).append(KnownFile(os.fsdecode(path), size, mtime_ns))
+    return list(found.items())
 
-    def __init__(self, catalogue: Callable[[], Catalogue], kind: Literal["basket", "seen"]) -> None:
-        self._catalogue = catalogue
-        self._kind = kind
 
-    def __iter__(self) -> Iterator[Mark]:
-        catalogue = self._catalogue()
-        rows = catalogue.query("SELECT video, time, start, end FROM marks WHERE kind = ? ORDER BY rowid", self._kind)
-        for video_id, *times in rows:
-            if copies := files.copies(catalogue, video_id):
-                best = files.best_copy(copies)
-                path = best[0] if best else Path(copies[0].path)
-                state: files.Presence = "changed" if not best else "offline" if best[1] else "present"
-                others = tuple(Path(copy.path) for copy in copies if Path(copy.path) != path)
-                yield Mark(path, times[0], times[1], times[2], state, others)
+def of_video(catalogue: Catalogue, video: int) -> list[StoredMark]:
+    rows = catalogue.query("SELECT rowid, video, time, start, end FROM marks WHERE video = ?", video)
+    return [StoredMark(*row) for row in rows]
 
-    def add(self, mark: Mark) -> None:
-        """Add a mark, or give the one at that frame these in and out points."""
-        if not 0 <= mark.start <= mark.end:
-            raise ShotfindError(f"a mark cannot run from {mark.start} s to {mark.end} s")
-        self._catalogue().query(
-            "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET start = excluded.start, end = excluded.end",
-            *(self._kind, self._video_id(mark), float(mark.time), float(mark.start), float(mark.end)),
-        )
 
-    def remove(self, mark: Mark) -> None:
-        self._catalogue().query(
-            "DELETE FROM marks WHERE kind = ? AND video = ? AND abs(time - ?) < 0.001",
-            *(self._kind, self._video_id(mark), float(mark.time)),
-        )
+def at(catalogue: Catalogue, kind: Kind, path: str, time: float) -> list[tuple[StoredMark, bool]]:
+    """The marks at that time of the file, each with whether it is on a video that the file no longer holds."""
+    rows = catalogue.query(
+        "SELECT marks.rowid, video, time, start, end, former_path NOT NULL FROM marks JOIN videos ON id = video"
+        " WHERE kind = ?1 AND abs(time - ?3) < 0.001"
+        " AND video IN (SELECT video FROM files WHERE path = ?2 UNION SELECT id FROM videos WHERE former_path = ?2)",
+        *(kind, os.fsencode(path), time),
+    )
+    return [(StoredMark(*row[:-1]), bool(row[-1])) for row in rows]
 
-    def _video_id(self, mark: Mark) -> int:
-        path = os.fsencode(resolve(mark.video))
-        found = self._catalogue().query("SELECT video FROM files WHERE path = ? AND video NOT NULL", path)
-        if not found:
-            raise ShotfindError(f"{mark.video} is not in the library: index it first")
-        return int(found[0][0])
+
+def put(catalogue: Catalogue, kind: Kind, video: int, time: float, start: float, end: float) -> None:
+    catalogue.change(
+        "INSERT INTO marks VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT (kind, video, time) DO UPDATE SET start = excluded.start, end = excluded.end",
+        *(kind, video, time, start, end),
+    )
+
+
+def delete(catalogue: Catalogue, mark: int) -> None:
+    catalogue.change("DELETE FROM marks WHERE rowid = ?", mark)
+
+
+def hand_over(catalogue: Catalogue, marks: Collection[int], video: int) -> None:
+    """They keep their order. Where the video has a mark at the same frame, that one stays, as the newer."""
+    catalogue.change_many("UPDATE OR IGNORE marks SET video = ? WHERE rowid = ?", [(video, mark) for mark in marks])
+    catalogue.change_many("DELETE FROM marks WHERE video != ? AND rowid = ?", [(video, mark) for mark in marks])

@@ -1,15 +1,7 @@
--- Paths are BLOBs, since file names need not be UTF-8. Times are seconds, as a player shows them.
+-- The catalogue of a new library. Paths are BLOBs, since file names need not be UTF-8. Times are seconds, as a
+-- player shows them. All SQL in this folder must run on SQLite 3.26, which RHEL 8 has.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL); -- values are JSON
-
-CREATE TABLE columns (
-    name TEXT PRIMARY KEY,
-    file TEXT NOT NULL,
-    dtype TEXT NOT NULL,
-    shape TEXT NOT NULL, -- of one row, as JSON
-    blocked INTEGER NOT NULL,
-    rows INTEGER NOT NULL -- the file may be longer: what lies beyond was never committed
-);
 
 CREATE TABLE roots (path BLOB PRIMARY KEY);
 
@@ -24,31 +16,67 @@ CREATE TABLE videos (
     duration REAL NOT NULL DEFAULT 0,
     first_row INTEGER NOT NULL DEFAULT 0,
     key_frames INTEGER NOT NULL DEFAULT 0,
-    spans_done INTEGER NOT NULL DEFAULT 0,
-    decoded INTEGER NOT NULL DEFAULT 0,
     damage TEXT,
-    transcribed INTEGER NOT NULL DEFAULT 0
+    former_path BLOB -- set while no file holds the video: the file that did, until its content changed
 );
+CREATE INDEX replaced_videos ON videos (former_path) WHERE former_path NOT NULL;
 
 CREATE TABLE files (
     path BLOB PRIMARY KEY,
     size INTEGER NOT NULL,
     mtime_ns INTEGER NOT NULL,
     ctime_ns INTEGER NOT NULL,
-    video INTEGER REFERENCES videos, -- NULL until the file has been read, and if it is unreadable
+    video INTEGER REFERENCES videos, -- NULL until the file has been read
     inode INTEGER, -- its low 63 bits, by which a move is told from a copy
-    failure TEXT,
-    sidecars TEXT NOT NULL DEFAULT '[]' -- the names, sizes and dates of the subtitle files last read
+    failure TEXT, -- why it could not be read
+    sidecars TEXT NOT NULL DEFAULT '[]', -- the paths, sizes and dates of its subtitle files
+    tries INTEGER NOT NULL DEFAULT 0, -- runs that have failed to read it
+    sample BLOB, -- a hash of a small part of it, by which a chmod is told from an edit
+    excluded INTEGER NOT NULL DEFAULT 0 -- it is there, but the last scan was told to pass it over
 ) WITHOUT ROWID;
 CREATE INDEX files_by_video ON files (video);
 
--- Key-frames that wait for the model.
+-- Each version of an analysis that the library has results of, or is waiting for. Later versions have higher ids.
+CREATE TABLE analyses (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    version TEXT NOT NULL, -- JSON: its number, and the parts of the recipe that it depends on
+    output TEXT NOT NULL, -- key-frames, columns or lines
+    required INTEGER NOT NULL, -- a video is pending without it
+    UNIQUE (name, version)
+);
+
+-- How far each analysis has come with each video.
+CREATE TABLE results (
+    video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+    analysis INTEGER NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    done INTEGER NOT NULL DEFAULT 0,
+    until REAL NOT NULL DEFAULT 0, -- if it is not done: the time in the video from which it goes on
+    stand_in INTEGER NOT NULL DEFAULT 0, -- the rows after that hold earlier results, which can be searched meanwhile
+    failure TEXT,
+    tries INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (video, analysis)
+) WITHOUT ROWID;
+CREATE INDEX results_to_do ON results (analysis) WHERE NOT done;
+
+CREATE TABLE columns (
+    name TEXT NOT NULL,
+    analysis INTEGER NOT NULL, -- the version that fills this file; 0 for those that come with the key-frames
+    file TEXT NOT NULL,
+    dtype TEXT NOT NULL,
+    shape TEXT NOT NULL, -- of one row, as JSON
+    blocked INTEGER NOT NULL,
+    rows INTEGER NOT NULL, -- the file may be longer: what lies beyond was never committed
+    PRIMARY KEY (name, analysis)
+);
+
+-- Files in spool/ that keep key-frames for the model.
 CREATE TABLE spool (
     video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
     first INTEGER NOT NULL, -- counted from the video's first key-frame
     count INTEGER NOT NULL,
-    pictures INTEGER NOT NULL, -- how many of them need an embedding of their own
-    file TEXT, -- in spool/; without one, the model is shown the thumbnails
+    pictures INTEGER NOT NULL, -- how many of them get an embedding of their own
+    file TEXT,
     PRIMARY KEY (video, first)
 );
 
@@ -69,6 +97,9 @@ CREATE VIRTUAL TABLE words USING fts5 (own, next, both, tokenize = "unicode61 ca
 CREATE TRIGGER forget_words AFTER DELETE ON lines BEGIN
     DELETE FROM words WHERE rowid = old.id;
 END;
+
+-- Other forms that a word in `words` may be asked for by: "equation" for "equations".
+CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 
 CREATE TABLE marks (
     kind TEXT NOT NULL, -- basket or seen

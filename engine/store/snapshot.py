@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import math
 import os
 from bisect import bisect_left
 from collections.abc import Callable
@@ -16,23 +18,37 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue, DamagedLibrary
-from shotfind.engine.store.columns import THUMBNAIL_BYTES, read_columns, take
+from shotfind.engine.store.columns import (
+    BLOCK,
+    CUT,
+    JUMP,
+    THUMBNAIL,
+    THUMBNAIL_BYTES,
+    TIME,
+    Column,
+    Rows,
+    column_files,
+    nearest,
+    take,
+)
 
-Rows = NDArray[np.int64]
+__all__ = ["Rows", "Snapshot"]
 
 
 class Snapshot:
-    """Videos are numbered from 0 in the order of their rows. Only those that some file holds are listed."""
+    """Videos are numbered from 0 in the order of their rows. Only those that some file holds are listed.
+
+    Where a column has two versions, it shows the older: the newer is still being filled.
+    """
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         # A writer deletes old column files only after a commit, which this transaction holds off.
         with catalogue.transaction():
             self.commits: int = catalogue.setting("commits", 0)
-            self.recipe: dict[str, Any] = catalogue.setting("recipe", {})
-            self._layouts = read_columns(catalogue)
+            self._shown = {file.column.name: file for file in reversed(column_files(catalogue))}
             try:
-                self._columns = {name: column.map() for name, column in self._layouts.items()}
+                self._columns = {name: file.map() for name, file in self._shown.items()}
             except FileNotFoundError as error:
                 raise DamagedLibrary(catalogue.folder, f"{Path(error.filename).name} is missing") from error
             except PermissionError as error:
@@ -41,8 +57,22 @@ class Snapshot:
                 "SELECT first_row, key_frames, id, path, size, mtime_ns, duration"
                 " FROM files JOIN videos ON id = video WHERE key_frames > 0 ORDER BY path"
             )
-            self._spooled = catalogue.query("SELECT first_row + first, count FROM spool JOIN videos ON id = video")
-        self.rows = self._layouts["time"].rows if self._layouts else 0
+            self._replaced = catalogue.query(
+                "SELECT id, first_row, key_frames FROM videos WHERE former_path NOT NULL AND key_frames > 0"
+            )
+            self._unfinished: dict[int, list[tuple[int, int, float]]] = {}
+            self.recipe: dict[str, Any] = catalogue.setting("recipe", {})  # as the shown columns were made
+            shown = {file.analysis for file in self._shown.values()}
+            for analysis, version in catalogue.query("SELECT id, version FROM analyses"):
+                if analysis in shown:
+                    self.recipe |= {name: value for name, value in json.loads(version).items() if name in self.recipe}
+                    self._unfinished[analysis] = catalogue.query(
+                        "SELECT first_row, key_frames, until FROM results JOIN videos ON id = video"
+                        " WHERE NOT done AND analysis = ? AND NOT stand_in AND key_frames > 0",
+                        analysis,
+                    )
+        self._filled: dict[int, NDArray[np.bool_]] = {}
+        self.rows = len(self._columns.get(TIME.name, ()))
         first_rows, lengths, ids = (np.array([file[i] for file in self._files], np.int64) for i in range(3))
         self.first_rows: Rows
         self.path_order: Rows  # sorts videos by their first path
@@ -53,41 +83,48 @@ class Snapshot:
         self.video_ids: Rows = ids[self.path_order]
         self.durations = np.array([file[6] for file in self._files], np.float64)[self.path_order]
 
-    def column(self, name: str) -> NDArray[Any]:
-        """The column as it lies on disk: see `Column.map`."""
-        return self._columns[name]
+    def column(self, column: Column) -> NDArray[Any]:
+        """As it lies on disk: see `ColumnFile.map`. One that the library lacks so far reads as zeros."""
+        if column.name not in self._columns:
+            shape = (
+                (math.ceil(self.rows / BLOCK), *column.shape, BLOCK) if column.blocked else (self.rows, *column.shape)
+            )
+            self._columns[column.name] = np.zeros(shape, column.dtype)
+        return self._columns[column.name]
 
-    def take(self, name: str, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
+    def take(self, column: Column, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
         """A copy of some rows, as (len(rows), *shape)."""
-        return take(self._columns[name], rows, self._layouts[name].blocked)
+        return take(self.column(column), rows, column.blocked)
 
     def thumbnail(self, row: int) -> bytes:
-        offset, size = self._columns["thumbnail"][row]
-        return self._columns[THUMBNAIL_BYTES][offset : offset + size].tobytes()
+        offset, size = self.column(THUMBNAIL)[row]
+        return self.column(THUMBNAIL_BYTES)[offset : offset + size].tobytes()
+
+    def filled(self, column: Column) -> NDArray[np.bool_]:
+        """The live rows that the column's analysis has reached."""
+        if column.name not in self._shown:
+            return np.zeros(self.rows, bool)
+        analysis = self._shown[column.name].analysis
+        if analysis not in self._filled:
+            mask, times = self.live.copy(), self.column(TIME)
+            for first, count, until in self._unfinished.get(analysis, ()):
+                mask[first + (times[first : first + count].searchsorted(until) if until else 0) : first + count] = False
+            self._filled[analysis] = self.live if np.array_equal(mask, self.live) else mask
+        return self._filled[analysis]
+
+    def is_filled(self, column: Column) -> bool:
+        return self.filled(column) is self.live
 
     @cached_property
     def live(self) -> NDArray[np.bool_]:
-        """False for the rows of changed and forgotten files, which stay until a prune."""
+        """False for the rows of changed and forgotten files, until their space is reclaimed."""
         return self.rows_of(np.ones(len(self.video_ids), bool))
-
-    @cached_property
-    def embedded(self) -> NDArray[np.bool_]:
-        """The live rows that the model has reached."""
-        mask = self.live.copy()
-        for first, count in self._spooled:
-            mask[first : first + count] = False
-        return mask
-
-    @cached_property
-    def is_embedded(self) -> bool:
-        """Whether the model has reached every live row."""
-        return np.array_equal(self.embedded, self.live)
 
     @cached_property
     def scene_starts(self) -> Rows:
         """The first row of every scene, and then the number of rows."""
         starts = np.ones(self.rows + 1, bool)
-        starts[:-1] = self.column("cut") if self.rows else []
+        starts[:-1] = self.column(CUT)
         starts[self.first_rows] = starts[self.end_rows] = True
         return np.flatnonzero(starts)
 
@@ -102,13 +139,13 @@ class Snapshot:
         return np.searchsorted(self.first_rows, rows, side="right") - 1
 
     def scenes_at(self, rows: Rows) -> Rows:
-        """The scene of each row, as its place in `scene_starts`."""
+        """The scene of each row, as its index in `scene_starts`."""
         return np.searchsorted(self.scene_starts, rows, side="right") - 1
 
     @cached_property
     def roots(self) -> list[str]:
         """The folders and files that the library was told to index."""
-        return [os.fsdecode(path) for (path,) in self.catalogue.query("SELECT path FROM roots")]
+        return files.roots(self.catalogue)
 
     def video_of(self, path: Path) -> int | None:
         """The video that the file at `path` held when it was indexed."""
@@ -121,13 +158,19 @@ class Snapshot:
 
     def row_at(self, video: int, time: float) -> int:
         """The video's key-frame nearest to `time`."""
-        times = self.column("time")[self.first_rows[video] : self.end_rows[video]]
-        return int(self.first_rows[video] + np.abs(times - time).argmin())
+        first = int(self.first_rows[video])
+        return first + nearest(self.column(TIME)[first : self.end_rows[video]], time)
+
+    def rows_with_id(self, video_id: int) -> range:
+        """The rows of the video that the catalogue has under this id, even if no file holds it."""
+        for video in np.flatnonzero(self.video_ids == video_id):
+            return range(self.first_rows[video], self.end_rows[video])
+        return next((range(first, first + count) for one, first, count in self._replaced if one == video_id), range(0))
 
     def scene_times(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """When each live row's scene starts and ends."""
         scenes, videos = self.scenes_at(rows), self.videos_at(rows)
-        first, after, times = self.scene_starts[scenes], self.scene_starts[scenes + 1], self.column("time")
+        first, after, times = self.scene_starts[scenes], self.scene_starts[scenes + 1], self.column(TIME)
         is_last = after == self.end_rows[videos]
         starts = np.where(first == self.first_rows[videos], times[first], self._cut_before(first)[1])
         video_ends = np.maximum(self.durations[videos], times[after - 1])
@@ -147,7 +190,7 @@ class Snapshot:
 
     def _cut_before(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The earliest and the latest time of the cut: to a tenth of a second, or else the row's own."""
-        times, jumps = self.column("time"), self.column("jump")[rows - 1]
+        times, jumps = self.column(TIME), self.column(JUMP)[rows - 1]
         latest = np.where(jumps > 0, times[rows - 1] + jumps / 10, np.inf)
         return np.minimum(latest - 0.099, times[rows]), np.minimum(latest, times[rows])
 

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import os
 import secrets
-import socket
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,84 +18,166 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.store import videos
 from shotfind.engine.store.catalogue import Catalogue, create
-from shotfind.engine.store.columns import BLOCKED, THUMBNAIL_BYTES, Column, read_columns, record_column
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store.columns import (
+    THUMBNAIL,
+    THUMBNAIL_BYTES,
+    TIME,
+    WITH_KEY_FRAMES,
+    Column,
+    ColumnFile,
+    Rows,
+    column_files,
+    delete_unless_read,
+    record_column,
+)
+from shotfind.engine.store.lock import writer_lock
 
-Arrays = Mapping[str, NDArray[Any]]
+Arrays = Mapping[str, NDArray[Any]]  # rows, by the name of their column
+LOG = "index.log"
 
 
 class Writer:
+    """Where a column has two versions, it reads and writes the newer."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self.columns = read_columns(catalogue)
         self.spool = catalogue.folder / "spool"
-        self._unsynced: set[str] = set()
+        self.log = catalogue.folder / LOG
+        self._files: dict[tuple[str, int], ColumnFile] = {}  # by name and analysis
+        self._unsynced: set[tuple[str, int]] = set()
+        self._used_up: list[str] = []
+        self.roll_back()
 
-    def length(self, name: str = "time") -> int:
-        return self.columns[name].rows if name in self.columns else 0
+    @property
+    def rows(self) -> int:
+        times = self._files.get((TIME.name, WITH_KEY_FRAMES))
+        return times.rows if times else 0
 
-    def append(self, arrays: Arrays) -> None:
-        for name, values in arrays.items():
-            if name not in self.columns:
-                self.renew(name, values)
-            self.overwrite(self.length(name), {name: values})
-            self.columns[name] = replace(self.columns[name], rows=self.length(name) + len(values))
+    @property
+    def files(self) -> list[ColumnFile]:
+        return list(self._files.values())
 
-    def append_thumbnails(self, thumbnails: Sequence[bytes]) -> None:
-        sizes = np.array([len(thumbnail) for thumbnail in thumbnails], np.int64)
-        offsets = self.length(THUMBNAIL_BYTES) + np.cumsum(sizes) - sizes
-        data = np.frombuffer(b"".join(thumbnails), np.uint8)
-        self.append({"thumbnail": np.column_stack([offsets, sizes]), THUMBNAIL_BYTES: data})
+    def add_columns(self, analysis: int, columns: Iterable[Column]) -> None:
+        """Those that the library lacks start as zeros, which take no room until they are written."""
+        for column in columns:
+            if (column.name, analysis) not in self._files:
+                self._resize(self._new_file(column, analysis), 0 if column == THUMBNAIL_BYTES else self.rows)
+                record_column(self.catalogue, self._files[column.name, analysis])
 
-    def thumbnails(self, first: int, count: int) -> list[bytes]:
-        data = self.columns[THUMBNAIL_BYTES].map()
-        places = self.columns["thumbnail"].read(first, count)
-        return [data[offset : offset + size].tobytes() for offset, size in places]
+    def close_dropped_columns(self) -> None:
+        """Call this when the catalogue may have dropped a version of an analysis."""
+        kept = {(file.column.name, file.analysis) for file in column_files(self.catalogue)}
+        self._files = {key: file for key, file in self._files.items() if key in kept}
+        self._unsynced &= kept
+
+    def read(self, column: Column, rows: Rows) -> NDArray[Any]:
+        return self._newest(column.name).read(rows)
+
+    def thumbnails(self, rows: Rows) -> list[bytes]:
+        data = self._newest(THUMBNAIL_BYTES.name).map()
+        return [data[offset : offset + size].tobytes() for offset, size in self.read(THUMBNAIL, rows)]
 
     def overwrite(self, first: int, arrays: Arrays) -> None:
         for name, values in arrays.items():
-            self.columns[name].write(first, values)
-            self._unsynced.add(name)
+            self._write(self._newest(name), first, values)
 
-    def renew(self, name: str, like: NDArray[Any]) -> None:
-        """Start a column again, in a new file. Readers keep the old one until the commit."""
-        path = self.catalogue.folder / "columns" / f"{name}.{secrets.token_hex(4)}"
-        path.touch()
-        self.columns[name] = Column(name, path, like.dtype, like.shape[1:], name in BLOCKED, rows=0)
-        self._unsynced.add(name)
+    def append(self, arrays: Arrays, thumbnails: Sequence[bytes], copied: Rows | None = None) -> None:
+        """Add a row for each thumbnail to every column: from `arrays`, or else from the rows `copied`, or zeros."""
+        first, data = self.rows, self._newest(THUMBNAIL_BYTES.name)
+        sizes = np.array([len(thumbnail) for thumbnail in thumbnails], np.int64)
+        joined = np.frombuffer(b"".join(thumbnails), np.uint8)
+        self._write(self._resize(data, data.rows + len(joined)), data.rows, joined)
+        given = {self._newest(name).path: values for name, values in arrays.items()}
+        given[self._newest(THUMBNAIL.name).path] = np.column_stack([data.rows + np.cumsum(sizes) - sizes, sizes])
+        for file in self.files:
+            if file.column != THUMBNAIL_BYTES:
+                grown = self._resize(file, first + len(thumbnails))
+                if file.path in given:
+                    self._write(grown, first, given[file.path])
+                elif copied is not None:
+                    self._write(grown, first, file.read(copied))
 
-    def commit(self) -> None:
-        for name in self._unsynced:
-            _sync(self.columns[name].path)
-            record_column(self.catalogue, self.columns[name])
+    def keep_only(self, rows: Rows, at_once: int = 4096) -> None:
+        """Copy these rows into new files. Readers keep the old ones until the commit."""
+        old = self._files.copy()
+        data, spans = old[THUMBNAIL_BYTES.name, WITH_KEY_FRAMES].map(), old[THUMBNAIL.name, WITH_KEY_FRAMES]
+        for file in old.values():
+            self._resize(self._new_file(file.column, file.analysis), 0)
+        for start in range(0, len(rows), at_once):
+            some = rows[start : start + at_once]
+            self.append({}, [data[offset : offset + size].tobytes() for offset, size in spans.read(some)])
+            for key, file in old.items():
+                if file.column not in (THUMBNAIL, THUMBNAIL_BYTES):
+                    self._write(self._files[key], start, file.read(some))
+
+    def sync(self) -> None:
+        for key in self._unsynced:
+            _sync(self._files[key].path)
         if self._unsynced:
             _sync(self.catalogue.folder / "columns")
+        for key in self._unsynced:
+            record_column(self.catalogue, self._files[key])
         self._unsynced.clear()
+
+    def commit(self) -> None:
+        self.sync()
         if self.catalogue.has_changes:
             self.catalogue.set("commits", self.catalogue.setting("commits", 0) + 1)
             self.catalogue.commit()
+        while self._used_up:
+            (self.spool / self._used_up.pop()).unlink(missing_ok=True)
+
+    def delete_after_commit(self, spool_files: Iterable[str]) -> None:
+        self._used_up += spool_files
+
+    def roll_back(self) -> None:
+        """Go back to the last commit."""
+        self.catalogue.roll_back()
+        self._files = {(file.column.name, file.analysis): file for file in column_files(self.catalogue)}
+        self._unsynced, self._used_up = set(), []
 
     def sweep(self) -> None:
-        """Delete the files that the catalogue does not name. No work may be under way."""
-        named = {column.path for column in read_columns(self.catalogue).values()}
-        named |= {self.spool / file for (file,) in self.catalogue.query("SELECT file FROM spool WHERE file NOT NULL")}
+        """Delete what the catalogue does not count. No work may be under way."""
+        counted = self.files
+        for file in counted:
+            if file.path.stat().st_size > file.size:
+                os.truncate(file.path, file.size)
+        named = {file.path for file in counted} | {self.spool / name for name in videos.spool_files(self.catalogue)}
         for path in {*self.spool.iterdir(), *(self.catalogue.folder / "columns").iterdir()} - named:
-            with suppress(OSError):  # NFS keeps a placeholder while a reader has the file open
-                path.unlink()
+            delete_unless_read(path)
+
+    def _newest(self, name: str) -> ColumnFile:
+        return self._files[max(key for key in self._files if key[0] == name)]
+
+    def _new_file(self, column: Column, analysis: int) -> ColumnFile:
+        path = self.catalogue.folder / "columns" / f"{column.name}.{secrets.token_hex(4)}"
+        path.touch()
+        return ColumnFile(column, analysis, path, rows=0)
+
+    def _resize(self, file: ColumnFile, rows: int) -> ColumnFile:
+        key = file.column.name, file.analysis
+        self._files[key] = resized = replace(file, rows=rows)
+        os.truncate(resized.path, resized.size)
+        self._unsynced.add(key)
+        return resized
+
+    def _write(self, file: ColumnFile, first: int, values: NDArray[Any]) -> None:
+        file.write(first, values)
+        self._unsynced.add((file.column.name, file.analysis))
 
 
 @contextmanager
 def writing(folder: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[Writer]:
     """Lock the library, creating it if need be. With `on_wait`, wait for another writer; else refuse."""
-    with closing(Catalogue(folder)) as catalogue:  # a damaged or newer library is refused before any write
-        catalogue.check_integrity()
-        Snapshot(catalogue)
     try:
-        if not catalogue.exists:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.chmod(0o700)
-        with _lock(folder, on_wait), _open_writer(folder) as writer:
+        with closing(Catalogue(folder)) as catalogue:  # a damaged or newer library is refused before any write
+            catalogue.check_integrity()
+            if not catalogue.exists:
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder.chmod(0o700)
+        with writer_lock(folder, on_wait), _open_writer(folder) as writer:
             yield writer
     except ConnectionError:  # a closed stdout or a lost cluster, and no fault of the disk's
         raise
@@ -115,34 +196,16 @@ def _open_writer(folder: Path) -> Iterator[Writer]:
     for part in ("columns", "spool"):
         (folder / part).mkdir(exist_ok=True)
     with closing(Catalogue(folder)) as catalogue:
+        if catalogue.is_old:
+            catalogue.upgrade()
         writer = Writer(catalogue)
         writer.sweep()
         try:
             yield writer
             writer.commit()
         finally:
-            catalogue.roll_back()
+            writer.roll_back()
             writer.sweep()
-
-
-@contextmanager
-def _lock(folder: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock, holder = FileLock(folder / "writer.lock"), folder / "writer.txt"
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        who = holder.read_text(errors="replace") if holder.exists() else "another process"
-        if on_wait is None:
-            raise ShotfindError(f"{who} is changing the library {folder}: try again when it has finished") from None
-        on_wait(who)
-        lock.acquire(poll_interval=0.25)
-    try:
-        holder.write_text(f"process {os.getpid()} on {socket.gethostname()}")
-        yield
-    finally:
-        lock.release()
 
 
 def _sync(path: Path) -> None:

@@ -16,16 +16,32 @@ from pathlib import Path
 import numpy as np
 
 from shotfind.engine import IndexOptions, Library
-from shotfind.engine.indexing import chunks, describe, embed, run, survey
-from shotfind.engine.indexing.pixel_pass import PixelPass  # noqa: F401 (loaded once, before the forks)
+from shotfind.engine.indexing import chunks, decoding, run
+from shotfind.engine.indexing.analyses import key_frames
+from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.media import subtitles  # noqa: F401 (loaded once, before the forks)
 from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
+from shotfind.engine.models import image_encoder
 from shotfind.engine.models.model import Model
 from tests.contents import contents
 from tests.indexing.pools import ThreadPool
 
-WATCHED = ("writer.py", "ledger.py", "model_pass.py", "compaction.py", "columns.py", "run.py", "prune.py")
+WATCHED = tuple(
+    f"/{name}.py"
+    for name in (
+        "writer",
+        "columns",
+        "results",
+        "compaction",
+        "run",
+        "loop",
+        "analyses/key_frames",
+        "embeddings",
+        "upkeep",
+    )
+)
 
 
 def stand_in(pictures):
@@ -68,10 +84,14 @@ def forked(videos, folder, kill_at=-1):
 
 
 def main(videos, work_folder, count):
-    run.ProcessPool, embed.image_encoder = ThreadPool, lambda *_: stand_in
+    run.LocalPool, image_encoder.image_encoder = ThreadPool, lambda *_: stand_in
     Model.pinned = Model.graphs = lambda network, *_: network
-    survey.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
-    list(describe.describe(KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), True))
+    key_frames.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
+    list(
+        decoding.describe(
+            KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), [Signatures(), Descriptors()], True
+        )
+    )
     lines = forked(videos, work_folder / "unbroken")
     expected = contents(work_folder / "unbroken")
     for number, line in enumerate(random.Random(1).sample(range(1, lines * 9 // 10), count)):

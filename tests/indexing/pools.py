@@ -6,11 +6,11 @@ class ThreadPool:
 
     width = 2
 
-    def __init__(self, jobs=2, gpus=()):
+    def __init__(self, *_):
         self._threads = ThreadPoolExecutor(self.width)
         self.tasks = []
 
-    def submit(self, task):
+    def submit(self, task, runs_model=False):
         self.tasks.append(task)
         return self._threads.submit(task)
 

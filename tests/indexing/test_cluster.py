@@ -5,7 +5,7 @@ import pytest
 from distributed import LocalCluster
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
-from shotfind.engine.indexing.cluster import check_address
+from shotfind.engine.indexing.workers.cluster import check_address
 from tests.contents import contents
 
 

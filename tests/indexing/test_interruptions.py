@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
-from shotfind.engine.store.columns import Column
+from shotfind.engine.store.columns import ColumnFile
 from tests.contents import contents
 from tests.films import slideshow
 
@@ -60,7 +60,7 @@ def test_a_signal_leaves_no_process_and_no_traceback(stop, films, indexed, tmp_p
 
 @pytest.mark.parametrize("writes", [0, 25, 62])
 def test_a_full_disk_is_one_clear_error_and_the_next_run_goes_on(writes, films, indexed, tmp_path, pool, monkeypatch):
-    library, write, allowed = Library(tmp_path / "library"), Column.write, iter(range(writes))
+    library, write, allowed = Library(tmp_path / "library"), ColumnFile.write, iter(range(writes))
 
     def write_until_full(column, first, values):
         if next(allowed, None) is None:
@@ -68,7 +68,7 @@ def test_a_full_disk_is_one_clear_error_and_the_next_run_goes_on(writes, films, 
         write(column, first, values)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Column, "write", write_until_full)
+        patch.setattr(ColumnFile, "write", write_until_full)
         with pytest.raises(ShotfindError, match="No space left"):
             library.index(films, LIGHT)
     assert "failed" not in {file.state for file in library.files()}

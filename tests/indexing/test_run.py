@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from shotfind.engine import Centroid, Frame, IndexOptions, Library, Mark, Query, ShotfindError, Step
-from shotfind.engine.indexing import model_pass
-from shotfind.engine.indexing.describe import Span
+from shotfind.engine.indexing import loop
+from shotfind.engine.indexing.decoding import Span
+from shotfind.engine.store.columns import OWN_EMBEDDING
 from shotfind.engine.store.writer import writing
 from tests.contents import bytes_in, contents
 from tests.films import photo, slideshow, write_film
@@ -40,7 +41,7 @@ def test_a_second_run_reads_only_new_files(archive, pool):
     slideshow(archive.videos / "new.mp4", ["moon"])
     report = archive.library.index()
     assert (report.decoded, report.unchanged) == (1, 3)
-    assert len(pool.tasks) == 3  # hash, survey, describe
+    assert decoded(pool) == [str(archive.videos / "new.mp4")]
 
 
 def test_the_videos_and_their_folder_are_never_written_to(archive):
@@ -99,7 +100,7 @@ def test_a_file_that_grows_while_it_is_read_is_picked_up_later(films, tmp_path, 
     whole, path = (films / "home.mp4").read_bytes(), tmp_path / "copying.mp4"
     path.write_bytes(whole)
     with monkeypatch.context() as patch:
-        patch.setattr("shotfind.engine.indexing.describe.describe", lambda *_: [os.truncate(path, 9)][:0])
+        patch.setattr("shotfind.engine.indexing.decoding.describe", lambda *_: [os.truncate(path, 9)][:0])
         report = Library(tmp_path / "library").index(path, LIGHT)
     assert (report.decoded, report.failed) == (0, {})
     path.write_bytes(whole)
@@ -151,7 +152,7 @@ def test_pixels_can_be_searched_before_the_model_has_run(films, tmp_path, pool):
 
 
 def test_a_full_spool_lets_the_model_in_early_and_changes_nothing(films, indexed, tmp_path, pool, monkeypatch):
-    monkeypatch.setattr(model_pass, "SPOOL_LIMIT", 2)
+    monkeypatch.setattr(loop, "SPOOL_LIMIT", 2)
     stages = []
     Library(tmp_path / "library").index(films, LIGHT, lambda progress: stages.append(progress.stage))
     assert "decode" in stages[stages.index("model") :]
@@ -165,7 +166,7 @@ def test_a_small_figure_in_a_still_scene_gets_an_embedding(tmp_path, pool):
         pictures[second][80:105, x : x + 9] = (30, 30, 60)
     library = Library(tmp_path / "library")
     library.index(write_film(tmp_path / "still.mp4", pictures, rate=1), LIGHT)
-    assert np.flatnonzero(library._view().snapshot.column("own_embedding")).tolist() == [0, 6, 8]
+    assert np.flatnonzero(library._view().snapshot.column(OWN_EMBEDDING)).tolist() == [0, 6, 8]
 
 
 def test_a_long_video_is_shared_out_in_spans(tmp_path, pool):

@@ -3,6 +3,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from shotfind.engine import MODALITY_NAMES, Frame, Importance, Query, Step
+from shotfind.engine.indexing.analyses.descriptors import DOMINANT
 from shotfind.engine.search import rankers
 from shotfind.engine.search.fusion import Evidence
 from shotfind.engine.search.rankers.ranker import Ranker
@@ -19,7 +20,7 @@ class DarknessRanker(Ranker):
     def evidence(self, step, query, explanation):
         if getattr(step, "dark", False):
             explanation.notes.append("ranked by darkness")
-            red_green_blue = self.snapshot.column("dominant")[:, 0, :3]
+            red_green_blue = self.snapshot.column(DOMINANT)[:, 0, :3]
             yield Evidence(-red_green_blue.mean(axis=1, dtype=np.float32))
 
 

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from shotfind.engine.descriptors import embedding
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING
 from shotfind.engine.search.fusion import fuse
 from shotfind.engine.search.scans import semantic
 
@@ -13,9 +14,9 @@ def test_estimates_for_large_libraries_rank_like_exact_products():
     vectors = random.standard_normal((rows + 5, 256), np.float32) + 1  # real embeddings share a direction
     vectors = embedding.rotate(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     codes = embedding.encode(vectors[:rows])
-    columns = dict(zip(embedding.COLUMNS, codes, strict=True))
-    snapshot = SimpleNamespace(rows=rows, embedded=np.ones(rows, bool), is_embedded=True, column=columns.get)
-    snapshot.take = lambda name, which: columns[name][which]
+    columns = dict(zip(EMBEDDING, codes, strict=True))
+    snapshot = SimpleNamespace(rows=rows, filled=lambda _: np.ones(rows, bool), is_filled=bool, column=columns.get)
+    snapshot.take = lambda column, which: columns[column][which]
 
     for query in vectors[rows:]:
         exact = embedding.products(codes, query)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
 from shotfind.engine.models.model import Model
 from shotfind.engine.search.fusion import Evidence, Scores, scaled_to_unit
 from shotfind.engine.search.query.query import Centroid, ColorModel, Query, Step
@@ -44,7 +45,7 @@ class ColorRanker(Ranker):
         elif len(parts) == 1:
             yield Evidence(total)
         else:
-            yield Evidence(total, exact=partial(joint, self.snapshot.column("signature"), centroids=step.centroids))
+            yield Evidence(total, exact=partial(joint, self.snapshot.column(SIGNATURE), centroids=step.centroids))
 
 
 def centroid_scores(signatures: NDArray[np.uint8], centroid: Centroid, model: ColorModel, out: Scores) -> None:
@@ -58,7 +59,7 @@ def centroid_scores(signatures: NDArray[np.uint8], centroid: Centroid, model: Co
 
 
 def _score_library(snapshot: Snapshot, centroid: Centroid, model: ColorModel) -> Scores:
-    signatures = snapshot.column("signature")
+    signatures = snapshot.column(SIGNATURE)
     blocks = scan(lambda part, out: centroid_scores(signatures[part], centroid, model, out), len(signatures), BLOCK)
     scores = blocks[: snapshot.rows]
     return scores if model == "likelihood" else scaled_to_unit(scores, snapshot.live)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from shotfind.engine.indexing.analyses.descriptors import EDGES
 from shotfind.engine.models.model import Model
 from shotfind.engine.search.fusion import Evidence, scaled_to_unit
 from shotfind.engine.search.query.query import ColorModel, Edge, Query, Step
@@ -36,7 +37,7 @@ def _edge_evidence(snapshot: Snapshot, edges: tuple[Edge, ...], model: ColorMode
     )
 
     kernel = edge_scores if model == "likelihood" else l1_scores
-    scores = scan(lambda part, out: kernel(snapshot.column("edges")[part], edges, out), snapshot.rows)
+    scores = scan(lambda part, out: kernel(snapshot.column(EDGES)[part], edges, out), snapshot.rows)
     if model == "likelihood":
         return Evidence(scores)
     return Evidence(scaled_to_unit(scores, snapshot.live) * np.float32(THESIS_SPAN))

@@ -11,6 +11,7 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.models.model import Model
 from shotfind.engine.search.fusion import Evidence
 from shotfind.engine.search.query.query import Frame, Modality, Query, Step
@@ -64,15 +65,15 @@ def row_of(snapshot: Snapshot, frame: Frame) -> int:
 def embedded_rows(snapshot: Snapshot, frames: Sequence[Frame], explanation: Explanation) -> Rows:
     """The rows of those frames that have an embedding."""
     rows = np.array([row_of(snapshot, frame) for frame in frames], np.int64)
-    if not snapshot.embedded[rows].all():
+    if not snapshot.filled(EMBEDDING_SCALE)[rows].all():
         explanation.notes.append("the model has not reached that frame yet")
-    return np.asarray(rows[snapshot.embedded[rows]])
+    return np.asarray(rows[snapshot.filled(EMBEDDING_SCALE)[rows]])
 
 
 def has_embeddings(snapshot: Snapshot, explanation: Explanation) -> bool:
     """Whether any row has one. Unless all do, the user is told how many."""
-    if snapshot.is_embedded:
+    if snapshot.is_filled(EMBEDDING_SCALE):
         return True
-    done, live = np.count_nonzero(snapshot.embedded), np.count_nonzero(snapshot.live)
+    done, live = np.count_nonzero(snapshot.filled(EMBEDDING_SCALE)), np.count_nonzero(snapshot.live)
     explanation.notes.append(f"text and examples reach {100 * done // live}% of the library so far")
     return bool(done)

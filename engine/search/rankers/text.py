@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from shotfind.engine.descriptors import embedding
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE, LABEL, LABEL_PROBABILITY
 from shotfind.engine.models.model import Model, TextInput
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.search.fusion import Evidence, Scores
@@ -57,7 +58,7 @@ class TextRanker(Ranker):
         from shotfind.engine.search.scans.labels import LabelIndex
 
         snapshot = self.snapshot
-        return LabelIndex(snapshot.column("label"), snapshot.column("label_probability"), snapshot.embedded)
+        return LabelIndex(snapshot.column(LABEL), snapshot.column(LABEL_PROBABILITY), snapshot.filled(EMBEDDING_SCALE))
 
     @cached_property
     def _by_labels(self) -> Callable[..., Evidence]:

@@ -1,22 +1,40 @@
-"""A Dask cluster as a pool. Its workers must see the videos and the library at the same paths."""
+"""A Dask cluster as a pool. Its workers must see the videos and the library at the same paths.
+
+Each of their threads hands its tasks to a local pool of its own, which ends a hang and outlives a crash.
+"""
 
 from __future__ import annotations
 
 import ipaddress
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.indexing.pool import WorkerLost
+from shotfind.engine.indexing.workers import pool
+from shotfind.engine.indexing.workers.local import LocalPool
+from shotfind.engine.models.devices import choose_devices
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 10
 
 
+class _Setting(NamedTuple):
+    device: str  # as requested: each worker looks for its own
+    log: Path
+    hang_seconds: float
+
+
+_local_pools: dict[tuple[_Setting, int], LocalPool] = {}  # in a Dask worker: by setting and thread
+
+
 class ClusterPool:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, device: str, log: Path) -> None:
+        self._setting = _Setting(device, log, pool.HANG_SECONDS)
         check_address(address)
         try:
             import distributed
@@ -40,7 +58,7 @@ class ClusterPool:
     def width(self) -> int:
         return max(1, int(sum(self._client.nthreads().values())))
 
-    def submit(self, task: Callable[[], T]) -> Future[T]:
+    def submit(self, task: Callable[[], T], runs_model: bool = False) -> Future[T]:
         """Dask gives the tasks of a worker that dies to another."""
         local: Future[T] = Future()
 
@@ -48,16 +66,31 @@ class ClusterPool:
             try:
                 local.set_result(remote.result())
             except self._killed_worker:
-                local.set_exception(WorkerLost("the decoder crashed"))
+                local.set_exception(pool.WorkerLost("its Dask worker died"))
             except BaseException as error:
                 lost = remote.cancelled()
                 local.set_exception(ConnectionError("the Dask scheduler went away") if lost else error)
 
-        self._client.submit(task, pure=False).add_done_callback(settle)
+        self._client.submit(_run, self._setting, task, runs_model, pure=False).add_done_callback(settle)
         return local
 
     def close(self) -> None:
+        with suppress(Exception):  # the cluster may have gone, in any of Dask's many ways
+            self._client.run(_close_local_pools, self._setting, on_error="ignore")
         self._client.close()
+
+
+def _run(setting: _Setting, task: Callable[[], T], runs_model: bool) -> T:
+    key = setting, threading.get_ident()
+    if key not in _local_pools:
+        devices = choose_devices(setting.device).names
+        _local_pools[key] = LocalPool(1, devices, setting.log, setting.hang_seconds, nvdec=False)
+    return _local_pools[key].submit(task, runs_model).result()
+
+
+def _close_local_pools(setting: _Setting) -> None:
+    for key in [key for key in _local_pools if key[0] == setting]:
+        _local_pools.pop(key).close()
 
 
 def check_address(address: str) -> None:

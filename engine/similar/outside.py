@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+from contextvars import copy_context
 from pathlib import Path
 
 import numpy as np
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.indexing import chunks
-from shotfind.engine.indexing.describe import describe
-from shotfind.engine.indexing.embed import embed, share_out
+from shotfind.engine.indexing.analyses.descriptors import Descriptors
+from shotfind.engine.indexing.analyses.embeddings import Embeddings
+from shotfind.engine.indexing.decoding import describe
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.workers.pool import Worker, current_worker
 from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models.devices import allowed_cores
+from shotfind.engine.store.columns import OWN_EMBEDDING, TIME
 
 
 def describe_video(path: Path, recipe: Recipe) -> tuple[chunks.Chunk, float]:
-    """The library's columns for the video, but for `cut`, and its duration. `thumbnails` holds JPEGs as objects."""
+    """The columns that videos are compared by, and its duration. `thumbnails` holds JPEGs as objects."""
     try:
         footage = probe(path)
     except UnreadableVideo as error:
         raise ShotfindError(f"{path}: {error}") from error
+    on_all_cores = copy_context()
+    on_all_cores.run(current_worker.set, Worker(threads=allowed_cores()))
     frames, parts = KeyFrames(footage, recipe.sampling), []
-    for chunk in describe(frames, recipe, embed_all=False):
-        embedded = embed(recipe.model, "cpu", allowed_cores(), chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
+    for chunk in describe(frames, recipe, [Descriptors()], embed_all=False):
+        embedded = on_all_cores.run(Embeddings().compute, recipe, chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
         chunk[chunks.THUMBNAILS] = np.array(chunks.unpack(chunk[chunks.THUMBNAILS]), object)
-        parts.append(chunk | share_out(embedded, chunk["own_embedding"]))
+        last_embedded = np.cumsum(chunk[OWN_EMBEDDING.name]) - 1
+        parts.append(chunk | {name: rows[last_embedded] for name, rows in embedded.items()})
     if not parts:
         raise ShotfindError(f"{path}: {frames.damage or 'no picture could be decoded'}")
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return columns, float(footage.duration or columns["time"][-1] + recipe.sampling.interval)
+    return columns, float(footage.duration or columns[TIME.name][-1] + recipe.sampling.interval)

@@ -13,7 +13,7 @@ _REPORT_SECONDS = 0.2
 
 
 @dataclass
-class Meter:
+class ProgressMeter:
     on_progress: Callable[[Progress], None]
     stage: Stage = "scan"
     files_total: int = 0
@@ -43,6 +43,25 @@ class Meter:
         if self._ticked - self._reported > _REPORT_SECONDS:
             self._report(message)
 
+    def warn(self, warning: str) -> None:
+        self._report("", warning)
+
+    def pass_over(self, size: int) -> None:
+        """A file of that size is done with, and was not decoded."""
+        self.files_done += 1
+        self.bytes_total = max(self.bytes_total - size, int(self.bytes_done))
+        self.advance("decode")
+
+    def spooled(self, rows: int, pictures: int) -> None:
+        self.rows_added += rows
+        self.pictures_added += pictures
+        self.pictures_waiting += pictures
+
+    def embedded(self, pictures: int, footage_seconds: float) -> None:
+        self.pictures_done += pictures
+        self.pictures_waiting -= pictures
+        self.advance("model", footage_seconds)
+
     def footage(self, stage: Stage) -> float:
         return self._footage.get(stage, 0)
 
@@ -58,9 +77,9 @@ class Meter:
         self._spent[self.stage] = self._spent.get(self.stage, 0) + now - self._ticked
         self._ticked = now
 
-    def _report(self, message: str) -> None:
+    def _report(self, message: str, warning: str = "") -> None:
         self._reported = self._ticked
-        to_come = self.bytes_total / self.bytes_done - 1 if self.bytes_done else 0  # for each part done
+        to_come = self.bytes_total / self.bytes_done - 1 if self.bytes_done else 0  # bytes left for each that is done
         left = self._seconds_left(to_come)
         if self.stage == "done":
             self._fraction = 1
@@ -70,7 +89,7 @@ class Meter:
         speed = self.footage(self.stage) / max(self._spent.get(self.stage, 0), 1e-3)
         size = round(_BYTES_A_KEY_FRAME * (self.rows_before + self.rows_added * (1 + to_come)))
         files = self.files_done, self.files_total
-        self.on_progress(Progress(self.stage, *files, self._fraction, speed, left, size, message))
+        self.on_progress(Progress(self.stage, *files, self._fraction, speed, left, size, message, warning))
 
     def _seconds_left(self, to_come: float) -> float | None:
         if self.stage not in ("decode", "model") or (self.bytes_total and not self.bytes_done):

@@ -1,0 +1,162 @@
+"""Key-frames: decodes a video, and gives it its rows. All columns are about these."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import count, pairwise, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.errors import UnreadableVideo
+from shotfind.engine.indexing import chunks
+from shotfind.engine.indexing.analysis import Analysis, Run, Task
+from shotfind.engine.indexing.column_analysis import PictureAnalysis
+from shotfind.engine.indexing.identity import FileChanged
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.store import columns, results, videos
+from shotfind.engine.store.columns import CHANGE, CUT, OWN_EMBEDDING, TIME, Column
+from shotfind.engine.store.results import Due
+
+if TYPE_CHECKING:
+    from shotfind.engine.indexing.decoding import Decoded, Span
+    from shotfind.engine.media.video.footage import Footage
+
+SPAN_SECONDS = 120
+
+
+class KeyFrameAnalysis(Analysis):
+    name = "key-frames"
+    depends_on = ("sampling",)
+    output = "key-frames"
+
+    def columns(self, recipe: Recipe) -> tuple[Column, ...]:
+        return columns.KEY_FRAME_COLUMNS
+
+    def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
+        from shotfind.engine.indexing.decoding import Span, read_footage  # loads the decoder
+
+        on_the_way = {one: number for one, number in run.analyses.items() if isinstance(one, PictureAnalysis)}
+        is_first = True
+        for video, footage in run.in_order(videos, lambda video: partial(read_footage, run.files[video.id][0])):
+            file = run.files[video.id][0]
+            assert footage
+            if isinstance(footage, Exception):
+                run.meter.pass_over(file.size)
+                yield Task({video.id: 0}, None, partial(_raise, footage))
+                continue
+            spans = _spans(footage, run.recipe.sampling.interval)
+            goes_on = is_first and _can_go_on(run, video)
+            left = [(start, end) for start, end in spans if not goes_on or end > video.until + 0.001]
+            run.meter.bytes_total -= file.size * (len(spans) - len(left)) // len(spans)
+            rows = _VideoRows(run, video, list(on_the_way.values()), goes_on, file.size / len(spans))
+            for start, end in left:
+                stem = run.writer.spool / secrets.token_hex(8)
+                span = Span(file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, stem)
+                until = video.until if rows.replace_others and end < math.inf else end
+                yield Task({video.id: until}, span, partial(rows.store, span), partial(rows.salvage, span))
+            is_first = False
+
+
+def _spans(footage: Footage, interval: float) -> list[tuple[float, float]]:
+    """Equal stretches, to decode apart. They depend on the video alone, so any pool gives equal rows."""
+    duration = footage.duration
+    if not (footage.seekable and duration and duration > SPAN_SECONDS / 2):
+        return [(0.0, math.inf)]
+    number = 2 * math.ceil(duration / (2 * SPAN_SECONDS))  # an even number keeps two cores busy to the end
+    steps = math.ceil(duration / interval / number)
+    return list(pairwise([*(span * steps * interval for span in range(number)), math.inf]))
+
+
+def _can_go_on(run: Run, video: Due) -> bool:
+    """A video's rows are consecutive, so a half-decoded one can grow only if they are the library's last."""
+    end_row = video.first_row + video.key_frames
+    if not (video.until and video.key_frames and end_row == run.writer.rows):
+        return False
+    return bool(run.writer.read(TIME, np.array([end_row - 1]))[0] < video.until)
+
+
+def _raise(error: Exception, _: None) -> None:
+    raise error
+
+
+class _VideoRows:
+    """Stores the spans of one video. A new video can be searched as they arrive.
+
+    One that has rows already keeps them until its last span is in. Its new rows then start with the results of the
+    nearest old ones, in the columns that decoding does not fill.
+    """
+
+    def __init__(self, run: Run, video: Due, filled: list[int], goes_on: bool, bytes_a_span: float) -> None:
+        self.replace_others = bool(video.key_frames) and not goes_on
+        self._run, self._video, self._filled, self._bytes_a_span = run, video, filled, bytes_a_span
+        self._writer, self._catalogue = run.writer, run.writer.catalogue
+        self._old_rows = video.first_row + np.arange(video.key_frames)
+        self._has_begun = goes_on
+        self._waiting: list[Decoded] = []
+        self._has_gap = self._is_abandoned = False
+
+    def store(self, span: Span, decoded: Decoded) -> None:
+        meter, is_last = self._run.meter, span.end == math.inf
+        self._waiting.append(decoded)
+        meter.bytes_done += self._bytes_a_span
+        meter.files_done += is_last
+        meter.advance("decode", max(0, decoded.until - span.start), Path(span.file.path).name)
+        if self._is_abandoned or (self.replace_others and not is_last):
+            return
+        if is_last and not self._has_begun and not any(each.chunks for each in self._waiting):
+            if self._has_gap:
+                return
+            raise UnreadableVideo(decoded.damage or "no picture could be decoded")
+        if self.replace_others and self._has_gap and max(each.until for each in self._waiting) <= self._video.duration:
+            return  # the old rows are the better ones
+        for each in self._waiting:
+            for path in each.chunks:
+                self._append(path, span.footage)
+        if self._has_begun:
+            for each in self._waiting:
+                videos.reach(self._catalogue, self._video.id, each.until, each.damage)
+            self._waiting.clear()
+
+    def salvage(self, span: Span, error: Exception) -> None:
+        """Keep the chunks from before the failure, and go on with the next span."""
+        from shotfind.engine.indexing.decoding import Decoded
+
+        self._has_gap, self._is_abandoned = True, self._is_abandoned or isinstance(error, FileChanged)
+        whole = list(takewhile(Path.exists, map(span.chunk_path, count())))
+        self.store(span, Decoded(whole, None, span.start if whole else 0))
+
+    def _append(self, path: Path, footage: Footage) -> None:
+        from shotfind.engine.descriptors import color_grid, scenes, thumbnail
+
+        writer, catalogue, video = self._writer, self._catalogue, self._video.id
+        chunk = chunks.load(path)
+        del chunk[chunks.MODEL_PICTURES]
+        thumbnails, changes = chunks.unpack(chunk.pop(chunks.THUMBNAILS)), chunk[CHANGE.name]
+        if self._has_begun:  # another worker may have had the key-frame before this chunk
+            last_row = np.array([writer.rows - 1])
+            pair = thumbnails[0], *writer.thumbnails(last_row)
+            changes[0] = color_grid.change(*(color_grid.describe(thumbnail.decode(one)) for one in pair))
+            before = writer.read(CHANGE, last_row)
+        else:
+            videos.begin(catalogue, video, writer.rows, str(footage.recorded.date()) if footage.recorded else None)
+            results.key_frames_replaced(catalogue, video, self._filled, has_stand_ins=self.replace_others)
+            before, self._has_begun = changes[:1], True
+        chunk[CUT.name] = scenes.cuts_by_pixels(np.concatenate([before, changes]))
+        if self.replace_others:
+            writer.append(chunk, thumbnails, self._nearest_old_rows(chunk[TIME.name]))
+        else:
+            writer.append(chunk, thumbnails)
+            results.key_frames_added(catalogue, video, float(chunk[TIME.name][0]), self._filled)
+        pictures = int(chunk[OWN_EMBEDDING.name].sum())
+        videos.extend(catalogue, video, len(thumbnails), pictures, path.name)
+        self._run.meter.spooled(len(thumbnails), pictures)
+
+    def _nearest_old_rows(self, times: NDArray[np.float64]) -> columns.Rows:
+        old_times = self._writer.read(TIME, self._old_rows)
+        return self._old_rows[[columns.nearest(old_times, time) for time in times]]

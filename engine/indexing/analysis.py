@@ -1,0 +1,128 @@
+"""What an analysis is: one thing that shotfind learns about a video. The loop runs whichever are missing."""
+
+from __future__ import annotations
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar, TypeVar
+
+from shotfind.engine.indexing.options import IndexOptions, Stage
+from shotfind.engine.indexing.progress import ProgressMeter
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.workers.pool import Pool
+from shotfind.engine.media.discovery import FoundFile
+from shotfind.engine.store import lines
+from shotfind.engine.store.catalogue import POLL_SECONDS
+from shotfind.engine.store.columns import Column
+from shotfind.engine.store.results import Due, Output
+from shotfind.engine.store.writer import Writer
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_COMMIT_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Task:
+    """`work` runs in a worker, and `store` takes its result in the indexer."""
+
+    reaches: Mapping[int, float]  # by video: the time up to which it is then done, which at its end is infinite
+    work: Callable[[], Any] | None  # None if there is nothing to compute
+    store: Callable[[Any], None] = lambda _: None
+    salvage: Callable[[Exception], None] = lambda _: None  # in place of `store`, if the work has failed
+
+
+class Analysis(ABC):
+    name: ClassVar[str]  # in the catalogue
+    version: ClassVar[int] = 1  # raise it, and every library computes this analysis again
+    depends_on: ClassVar[tuple[str, ...]] = ()  # parts of `Recipe.to_json`, which count like the version
+    output: ClassVar[Output]
+    reads_file: ClassVar[bool] = True  # else it reads the library, and so also runs on offline videos
+    runs_model: ClassVar[bool] = False
+    required: ClassVar[bool] = True  # else it runs only if `is_asked_for`
+    stage: ClassVar[Stage] = "decode"
+
+    def columns(self, recipe: Recipe) -> tuple[Column, ...]:
+        return ()
+
+    def is_asked_for(self, options: IndexOptions) -> bool:
+        return self.required
+
+    def prepare(self, run: Run, videos: list[Due]) -> None:  # noqa: B027
+        """Before its tasks, if it has any: fetch a model, or tell the meter how much there is to do."""
+
+    @abstractmethod
+    def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
+        """Their results are stored in this order."""
+
+
+class LineAnalysis(Analysis):
+    """From a whole file to timed lines of text, which replace those that it gave before."""
+
+    output = "lines"
+    source: ClassVar[lines.Source]
+
+    @abstractmethod
+    def read(self, file: FoundFile) -> Iterable[tuple[float, float, str]]:
+        """(start, end, text), in a worker."""
+
+    def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
+        for video in videos:
+            yield Task(
+                {video.id: math.inf}, partial(self.read, run.files[video.id][0]), partial(self.store, run, video)
+            )
+
+    def store(self, run: Run, video: Due, found: Iterable[tuple[float, float, str]]) -> None:
+        lines.replace_lines(run.writer.catalogue, video.id, self.source, [found])
+
+
+@dataclass
+class Run:
+    """What the analyses of one indexing run share."""
+
+    writer: Writer
+    pool: Pool
+    meter: ProgressMeter
+    recipe: Recipe
+    on_gpu: bool = False  # the model runs on one
+    cores: int = 1  # that a task which runs the model on a CPU gets
+    analyses: dict[Analysis, int] = field(default_factory=dict)  # in order, each with its id in the catalogue
+    files: dict[int, list[FoundFile]] = field(default_factory=dict)  # by video: those that the scan has found
+    notes: list[str] = field(default_factory=list)  # for the user, at the end
+    _committed: float = field(default_factory=time.monotonic)
+
+    def in_order(
+        self, items: Iterable[Item], work_for: Callable[[Item], Callable[[], Result] | None], runs_model: bool = False
+    ) -> Iterator[tuple[Item, Result | Exception | None]]:
+        """Each item with the result of its work, whichever worker finishes first. So any pool gives equal rows."""
+        window: deque[tuple[Item, Future[Result] | None]] = deque()
+        ahead = 3 * self.pool.width
+        for item in items:
+            work = work_for(item)
+            window.append((item, self.pool.submit(work, runs_model) if work else None))
+            while window and (len(window) > ahead or not window[0][1] or window[0][1].done()):
+                yield self._wait(*window.popleft())
+        while window:
+            yield self._wait(*window.popleft())
+
+    def _wait(self, item: Item, future: Future[Result] | None) -> tuple[Item, Result | Exception | None]:
+        """Marks cannot be stored during a transaction, so none lasts through a wait, or for long."""
+        if future and not future.done():
+            self.writer.commit()
+            self._committed = time.monotonic()
+        elif time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.writer.commit()
+            time.sleep(3 * POLL_SECONDS)
+            self._committed = time.monotonic()
+        try:
+            return item, future.result() if future else None
+        except (OSError, ImportError):  # the spool or the installation, so no fault of the file's
+            raise
+        except Exception as error:
+            return item, error

@@ -1,0 +1,108 @@
+"""Which video a file holds. A video is known by a hash of its bytes, so moves and copies are not decoded again."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from shotfind.engine.errors import ShotfindError, UnreadableVideo
+from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.media.discovery import FoundFile
+from shotfind.engine.store import files, videos
+from shotfind.engine.store.catalogue import Catalogue
+
+_READ_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EHOSTDOWN)
+
+
+class FileChanged(ShotfindError):
+    """The file is being written, or has gone. It stays pending, and the next run looks again."""
+
+
+class ReadFailed(ShotfindError):
+    """The disk or the network failed, or access was denied. That says nothing about the file's content."""
+
+
+class Identity(NamedTuple):
+    fingerprint: bytes | None  # None if the file holds what it held before
+    sample: bytes
+    inode: int
+
+
+def identify(file: FoundFile, known_sample: bytes | None = None) -> Identity:
+    """Hashes every byte, since a sample could take two files for one.
+
+    The exception is a file with the size and date that it had, as after a chmod: there `known_sample` is enough.
+    """
+    with reading(file):
+        sample, inode = files.sample(file.path), os.stat(file.path).st_ino % 2**63
+        if sample == known_sample:
+            return Identity(None, sample, inode)
+        digest = hashlib.sha256()
+        with open(file.path, "rb") as stream:
+            while block := stream.read(1 << 22):
+                digest.update(block)
+                current_worker.get().heartbeat()
+    return Identity(digest.digest(), sample, inode)
+
+
+@contextmanager
+def reading(file: FoundFile) -> Iterator[None]:
+    """Whatever was read or went wrong inside counts only if the file is still as it was found."""
+    try:
+        yield
+    except UnreadableVideo as error:
+        if isinstance(error.__cause__, OSError):
+            raise ReadFailed(str(error)) from error
+        raise
+    except OSError as error:
+        if error.filename == file.path or error.errno in _READ_ERRORS:
+            raise ReadFailed(f"cannot be read: {error.strerror}") from error
+        raise
+    finally:
+        if files.KnownFile(file.path, *files.stamp(file.size, file.mtime_ns)).presence() != "present":
+            raise FileChanged(f"{file.path} is pending, as it changed while it was read: index again")
+
+
+class FileMatcher:
+    """Ties files to their videos in the catalogue."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._missing: dict[int, dict[str, int]] = {}  # by video: the inodes of its files that are not there
+
+    def enter(self, file: FoundFile, identity: Identity) -> int:
+        """Returns its video. If the file has moved, its old path goes; a copy's stays, even when offline."""
+        catalogue, before = self._catalogue, files.video_at(self._catalogue, file.path)
+        video = before
+        if identity.fingerprint:
+            video = videos.with_fingerprint(catalogue, identity.fingerprint)
+            video = video or videos.add(catalogue, identity.fingerprint)
+        assert video
+        files.set_content(catalogue, file, video, identity.sample, identity.inode)
+        if video != before:
+            missing = self._missing_copies(video)
+            moved = [path for path, inode in missing.items() if inode == identity.inode or _has_neighbours(path)]
+            files.remove(catalogue, moved)
+            for path in moved:
+                del missing[path]
+        return video
+
+    def _missing_copies(self, video: int) -> dict[str, int]:
+        """The disk is asked once a run, since a video may have thousands of copies."""
+        if video not in self._missing:
+            copies = files.inodes(self._catalogue, video)
+            self._missing[video] = {path: inode for path, inode in copies.items() if not os.path.lexists(path)}
+        return self._missing[video]
+
+
+def _has_neighbours(path: str) -> bool:
+    """Whether a missing file's folder is in use, so that its drive cannot simply be unplugged."""
+    try:
+        with os.scandir(os.path.dirname(path)) as entries:
+            return any(entries)
+    except OSError:
+        return False

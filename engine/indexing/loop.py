@@ -1,0 +1,135 @@
+"""Indexing is one loop: in order of usefulness, run each analysis on the videos that lack it.
+
+Resuming, retrying, back-filling a new analysis, retuning and a change of model are all this loop.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from shotfind.engine.errors import ShotfindError, UnreadableVideo
+from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
+from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings
+from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
+from shotfind.engine.indexing.analyses.speech import Speech
+from shotfind.engine.indexing.analyses.subtitles import EmbeddedSubtitles, SubtitleFiles
+from shotfind.engine.indexing.analysis import Analysis, Run, Task
+from shotfind.engine.indexing.identity import FileChanged, ReadFailed
+from shotfind.engine.indexing.workers.pool import WorkerLost
+from shotfind.engine.store import results, videos
+from shotfind.engine.store.columns import WITH_KEY_FRAMES
+from shotfind.engine.store.results import MAX_TRIES, Due
+
+ANALYSES: tuple[Analysis, ...] = (
+    KeyFrameAnalysis(),
+    EmbeddedSubtitles(),
+    SubtitleFiles(),
+    Signatures(),
+    Descriptors(),
+    Embeddings(),
+    Speech(),
+)
+SPOOL_LIMIT = 100_000  # pictures, about 4 GB; on a CPU, decoding goes first until so many wait for the model
+
+
+class Loop:
+    def __init__(self, run: Run, analyses: Iterable[Analysis]) -> None:
+        self.run = run
+        self.decoded: set[int] = set()  # videos
+        self.failures: dict[int, Exception] = {}  # by video: the first
+        self._failed: set[tuple[str, int]] = set()
+        self._catalogue = run.writer.catalogue
+        for analysis in analyses:
+            self._enter(analysis)
+
+    def due(self, analysis: Analysis, video: int | None = None) -> list[Due]:
+        """The videos that it can work on in this run."""
+        return [
+            due
+            for due in results.due(self._catalogue, self.run.analyses[analysis], video)
+            if (due.key_frames or analysis.output == "key-frames") and (analysis.name, due.id) not in self._failed
+            if not analysis.reads_file or (due.id in self.run.files and due.tries < MAX_TRIES)
+        ]
+
+    def run_all(self, arriving: Iterable[Due] | None = None) -> None:
+        """`arriving` are videos to decode that become known on the way, as their files are read."""
+        for analysis in list(self.run.analyses):
+            due = self.due(analysis)
+            if analysis.output == "key-frames" and (due or arriving):
+                due.sort(key=lambda video: not video.until)  # a half-decoded video must be first to go on
+                for _ in self._steps(analysis, due, arriving or ()):
+                    self._relieve_spool()
+            elif due:
+                for _ in self._steps(analysis, due):
+                    pass
+            results.drop_replaced_versions(self._catalogue, self.run.analyses[analysis])
+            self.run.writer.close_dropped_columns()
+            self.run.writer.commit()
+
+    def _steps(self, analysis: Analysis, due: list[Due], arriving: Iterable[Due] = ()) -> Iterator[None]:
+        """Yields after each task that it has stored."""
+        run = self.run
+        run.writer.commit()
+        analysis.prepare(run, due)
+        self._enter(analysis)  # preparing may have fixed a part of the recipe
+        run.meter.enter(analysis.stage)
+        tasks = analysis.tasks(run, chain(due, arriving))
+        for task, result in run.in_order(tasks, lambda task: task.work, analysis.runs_model):
+            try:
+                if isinstance(result, Exception):
+                    self._fail(analysis, task, result)
+                    task.salvage(result)
+                else:
+                    task.store(result)
+            except (UnreadableVideo, ReadFailed, FileChanged, WorkerLost) as error:
+                self._fail(analysis, task, error)
+            for video, until in task.reaches.items():
+                if (analysis.name, video) not in self._failed:
+                    results.advance(self._catalogue, run.analyses[analysis], video, until)
+                    if analysis.output == "key-frames" and until == math.inf:
+                        self.decoded.add(video)
+            yield
+        run.writer.commit()
+
+    def _enter(self, analysis: Analysis) -> None:
+        writer, recipe = self.run.writer, self.run.recipe.to_json()
+        self._catalogue.set("recipe", recipe)
+        version = {"version": analysis.version} | {name: recipe[name] for name in analysis.depends_on}
+        entered = results.enter(self._catalogue, analysis.name, version, analysis.output, analysis.required)
+        self.run.analyses[analysis] = entered
+        writer.close_dropped_columns()
+        writer.add_columns(
+            entered if analysis.output == "columns" else WITH_KEY_FRAMES, analysis.columns(self.run.recipe)
+        )
+
+    def _fail(self, analysis: Analysis, task: Task, error: Exception) -> None:
+        """A file that is unreadable waits until it changes. After other failures, the next run tries again."""
+        if isinstance(error, ShotfindError) and not isinstance(
+            error, UnreadableVideo | ReadFailed | FileChanged | WorkerLost
+        ):
+            raise error  # about the model or the machine, so every video would fail
+        for video in task.reaches:
+            if (analysis.name, video) not in self._failed:
+                self._failed.add((analysis.name, video))
+                self.failures.setdefault(video, error)
+                if not isinstance(error, FileChanged):
+                    for_good = isinstance(error, UnreadableVideo)
+                    results.fail(self._catalogue, self.run.analyses[analysis], video, reason(error), for_good)
+
+    def _relieve_spool(self) -> None:
+        """Between spans, a GPU takes each full batch. A CPU leaves its cores to decoding while it can."""
+        run = self.run
+        if run.meter.pictures_waiting >= (GPU_BATCH if run.on_gpu else SPOOL_LIMIT):
+            for analysis in run.analyses:
+                if analysis.output == "columns" and analysis.runs_model:
+                    spooled = [due for video in videos.in_spool(self._catalogue) for due in self.due(analysis, video)]
+                    for _ in self._steps(analysis, spooled):
+                        pass
+            run.meter.pictures_waiting = 0
+            run.meter.enter("decode")
+
+
+def reason(error: Exception) -> str:
+    return str(error) if isinstance(error, ShotfindError) else f"an unexpected error: {error!r}"

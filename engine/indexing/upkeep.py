@@ -1,0 +1,125 @@
+"""After a run: marks follow a file that has changed, and the room of what nothing refers to is reclaimed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing import scan
+from shotfind.engine.indexing.analysis import Run
+from shotfind.engine.indexing.word_forms import forms_of
+from shotfind.engine.paths import is_under, resolve
+from shotfind.engine.store import compaction, files, lines, marks, results, videos
+from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.columns import TIME, nearest, spread_over
+from shotfind.engine.store.writer import Writer, writing
+
+_SAME_TIME = 0.05  # seconds; a new container may shift the frames a little
+_COMPARED = 16  # key-frames
+_SMALL_LIBRARY = 10_000  # rows, which are copied in about a second
+_DEAD_SHARE = 0.1  # of a larger library's rows, from which copying the rest is worth it
+
+
+def tidy_up(run: Run) -> None:
+    writer, catalogue = run.writer, run.writer.catalogue
+    _settle_replaced_videos(writer)
+    if (words := lines.words_without_forms(catalogue)) is not None:
+        writer.commit()
+        lines.add_word_forms(catalogue, run.pool.submit(partial(forms_of, words)).result() if words else [])
+    if writer.rows < _SMALL_LIBRARY or compaction.dead_rows(writer) > _DEAD_SHARE * writer.rows:
+        try:
+            compaction.compact(writer)
+        except OSError as error:
+            writer.roll_back()
+            run.notes.append(f"the room of replaced key-frames could not be reclaimed ({error.strerror})")
+
+
+def prune(folder: Path, paths: Sequence[str | Path], confirm: Callable[[list[Path]], bool]) -> list[Path]:
+    """Forget the files under `paths`, or with no paths those that are offline, if `confirm` agrees."""
+    with closing(Catalogue.for_reading(folder)) as catalogue:
+        named = [resolve(path) for path in paths]
+        states = {video.former_path: "changed" for video in videos.replaced(catalogue)}
+        states |= {str(file.video): file.state for file in files.listing(catalogue)}
+        for path, real in zip(paths, named, strict=True):
+            is_known = files.any_under(catalogue, real) or any(is_under(one, real) for one in files.roots(catalogue))
+            if not (str(path) and (is_known or real in states)):
+                raise ShotfindError(f"the library has nothing under {path}: `shotfind videos` lists what it has")
+        under = files.with_linked(catalogue, named)
+    doomed = sorted(
+        path
+        for path, state in states.items()
+        if (any(is_under(path, one) for one in under) if paths else state == "offline")
+    )
+    if not catalogue.exists or (doomed and not confirm([Path(path) for path in doomed])):
+        return []
+    with writing(folder) as writer:
+        _forget(writer, doomed, named)
+    return [Path(path) for path in doomed]
+
+
+def _forget(writer: Writer, doomed: Sequence[str], named: Sequence[str]) -> None:
+    catalogue, is_doomed = writer.catalogue, set(doomed).__contains__
+    files.remove(catalogue, doomed)
+    videos.delete(catalogue, [video.id for video in videos.replaced(catalogue) if is_doomed(video.former_path)])
+    for path in named:
+        scan.forget_roots(catalogue, path)
+        files.forget_links(catalogue, path)
+    _settle_replaced_videos(writer)
+    lines.forget_unused_words(catalogue)
+    if doomed:
+        writer.log.unlink(missing_ok=True)  # it names files
+    try:
+        compaction.compact(writer)
+    except OSError as error:
+        raise ShotfindError(
+            f"the files are forgotten, but their space could not be reclaimed ({error.strerror}): "
+            "free some, then run `shotfind prune`"
+        ) from error
+    compaction.wipe_free_pages(catalogue)
+
+
+def _settle_replaced_videos(writer: Writer) -> None:
+    """Hand marks and transcripts to the video that a file now holds, where that shows the same pictures.
+
+    An old video stays for as long as it has a mark, or a transcript that may yet be handed over.
+    """
+    catalogue = writer.catalogue
+    for old in videos.replaced(catalogue):
+        left, has_transcript = marks.of_video(catalogue, old.id), lines.has_transcript(catalogue, old.id)
+        if left or has_transcript:
+            writer.commit()
+            new = files.video_at(catalogue, old.former_path)
+            if new is None:  # the file's name was not kept
+                new = next((one for one in videos.as_long_as(catalogue, old.id) if _alike(writer, old.id, one)), None)
+            if new is None or not results.is_decoded(catalogue, new):
+                continue
+            followed = [mark.id for mark in left if _alike(writer, old.id, new, mark.start, mark.end)]
+            if has_transcript and _alike(writer, old.id, new):
+                lines.hand_over_transcript(catalogue, old.id, new)
+            marks.hand_over(catalogue, followed, new)
+        videos.delete_unless_marked(catalogue, old.id)
+    writer.commit()
+
+
+def _alike(writer: Writer, old: int, new: int, start: float = 0, end: float = math.inf) -> bool:
+    """Whether two videos show the same at the same times: from `start` to `end`, or for as long as both run."""
+    from shotfind.engine.descriptors import thumbnail
+
+    old_rows, new_rows = (np.array(videos.rows(writer.catalogue, video), np.int64) for video in (old, new))
+    if not (len(old_rows) and len(new_rows)):
+        return False
+    old_times, new_times = writer.read(TIME, old_rows), writer.read(TIME, new_rows)
+    for frame in spread_over(
+        old_times, start, min(old_times[-1], new_times[-1]) if end == math.inf else end, _COMPARED
+    ):
+        other = nearest(new_times, old_times[frame])
+        pair = map(thumbnail.decode, writer.thumbnails(np.array([old_rows[frame], new_rows[other]])))
+        if abs(new_times[other] - old_times[frame]) > _SAME_TIME or not thumbnail.look_alike(*pair):
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""The processes and clusters that run the tasks of indexing."""

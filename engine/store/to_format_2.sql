@@ -1,0 +1,104 @@
+-- schema.sql explains the tables. `version_of` and `time_at` come from migrations.py.
+
+CREATE TABLE analyses (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    version TEXT NOT NULL,
+    output TEXT NOT NULL,
+    required INTEGER NOT NULL,
+    UNIQUE (name, version)
+);
+INSERT INTO analyses VALUES
+    (1, 'key-frames', version_of('sampling'), 'key-frames', 1),
+    (2, 'signatures', version_of('signature'), 'columns', 1),
+    (3, 'descriptors', version_of(), 'columns', 1),
+    (4, 'embeddings', version_of('model', 'revision'), 'columns', 1),
+    (5, 'embedded subtitles', version_of(), 'lines', 1),
+    (6, 'subtitle files', version_of(), 'lines', 1),
+    (7, 'speech', version_of(), 'lines', 0);
+
+CREATE TABLE results (
+    video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+    analysis INTEGER NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    done INTEGER NOT NULL DEFAULT 0,
+    until REAL NOT NULL DEFAULT 0,
+    stand_in INTEGER NOT NULL DEFAULT 0,
+    failure TEXT,
+    tries INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (video, analysis)
+) WITHOUT ROWID;
+CREATE INDEX results_to_do ON results (analysis) WHERE NOT done;
+
+INSERT INTO results (video, analysis, done, until)
+SELECT videos.id, analyses.id,
+    CASE analyses.id WHEN 1 THEN decoded WHEN 7 THEN transcribed ELSE key_frames > 0 END,
+    CASE WHEN analyses.id = 1 AND spans_done THEN duration ELSE 0 END
+FROM videos, analyses;
+
+UPDATE results SET done = 0, until = (
+    SELECT time_at(first_row + min(first)) FROM spool JOIN videos ON id = spool.video WHERE id = results.video
+) WHERE analysis = 4 AND video IN (SELECT video FROM spool);
+DELETE FROM spool WHERE file IS NULL;
+
+-- Format 1 took a crash, a hang or a lack of memory for damage to the file. Those are now tried again.
+UPDATE results SET done = 0, until = 0, failure = (
+    SELECT damage FROM videos WHERE id = video
+) WHERE analysis = 1 AND video IN (
+    SELECT id FROM videos WHERE damage LIKE 'the decoder %' OR damage LIKE 'could not be decoded (%'
+);
+ALTER TABLE files ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE files ADD COLUMN sample BLOB;
+ALTER TABLE files ADD COLUMN excluded INTEGER NOT NULL DEFAULT 0;
+UPDATE files SET tries = 3
+WHERE NOT (failure LIKE 'the decoder %' OR failure LIKE 'could not be decoded (%' OR failure LIKE 'cannot be %');
+
+-- Format 1 kept no name for a video whose file had changed.
+CREATE TABLE new_videos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    fingerprint BLOB NOT NULL UNIQUE,
+    recorded TEXT,
+    duration REAL NOT NULL DEFAULT 0,
+    first_row INTEGER NOT NULL DEFAULT 0,
+    key_frames INTEGER NOT NULL DEFAULT 0,
+    damage TEXT,
+    former_path BLOB
+);
+INSERT INTO new_videos
+SELECT id, fingerprint, recorded, duration, first_row, key_frames,
+    CASE WHEN id NOT IN (SELECT video FROM results WHERE failure NOT NULL) THEN damage END,
+    CASE WHEN id NOT IN (SELECT video FROM files WHERE video NOT NULL) THEN CAST('/replaced file ' || id AS BLOB) END
+FROM videos;
+DROP TABLE videos;
+ALTER TABLE new_videos RENAME TO videos;
+CREATE INDEX replaced_videos ON videos (former_path) WHERE former_path NOT NULL;
+
+CREATE TABLE new_columns (
+    name TEXT NOT NULL,
+    analysis INTEGER NOT NULL,
+    file TEXT NOT NULL,
+    dtype TEXT NOT NULL,
+    shape TEXT NOT NULL,
+    blocked INTEGER NOT NULL,
+    rows INTEGER NOT NULL,
+    PRIMARY KEY (name, analysis)
+);
+INSERT INTO new_columns
+SELECT name,
+    CASE
+        WHEN name IN ('signature', 'dominant') THEN 2
+        WHEN name IN ('edges', 'hsv', 'sift') THEN 3
+        WHEN name LIKE 'embedding%' OR name LIKE 'label%' THEN 4
+        ELSE 0
+    END,
+    file, dtype, shape, blocked, rows
+FROM columns;
+DROP TABLE columns;
+ALTER TABLE new_columns RENAME TO columns;
+
+CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
+INSERT OR REPLACE INTO settings SELECT 'new words', 'true' FROM lines LIMIT 1;
+
+-- Format 1 stored marks with infinite times.
+UPDATE marks SET end = max(min(start, 1e7), (SELECT duration FROM videos WHERE id = video)) WHERE end > 1e7;
+UPDATE marks SET start = 0, end = (SELECT duration FROM videos WHERE id = video) WHERE start > 1e7;
+UPDATE OR REPLACE marks SET time = start WHERE time NOT BETWEEN 0 AND 1e7;

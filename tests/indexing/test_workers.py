@@ -1,0 +1,87 @@
+import os
+import signal
+import sys
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+from shotfind.engine import IndexOptions, Library
+from shotfind.engine.indexing import run
+from shotfind.engine.indexing.workers.local import NVDEC_THREADS, LocalPool
+from shotfind.engine.indexing.workers.pool import WorkerLost
+from tests.contents import contents
+
+DEVICE = "__import__('importlib').import_module('shotfind.engine.indexing.workers.pool').current_worker.get().device"
+
+
+def program(source):
+    return partial(eval, source, {})
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "index.log"
+
+
+@pytest.fixture
+def processes(log):
+    with closing(LocalPool(1, ["cpu"], log)) as pool:
+        yield pool
+
+
+def test_tasks_run_in_another_process_at_low_priority(processes):
+    assert processes.submit(os.getpid).result() != os.getpid()
+    assert processes.submit(partial(os.nice, 0)).result() >= 10
+
+
+def test_a_tasks_error_reaches_the_caller_and_the_log(processes, log):
+    with pytest.raises(ValueError, match="ten"):
+        processes.submit(partial(int, "ten")).result()
+    assert "Traceback" in log.read_text()
+
+
+def test_a_crash_costs_only_its_task_and_is_logged(processes, log):
+    crash, after = processes.submit(partial(signal.raise_signal, signal.SIGSEGV)), processes.submit(partial(abs, -2))
+    with pytest.raises(WorkerLost, match="crashed.*segmentation fault"):
+        crash.result()
+    assert after.result() == 2
+    assert "Fatal Python error" in log.read_text()
+
+
+def test_a_task_that_ran_out_of_memory_gets_another_try(processes, tmp_path):
+    once = f"import os\nif not os.path.exists(p := {str(tmp_path / 'tried')!r}):\n os.mkdir(p)\n raise MemoryError"
+    assert processes.submit(partial(exec, once, {})).result() is None
+
+
+def test_a_hang_is_ended(log):
+    with closing(LocalPool(1, ["cpu"], log, hang_seconds=1)) as pool, pytest.raises(WorkerLost, match="hung"):
+        pool.submit(partial(signal.raise_signal, signal.SIGSTOP)).result()
+
+
+def test_a_gpu_gets_one_process_of_threads_beside_the_cpu_processes(log):
+    with closing(LocalPool(3, ["cuda:0"], log)) as pool:
+        assert pool.width == NVDEC_THREADS + 1
+        nap = program("__import__('time').sleep(1) or __import__('os').getpid()")
+        pids = [task.result() for task in [pool.submit(nap) for _ in range(pool.width)]]
+    assert sorted(pids.count(pid) for pid in set(pids)) == [1, NVDEC_THREADS]
+
+
+@pytest.mark.parametrize("runs_model", [False, True])
+def test_a_task_that_fails_on_the_gpu_runs_on_the_cpu(log, runs_model):
+    with closing(LocalPool(3, ["cuda:0"], log)) as pool:
+        assert pool.submit(program(DEVICE), runs_model).result() == "cuda:0"
+        assert pool.submit(program(f"{{'cpu': 'ran'}}[{DEVICE}]"), runs_model).result() == "ran"
+    assert "failed on the GPU" in log.read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="NVDEC is for Linux")
+def test_a_gpu_that_cannot_decode_leaves_the_work_to_the_cpu(films, indexed, tmp_path, monkeypatch):
+    class WithBrokenDecoder(LocalPool):
+        def __init__(self, jobs, _, log):
+            super().__init__(jobs, ["cuda:63"], log)
+            self._models = LocalPool(jobs, ["cpu"], log)._models
+
+    monkeypatch.setattr(run, "LocalPool", WithBrokenDecoder)
+    Library(tmp_path / "library").index(films, IndexOptions(model="resnet18"))
+    assert contents(tmp_path / "library") == contents(indexed)

@@ -39,6 +39,7 @@ def first_use(films, tmp_path_factory):
 
 
 def test_no_dependency_stores_a_device_id_or_anything_else(first_use):
+    """This is the test that guards onnxruntime: its first upload would come only after nine seconds."""
     files = [path for path in first_use.home.rglob("*") if path.is_file()]
     assert [path for path in files if "shotfind" not in path.relative_to(first_use.home).parts] == []
 

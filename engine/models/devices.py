@@ -48,7 +48,7 @@ def choose_devices(request: str) -> Devices:
     """
     check_device(request)
     wanted, kind = request.partition(":")[0], None if request == "cpu" else _gpu_kind()
-    if kind is None or wanted not in ("auto", kind):  # trying a GPU takes seconds, so it needs a driver
+    if kind is None or wanted not in ("auto", kind):  # without a driver, torch's slow import is spared
         if wanted in ("auto", "cpu"):
             return Devices(("cpu",))
         raise ShotfindError(f"there is no {wanted} device here: use --device cpu")

@@ -22,8 +22,8 @@ _CHECK_ALL_AFTER = 3  # rankings in a row that may hold a changed file before ev
 class Searcher:
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         self._snapshot = snapshot
-        self._rank = Pipeline(snapshot, model).rank
-        self._cached_rank = lru_cache(_CACHED_RANKINGS)(self._rank)
+        self._pipeline = Pipeline(snapshot, model)
+        self._cached_rank = lru_cache(_CACHED_RANKINGS)(self._pipeline.rank)
         # For each value of `Filters.inside`: the videos whose files there have changed since they were indexed.
         self._changed: dict[tuple[str, ...], frozenset[int]] = {}
 
@@ -36,7 +36,7 @@ class Searcher:
         wanted = path_matcher(inside, self._snapshot.roots) if inside else lambda _: True
         snapshot, changed = self._snapshot, self._changed.get(inside, frozenset())
         for attempt in count():
-            ranking = (self._cached_rank if cacheable else self._rank)(query, top, changed)
+            ranking = (self._cached_rank if cacheable else self._pipeline.rank)(query, top, changed)
             # Only the hits' files are checked. If one has changed, the query is ranked again without it.
             videos = snapshot.videos_at(ranking.rows[0]).tolist()
             checked = range(len(snapshot.video_ids)) if attempt == _CHECK_ALL_AFTER else set(videos)

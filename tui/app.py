@@ -1,17 +1,14 @@
 """The app: it makes the session and the main screen, and routes keys, pastes and errors."""
 
-from __future__ import annotations
-
 import asyncio
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, ClassVar
 
 from textual import events
-from textual.actions import ActionParseResult
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
 from textual.screen import Screen
@@ -53,8 +50,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         self.register_theme(theme.textual)
         self.theme, self.animation_level = theme.textual.name, "none"
         self.session = session = Session(self, library, paths, settings.novice)
-        renderer = Renderer(self, self, session.archive, terminal, theme, lambda: session.search.running)
-        self.ui = Ui(theme, keymap, renderer)
+        self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
 
     def get_default_screen(self) -> MainScreen:
@@ -86,12 +82,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
     def on_cursor_position(self) -> None:
         self.ui.renderer.pacer.answered()
 
-    async def run_action(
-        self,
-        action: str | ActionParseResult,
-        default_namespace: Any = None,
-        namespaces: Mapping[str, Any] | None = None,
-    ) -> bool:
+    async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         return await super().run_action(action, default_namespace, namespaces or self.main.actions)
 
     def report(self, error: Exception) -> None:
@@ -128,9 +119,8 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         if isinstance(self.screen, Help):
             self.screen.action_close()
         else:
-            await self.push_screen(
-                Help(self.ui, self.screen.keyset if isinstance(self.screen, Page) else self.main.pane)
-            )
+            keyset = self.screen.keyset if isinstance(self.screen, Page) else self.main.pane
+            await self.push_screen(Help(self.ui, keyset))
 
     async def action_quit(self) -> None:
         self.ui.renderer.close()

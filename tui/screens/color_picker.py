@@ -1,20 +1,15 @@
 """The finer grid of colours."""
 
 import math
-from typing import ClassVar
 
 from rich.segment import Segment
 from textual import events
-from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.strip import Strip
 
 from shotfind.engine import Color
-from shotfind.tui.keymap import bindings
-from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.state.query.palette import PICKER
 from shotfind.tui.widgets.drawing.theme import colored
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Lines, Ui
 
 _COLUMNS, _ROWS = len(PICKER[0]), len(PICKER)
@@ -33,18 +28,12 @@ class Swatches(Lines):
 
 
 class ColorPicker(Dialog[Color]):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
-
     def __init__(self, ui: Ui, color: Color) -> None:
-        super().__init__(ui)
         self._swatches = Swatches(ui)
+        super().__init__(ui, "Colour", self._swatches)
         self._swatches.styles.width, self._swatches.styles.height = _COLUMNS * _WIDTH, _ROWS * _HEIGHT
         cells = [(column, row) for column in range(_COLUMNS) for row in range(_ROWS)]
         self._swatches.cursor = min(cells, key=lambda cell: math.dist(color, PICKER[cell[1]][cell[0]]))
-
-    def compose(self) -> ComposeResult:
-        yield framed("Colour", self._swatches)
-        yield Hints(self.ui, "menu")
 
     def action_move(self, columns: int, rows: int) -> None:
         column, row = self._swatches.cursor

@@ -1,36 +1,43 @@
 """A box over the main screen, which stays in view and keeps following the query."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from textual import events
+from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
+from shotfind.tui.keymap import bindings
+from shotfind.tui.keys import KEYSETS
 from shotfind.tui.state.jobs import Signal
 from shotfind.tui.terminal.internals import SurvivesErrors
+from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Ui
 
 T = TypeVar("T")
 
 
-def framed(title: str, *widgets: Widget, id: str | None = None) -> Vertical:
-    frame = Vertical(*widgets, id=id, classes="frame")
-    frame.border_title = Content(title)
-    return frame
-
-
 class Dialog(SurvivesErrors, ModalScreen[T | None]):
     ALLOW_SELECT = False
+    keyset: ClassVar[str] = "menu"  # in the table of keys; it gives the bindings, the footer and help
 
-    def __init__(self, ui: Ui, id: str | None = None) -> None:
+    def __init_subclass__(cls) -> None:
+        cls.BINDINGS = bindings(*KEYSETS[cls.keyset][:-1])  # the last scope is the app's
+        super().__init_subclass__(inherit_bindings=False)
+
+    def __init__(self, ui: Ui, title: str, *body: Widget, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.ui = ui
+        self.ui, self._title, self._body = ui, title, body
         self._following: list[tuple[Signal[[]], Callable[[], object]]] = []
+
+    def compose(self) -> ComposeResult:
+        frame = Vertical(*self._body, classes="frame")
+        frame.border_title = Content(self._title)
+        yield frame
+        yield Hints(self.ui, self.keyset)
 
     def follow(self, signal: Signal[[]], listener: Callable[[], object]) -> None:
         """Until this screen closes."""
@@ -51,3 +58,12 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.finish(None)
+
+    def action_move(self, sideways: int, down: int) -> None:
+        """For those that have a cursor."""
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(0, 1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(0, -1)

@@ -1,19 +1,16 @@
 """A list to choose from or to adjust. It draws only the rows in view, so it may hold every file."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from textual import events
-from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.screen import Screen
 from textual.strip import Strip
+from textual.widget import Widget
 
 from shotfind.engine import Color
-from shotfind.tui.keymap import bindings
-from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.widgets.drawing.theme import colored
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Lines, Ui, shortened, text_line
 
 
@@ -35,6 +32,14 @@ class Rows(Lines):
     def page_size(self) -> int:
         return max(1, self.outer_size.height - 2)
 
+    def show(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.move_to(self.cursor)
+
+    def move_to(self, index: int) -> None:
+        self.cursor = max(0, min(index, len(self.rows) - 1))
+        self.redraw()
+
     def draw(self, width: int, height: int) -> list[Strip]:
         theme, top = self.ui.theme, self.cursor // self.page_size * self.page_size
         lines = []
@@ -53,16 +58,11 @@ class Rows(Lines):
 class Menu(Dialog[None]):
     """`rows` is called again after every change."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("menu")
-
-    def __init__(self, ui: Ui, title: str, rows: Callable[[], Sequence[Row]], id: str | None = None) -> None:
-        super().__init__(ui, id)
-        self._title, self._rows = title, rows
-        self.list = Rows(ui)
-
-    def compose(self) -> ComposeResult:
-        yield framed(self._title, self.list)
-        yield Hints(self.ui, "menu")
+    def __init__(
+        self, ui: Ui, title: str, rows: Callable[[], Sequence[Row]], *below: Widget, id: str | None = None
+    ) -> None:
+        self.list, self._rows = Rows(ui), rows
+        super().__init__(ui, title, self.list, *below, id=id)
 
     def on_mount(self) -> None:
         self.reload()
@@ -74,22 +74,17 @@ class Menu(Dialog[None]):
         self.reload()
 
     def reload(self) -> None:
-        self.list.rows = self._rows()
+        self.list.show(self._rows())
         self.list.styles.height = max(3, min(len(self.list.rows) + 2, self.app.size.height - 5))
-        self._move_to(self.list.cursor)
-
-    def _move_to(self, index: int) -> None:
-        self.list.cursor = max(0, min(index, len(self.list.rows) - 1))
-        self.list.redraw()
 
     def action_move(self, sideways: int, down: int) -> None:
-        self._move_to(self.list.cursor + down)
+        self.list.move_to(self.list.cursor + down)
         if sideways and self.list.rows and (adjust := self.list.rows[self.list.cursor].adjust):
             adjust(sideways)
             self.reload()
 
     def action_page(self, pages: int) -> None:
-        self._move_to(self.list.cursor + pages * self.list.page_size)
+        self.list.move_to(self.list.cursor + pages * self.list.page_size)
 
     async def action_choose(self) -> None:
         row = self.list.rows[self.list.cursor] if self.list.rows else Row("")
@@ -107,11 +102,5 @@ class Menu(Dialog[None]):
         rows, (x, y) = self.list, event.screen_offset - self.list.region.offset
         index = rows.cursor // rows.page_size * rows.page_size + y
         if 0 <= x < rows.size.width and 0 <= y < rows.page_size and index < len(rows.rows):
-            self._move_to(index)
+            self.list.move_to(index)
             await self.run_action("choose" if event.button == 1 else "move(-1, 0)")
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(0, 1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(0, -1)

@@ -1,7 +1,6 @@
 """The bases of the screens that cover the main screen for a while."""
 
-from collections.abc import Sequence
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -9,7 +8,7 @@ from textual.widget import Widget
 
 from shotfind.engine import Frame, Pixels
 from shotfind.tui.screens.dialog import Dialog
-from shotfind.tui.screens.menu import Row, Rows
+from shotfind.tui.screens.menu import Rows
 from shotfind.tui.widgets.header import Banner
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Panel, Ui
@@ -20,11 +19,10 @@ T = TypeVar("T")
 
 class Page(Dialog[T]):
     DEFAULT_CLASSES = "page"
-    keyset: ClassVar[str]  # in the table of keys
 
     def __init__(self, ui: Ui, *body: Widget) -> None:
-        super().__init__(ui)
-        self.banner, self._body = Banner(ui), body
+        super().__init__(ui, "", *body)
+        self.banner = Banner(ui)
 
     def compose(self) -> ComposeResult:
         yield self.banner
@@ -49,22 +47,17 @@ class ListPage(Page[T]):
         self.list, self.pictures = Rows(ui), PictureGrid(ui)
         super().__init__(ui, *more, self.list, self.pictures)
 
-    def show_rows(self, rows: Sequence[Row]) -> None:
-        self.list.rows = rows
-        self.list.cursor = max(0, min(self.list.cursor, len(rows) - 1))
-        self.list.redraw()
-
     def card_of(self, frame: Frame) -> Card:
-        thumbnails = self.ui.renderer.thumbnails
+        renderer = self.ui.renderer
 
         def load() -> Pixels:
-            video = thumbnails.video(frame.video)
-            return thumbnails.picture(video, video.index_at(frame.time))
+            video = renderer.archive.video(frame.video)
+            return renderer.thumbnails.picture(video, video.index_at(frame.time))
 
-        return Card((frame, self.ui.renderer.archive.revision), load)
+        return Card((frame, renderer.archive.revision), load)
 
     def action_move(self, sideways: int, down: int) -> None:
-        self.list.cursor = max(0, min(self.list.cursor + down, len(self.list.rows) - 1))
+        self.list.move_to(self.list.cursor + down)
         if sideways:
             self.move_sideways(sideways)
         self.present()
@@ -78,9 +71,3 @@ class ListPage(Page[T]):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if self.list.region.contains_point(event.screen_offset):
             self.action_move(0, event.screen_y - self.list.region.y - self.list.cursor % self.list.page_size)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(0, 1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(0, -1)

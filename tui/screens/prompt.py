@@ -7,19 +7,14 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
 
-from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
 from shotfind.engine import resolve
-from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import printable
-from shotfind.tui.screens.dialog import Dialog, framed
+from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.text_box import TextBox
 
@@ -47,20 +42,14 @@ class PathSuggester(Suggester):
 class Prompt(Dialog[None]):
     """`accept` gets the answer. If it fails, the prompt stays open and shows why."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("prompt")
+    keyset = "prompt"
 
     def __init__(
         self, ui: Ui, title: str, accept: Callable[[str], object], advice: str, value: str = "", paths: bool = False
     ) -> None:
-        super().__init__(ui)
-        self._title, self._accept = title, accept
-        self.box = TextBox(value)
+        self._accept, self.box, self.advice = accept, TextBox(value), Static(advice, markup=False)
         self.box.suggester = PathSuggester() if paths else None
-        self.advice = Static(advice, markup=False)
-
-    def compose(self) -> ComposeResult:
-        yield framed(self._title, self.box, self.advice)
-        yield Hints(self.ui, "prompt")
+        super().__init__(ui, title, self.box, self.advice)
 
     def on_mount(self) -> None:
         self.set_focus(self.box)

@@ -3,13 +3,10 @@
 from dataclasses import fields, replace
 from functools import partial
 from random import Random
-from typing import ClassVar
 
 import numpy as np
-from textual.binding import BindingType
 
 from shotfind.engine import Color, IndexedVideo, Pixels, Region, SignatureParameters
-from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
@@ -44,7 +41,6 @@ def circles(regions: list[Region], height: int, width: int, paper: Color) -> Pix
 class Tuner(ListPage[SignatureParameters]):
     """Its answer is the parameters to save."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("tuner", "list", "page")
     keyset = "tuner"
 
     def __init__(self, ui: Ui, archive: Archive, parameters: SignatureParameters) -> None:
@@ -75,7 +71,7 @@ class Tuner(ListPage[SignatureParameters]):
         setting = SETTINGS[self.list.cursor].metadata
         about = f"{setting['symbol']}: {setting['description']}"
         self.banner.show("Signatures", about, "" if self.parameters == self._saved else "not saved")
-        self.show_rows([self._row(index) for index in range(len(SETTINGS))])
+        self.list.show([self._row(index) for index in range(len(SETTINGS))])
         width, height = self.pictures.size
         if samples := self._samples[: 1 + width // (2 * picture_width(height // len(_NEIGHBOURS)))]:
             extract = partial(self._cards, samples, self.parameters)

@@ -2,12 +2,8 @@
 
 from functools import partial
 from itertools import cycle
-from typing import ClassVar
-
-from textual.binding import BindingType
 
 from shotfind.engine import Pixels, WebPicture, search_commons, web_picture
-from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.page import Page
 from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.layout import Arrangement, Grid
@@ -21,7 +17,6 @@ DOWNLOADS_AT_ONCE = 2  # all that Wikimedia allows
 class WebPictures(Page[str]):
     """Its answer is the chosen picture's address."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("web", "list", "page")
     keyset = "web"
 
     def __init__(self, ui: Ui, session: Session, words: str) -> None:

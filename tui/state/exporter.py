@@ -1,6 +1,6 @@
 """Exports clips in the background."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
@@ -21,11 +21,7 @@ class Exporter:
         return not self._jobs.idle
 
     def start(
-        self,
-        clips: Sequence[Clip],
-        format: ExportFormat,
-        done: Callable[[list[Path]], object],
-        failed: Callable[[str], object],
+        self, clips: list[Clip], format: ExportFormat, done: Callable[[list[Path]], None], failed: Callable[[str], None]
     ) -> None:
         self.fraction = 0.0
         self._cancelled = cancelled = Event()
@@ -53,4 +49,5 @@ class Exporter:
 
     def close(self) -> None:
         self.cancel()
-        self._jobs.close(finish=True)
+        self._jobs.close()
+        self._jobs.join()

@@ -54,7 +54,7 @@ class FrameReader:
         return self._at(max(time - 2 * TOLERANCE, 0))
 
     def close(self) -> None:
-        self._frames = iter(())  # the file closes as soon as no thread is reading from it
+        self._frames = iter(())  # closes the file
         vars(self).pop("video", None)
 
     def _at(self, time: float) -> Still:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from shotfind.engine import Progress
-from shotfind.tui.state.jobs import MainLoop, Signal
+from shotfind.tui.state.jobs import MainLoop, Signal, error_message
 
 _GRACE = 3.0  # seconds from asking the child to stop until it is killed; a kill loses only work under way
 
@@ -23,7 +23,7 @@ class Indexer:
         self.trouble = ""  # what went wrong in the latest run
         self.changed, self.finished, self.warned = Signal[[]](), Signal[[]](), Signal[[str]]()
         self._warnings = {""}  # each is given once
-        self._runs: set[asyncio.Task[None]] = set()
+        self._runs: set[asyncio.Task[str]] = set()
         self._turn = asyncio.Lock()
         self._child: asyncio.subprocess.Process | None = None
         self._stopped = False
@@ -39,20 +39,19 @@ class Indexer:
         self._runs.add(run)
         self.changed.emit()
 
-    def _end(self, run: asyncio.Task[None]) -> None:
+    def _end(self, run: asyncio.Task[str]) -> None:
         self._runs.discard(run)
-        self.progress = None
+        self.progress, self.trouble = None, error_message(error) if (error := run.exception()) else run.result()
         self.changed.emit()
         self.finished.emit()
         if self.trouble:
             self.warned.emit(self.trouble)
-        if not run.cancelled():
-            run.result()  # raises what the run raised
 
-    async def _run(self, paths: Sequence[Path]) -> None:
+    async def _run(self, paths: Sequence[Path]) -> str:
+        """Returns what went wrong, if anything did."""
         async with self._turn:
             if self._stopped:
-                return
+                return ""
             command = [*self._command, "--progress-json", "--", *map(str, paths)]
             self._child = child = await asyncio.create_subprocess_exec(
                 *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
@@ -62,7 +61,7 @@ class Indexer:
             _, messages = await asyncio.gather(self._follow(child.stdout), child.stderr.read())
             status = await child.wait()
             lines = messages.decode(errors="replace").strip().splitlines() or [f"indexing stopped with status {status}"]
-            self.trouble = lines[-1] if status else ""
+            return lines[-1] if status else ""
 
     async def _follow(self, lines: asyncio.StreamReader) -> None:
         async for line in lines:

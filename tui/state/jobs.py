@@ -15,7 +15,7 @@ P = ParamSpec("P")
 EXPECTED_ERRORS = (ShotfindError, OSError)  # any other is a bug
 
 
-def error_message(error: Exception) -> str:
+def error_message(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror and error.filename:
         return f"{error.strerror}: {error.filename}"
     return str(error) if isinstance(error, EXPECTED_ERRORS) else f"internal error ({type(error).__name__}: {error})"
@@ -102,7 +102,7 @@ class JobThread:
                 self._loop.call_later(self._deliver)
 
     def close(self, finish: bool = False) -> None:
-        """Deliver nothing more. With `finish`, block until the submitted jobs have run; else drop them."""
+        """Deliver nothing more. Jobs that wait are dropped, unless it is to `finish` them."""
         with self._changed:
             self._closed = True
             self._wanted.clear()
@@ -110,8 +110,9 @@ class JobThread:
             if not finish:
                 self._waiting.clear()
             self._changed.notify()
-        if finish:
-            self._thread.join()
+
+    def join(self) -> None:
+        self._thread.join()
 
     def _run(self) -> None:
         while True:

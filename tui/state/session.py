@@ -53,3 +53,4 @@ class Session:
         self.search.example_jobs.close()
         self.exporter.close()
         self.mark_jobs.close(finish=True)
+        self.mark_jobs.join()

@@ -96,7 +96,7 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
         name = outer.name or (pane.terminal if pane else "")
         placeholders = has_placeholders(name) and (pane is None or pane.passthrough)
         tmux_sixel = inner.sixel and ("sixel" in pane.features if pane else outer.sixel)
-        sixel = tmux_sixel or (outer.sixel and pane is not None)  # passthrough needs the pane's place
+        sixel = tmux_sixel or (outer.sixel and pane is not None)  # passthrough needs the pane's position
     placeholders &= "NO_COLOR" not in os.environ  # Textual would turn the ids, which are colours, to grey
     # tmux answers for itself at once, and any one answer may be late for a busy terminal.
     round_trip = asker.round_trips[-1] if in_tmux else min(asker.round_trips)

@@ -41,8 +41,8 @@ class Pacer:
     ) -> None:
         """`outdated` says whether the pictures that wait are about to be replaced."""
         self._write, self._outdated, self._clock, self._output_is_clear = write, outdated, clock, output_is_clear
-        self.slow = True  # until it shows otherwise
-        self._answers = False
+        self.slow = True  # until an answer shows otherwise
+        self._ever_answered = False
         self._sent = self._asked = self._received = 0  # bytes of pictures
         self._questions: deque[_Question] = deque()
         self._assumed: deque[_Question] = deque(maxlen=100)  # taken as answered; the answer may yet come
@@ -51,7 +51,7 @@ class Pacer:
 
     @property
     def awaits_answer(self) -> bool:
-        return self._answers and bool(self._assumed or self._questions)
+        return self._ever_answered and bool(self._assumed or self._questions)
 
     def key_pressed(self) -> None:
         self._last_key = self._clock()
@@ -72,14 +72,14 @@ class Pacer:
 
     def answered(self) -> None:
         with self._lock:
-            self._answers = True
+            self._ever_answered = True
             if oldest := self._assumed or self._questions:
                 self._receive(oldest.popleft())
 
     def _receive(self, question: _Question) -> None:
         self._received = max(self._received, question.sent)
         delay, under_way = self._clock() - question.asked_at, question.under_way
-        if under_way >= max(WINDOW, FAST * delay) or (self._answers and delay < PROMPT):
+        if under_way >= max(WINDOW, FAST * delay) or (self._ever_answered and delay < PROMPT):
             self.slow = False
         elif delay > LATE and under_way < FAST * delay:
             self.slow = True
@@ -88,7 +88,7 @@ class Pacer:
         """For `size` more bytes. What is larger than the window goes once the link is empty."""
         with self._lock:
             while self._questions and self._settled(self._clock() - self._questions[0].asked_at):
-                if not self._answers:
+                if not self._ever_answered:
                     self._assumed.append(self._questions[0])
                 self._receive(self._questions.popleft())
             if not self.slow:
@@ -99,7 +99,7 @@ class Pacer:
 
     def _settled(self, age: float) -> bool:
         """For a terminal that never answers, the local buffer's draining is the only sign."""
-        return age > LOST if self._answers else age > _POLL and self._output_is_clear()
+        return age > LOST if self._ever_answered else age > _POLL and self._output_is_clear()
 
     def wait_for_room(self, size: int = 0) -> None:
         since = self._clock()

@@ -1,7 +1,5 @@
 """The base of the widgets that draw their own lines. Textual sends whatever is refreshed, changed or not."""
 
-from __future__ import annotations
-
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -92,9 +90,8 @@ class Lines(Panel):
             self.lines = self.draw(*self.outer_size) if self.outer_size else []
         background = self.ui.theme.text
         blank = Strip.blank(crop.width, background)
-        return [
-            _cropped(self.lines[y], crop, background) if 0 <= y < len(self.lines) else blank for y in crop.line_range
-        ]
+        lines = self.lines
+        return [_cropped(lines[y], crop, background) if 0 <= y < len(lines) else blank for y in crop.line_range]
 
 
 def _cropped(line: Strip, crop: Region, background: Style) -> Strip:

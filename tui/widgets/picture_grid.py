@@ -96,9 +96,8 @@ class PictureGrid(Lines):
         blank = Strip.blank(self._width, background)
         if self._message:
             wrapped = [line.center(width) for line in textwrap.wrap(self._message, max(width - 2, 1))]
-            return [blank] * ((height - len(wrapped)) // 2) + [
-                text_line(width, background, [(w, background)]) for w in wrapped
-            ]
+            message = [text_line(width, background, [(line, background)]) for line in wrapped]
+            return [blank] * ((height - len(message)) // 2) + message
         lines: list[Strip] = []
         self._row_at = []
         for index, row in enumerate(self._rows):

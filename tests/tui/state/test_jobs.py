@@ -57,9 +57,9 @@ async def test_a_failure_reaches_its_caller_a_bug_is_also_reported_and_later_job
 @pytest.mark.parametrize("finishing", [True, False])
 async def test_closing_runs_the_waiting_jobs_only_if_asked(finishing):
     turn, ran = Event(), []
-    thread = JobThread(Loop(), "test", wait_for_turn=lambda: turn.wait(0.05 if finishing else 10))
+    thread = JobThread(Loop(), "test", wait_for_turn=lambda: turn.wait(10))
     thread.submit(None, lambda: ran.append("job"))
     thread.close(finish=finishing)
     turn.set()
-    thread._thread.join()
+    thread.join()
     assert ran == ["job"] * finishing

@@ -2,12 +2,8 @@
 
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
-
-from textual.binding import BindingType
 
 from shotfind.engine import Mark, ShotfindError
-from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import counted, exact_clock, printable, roughly
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.mpv import play_in_mpv
@@ -25,7 +21,6 @@ IN, OUT = 0, 1
 class Basket(ListPage[None]):
     """Frames are read in the thread that stores marks, since each trim needs them and the trim before it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("basket", "list", "page")
     keyset = "basket"
 
     def __init__(self, ui: Ui, session: Session) -> None:
@@ -62,7 +57,7 @@ class Basket(ListPage[None]):
         usable = [mark for mark in marks if mark.state != "changed"]
         state = f"{counted(len(usable), 'clip')} · {roughly(sum(mark.end - mark.start for mark in usable))}"
         self.banner.show("Basket", state=state + f" · {len(marks) - len(usable)} changed" * (len(usable) < len(marks)))
-        self.show_rows([_row(mark) for mark in marks])
+        self.list.show([_row(mark) for mark in marks])
         self._basket.jobs.cancel(self)
         if (mark := self.mark) is None:
             self.pictures.explain(f"The basket is empty. Mark hits with {keymap.first('mark')}.")

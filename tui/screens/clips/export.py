@@ -1,22 +1,19 @@
 """Exports clips: the choice of a format, the progress, and where the files went."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from textual.app import App, ComposeResult
+from textual.app import App
 from textual.widgets import Static
 
 from shotfind.engine import EXPORT_SUFFIXES, Clip, ExportFormat, Hit, Mark, ShotfindError, fetch_command
 from shotfind.tui.printable import clock, counted, printable
-from shotfind.tui.screens.dialog import framed
 from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.prompt import Prompt, typed_path
 from shotfind.tui.state.exporter import Exporter
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal import clipboard
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Ui
 
 FORMATS: dict[ExportFormat, str] = {
@@ -35,25 +32,14 @@ class Export(Menu):
     """Closing it cancels the export."""
 
     def __init__(
-        self,
-        ui: Ui,
-        exporter: Exporter,
-        what: str,
-        clips: Sequence[Clip],
-        format: ExportFormat = "clips",
-        note: str = "",
+        self, ui: Ui, exporter: Exporter, what: str, clips: list[Clip], format: ExportFormat = "clips", note: str = ""
     ) -> None:
         """`note` stays on show above every message."""
-        super().__init__(ui, f"Export {printable(what)}", self._rows_now, id="export")
-        self._exporter, self._clips = exporter, clips
-        self.list.cursor = list(FORMATS).index(format)
         self.report = Static("Files that exist are never replaced.", markup=False)
-        self._notes = [Static(note, markup=False, classes="refused")] if note else []
+        notes = [Static(note, markup=False, classes="refused")] if note else []
+        super().__init__(ui, f"Export {printable(what)}", self._rows_now, *notes, self.report, id="export")
+        self._exporter, self._clips, self.list.cursor = exporter, clips, list(FORMATS).index(format)
         self.written: list[Path] = []
-
-    def compose(self) -> ComposeResult:
-        yield framed(self._title, self.list, *self._notes, self.report)
-        yield Hints(self.ui, "menu")
 
     def on_mount(self) -> None:
         self._ticks = self.set_interval(0.1, self.reload, pause=True)
@@ -67,11 +53,8 @@ class Export(Menu):
             return [Row("Cancel", f"{bar} {self._exporter.fraction:4.0%}", self._exporter.cancel)]
         if self.written:
             texts = {"the scp line": fetch_command(self.written), "the path": str(self._destination)}
-            return [
-                Row(f"Copy {name}", choose=partial(clipboard.copy, self.app, text))
-                for name, text in texts.items()
-                if text
-            ]
+            copy = partial(clipboard.copy, self.app)
+            return [Row(f"Copy {name}", choose=partial(copy, text)) for name, text in texts.items() if text]
         formats = [Row(name, EXPORT_SUFFIXES[format], partial(self._start, format)) for format, name in FORMATS.items()]
         folder = printable(self._exporter.folder or "~/shotfind-exports")
         return [*formats, Row("To the folder…", folder, self._ask_for_folder)]

@@ -5,12 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import monotonic, sleep
-from typing import ClassVar
-
-from textual.binding import BindingType
 
 from shotfind.engine import Hit
-from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import exact_clock
 from shotfind.tui.screens.clips.mpv import play_in_mpv
 from shotfind.tui.screens.page import Page
@@ -29,7 +25,6 @@ _SHORTEST_FRAME = 1 / 30  # seconds
 class Player(Page[None]):
     """With an `end`, it keeps to that clip. A `secret` one shows neither its name nor its position."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("player", "page")
     keyset = "player"
 
     def __init__(
@@ -56,8 +51,8 @@ class Player(Page[None]):
         self.action_restart()
 
     def on_unmount(self) -> None:
-        self._thread.close()
-        self._reader.close()
+        self._thread.submit("frame", self._reader.close)
+        self._thread.close(finish=True)
 
     def on_screen_suspend(self) -> None:
         self.playing = False

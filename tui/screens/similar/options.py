@@ -10,6 +10,8 @@ from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.widgets.lines import Ui
 
 T = TypeVar("T")
+Scene = tuple[float, float] | None  # the part of the video that can be asked about alone
+RunSearch = Callable[[SimilarOptions], None]
 
 MODES: dict[Mode, str] = {"videos": "whole videos", "segments": "matching segments", "compile": "a compilation"}
 ALGORITHMS = {"graph": "next-neighbour graph", "base-graph": "base graph", "sum": "weighted sum"}
@@ -28,13 +30,7 @@ def in_words(weights: Weights) -> str:
 
 
 class SimilarMenu(Menu):
-    def __init__(
-        self,
-        ui: Ui,
-        options: SimilarOptions,
-        scene: tuple[float, float] | None,
-        search: Callable[[SimilarOptions], None],
-    ) -> None:
+    def __init__(self, ui: Ui, options: SimilarOptions, scene: Scene, search: RunSearch) -> None:
         super().__init__(ui, "Options", self._option_rows)
         self._options, self._scene, self._search = options, scene, search
 
@@ -58,9 +54,7 @@ class SimilarMenu(Menu):
 
     def _choice(self, label: str, option: str, names: dict[Any, str]) -> Row:
         value = getattr(self._options, option)
-        return Row(
-            label, names[value], adjust=lambda direction: self._set(**{option: cycled(list(names), value, direction)})
-        )
+        return Row(label, names[value], adjust=lambda by: self._set(**{option: cycled(list(names), value, by)}))
 
     def _set(self, **changes: Any) -> None:
         self._options = replace(self._options, **changes)

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
-from textual.binding import BindingType
 from textual.widgets import Static
 
 from shotfind.engine import DESCRIPTORS, Clip, Frame, Mark, Match, Pair, SimilarOptions, SimilarResults, Weights
-from shotfind.tui.keymap import bindings
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
-from shotfind.tui.screens.similar.options import DESCRIPTOR_NAMES, MODES, SimilarMenu, cycled
+from shotfind.tui.screens.similar.options import DESCRIPTOR_NAMES, MODES, Scene, SimilarMenu, cycled
 from shotfind.tui.screens.similar.trials import Trials
 from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.layout import picture_rows
@@ -30,14 +27,11 @@ _PAIR_CAPTIONS = 2 + len(DESCRIPTORS) + 1  # lines
 
 
 class Similar(ListPage[Frame]):
-    """Its answer is the frame to go to. `scene` is the part of the video that can be asked about alone."""
+    """Its answer is the frame to go to."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("similar", "list", "page")
     keyset = "similar"
 
-    def __init__(
-        self, ui: Ui, session: Session, video: Path, options: SimilarOptions, scene: tuple[float, float] | None = None
-    ) -> None:
+    def __init__(self, ui: Ui, session: Session, video: Path, options: SimilarOptions, scene: Scene) -> None:
         self.labels = Static(markup=False)
         super().__init__(ui, self.labels)
         self._session = session
@@ -93,7 +87,7 @@ class Similar(ListPage[Frame]):
         state = MODES[self.options.mode] if self.thread.idle else "searching…"
         part = "" if math.isinf(self.options.end) else f" {_span(self.options.start, self.options.end)}"
         self.banner.show("Similar to", self.video.name + part, state)
-        self.show_rows([self._row(match) for match in self.results or ()])
+        self.list.show([self._row(match) for match in self.results or ()])
         if self.results:
             self._show_pairs(self.results, self.results[self.list.cursor])
         elif self.results is not None:

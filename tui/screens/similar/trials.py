@@ -2,12 +2,8 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
-
-from textual.binding import BindingType
 
 from shotfind.engine import Frame, Library, Match, SimilarOptions, SimilarResults, WeightFeedback, Weights
-from shotfind.tui.keymap import bindings
 from shotfind.tui.screens.menu import Row
 from shotfind.tui.screens.page import ListPage
 from shotfind.tui.screens.similar.options import DESCRIPTOR_NAMES, in_words
@@ -22,7 +18,6 @@ _LETTERS = "ABCD"
 class Trials(ListPage[Weights]):
     """Its answer is the weights, once they have converged."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("trials", "list", "page")
     keyset = "trials"
 
     def __init__(self, ui: Ui, library: Library, video: Path, options: SimilarOptions, thread: JobThread) -> None:
@@ -58,7 +53,7 @@ class Trials(ListPage[Weights]):
         weights = in_words(self.feedback.trials[self.list.cursor])
         self.banner.show(f"Round {self._round}", "Tick the good rows", weights)
         names = enumerate(DESCRIPTOR_NAMES.values())
-        self.show_rows([Row(f"{self._box(trial)} more {name}") for trial, name in names])
+        self.list.show([Row(f"{self._box(trial)} more {name}") for trial, name in names])
         if any(self.found):
             width, height = self.pictures.size
             columns = max(1, round(width / (picture_width(height // len(self.found) - 1) + GAP)))

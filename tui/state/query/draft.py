@@ -56,10 +56,8 @@ class Draft:
         return self.with_step(**{same: toggled, other: without(getattr(self.step, other), frame)})
 
     def add_step(self) -> Draft:
-        steps, step_index = self.query.steps, self.step_index + 1
-        return replace(
-            self.with_options(steps=(*steps[:step_index], Step(), *steps[step_index:])), step_index=step_index
-        )
+        steps, new = self.query.steps, self.step_index + 1
+        return replace(self.with_options(steps=(*steps[:new], Step(), *steps[new:])), step_index=new)
 
     def remove_step(self) -> Draft:
         steps = self.query.steps

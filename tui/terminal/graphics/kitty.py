@@ -34,7 +34,7 @@ def image_id(serial: int) -> int:
 
 
 def placeholders(style: PlaceholderStyle, columns: int, rows: int) -> list[Line]:
-    """Cells name their own place, so a part can be covered or cut off. Past the table, they count on."""
+    """Each cell names its row and column, so a part can be covered. Past the table of marks, kitty infers them."""
     named = [column + MARKS[style.image >> 24] for column in MARKS[:columns]]
     rest = PLACEHOLDER * (columns - len(named))
     return [[Segment("".join(PLACEHOLDER + row + cell for cell in named) + rest, style)] for row in MARKS[:rows]]

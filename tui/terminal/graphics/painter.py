@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import Lock
+from typing import Generic, TypeVar
 
 from PIL import Image
 from rich.segment import Segment
@@ -17,8 +18,29 @@ from shotfind.tui.terminal.graphics.cells import Line, block_lines
 from shotfind.tui.terminal.graphics.kitty_images import KittyImages
 from shotfind.tui.terminal.palette import NUMBERED, rich_color
 
+T = TypeVar("T")
 CACHED_PICTURES = 400
 _BLACK = Style(bgcolor=rich_color(NUMBERED + palette.FIRST))
+
+
+class SharedCache(Generic[T]):
+    """Least recently used first out, for any thread."""
+
+    def __init__(self, size: int) -> None:
+        self._values: LRUCache[Hashable, T] = LRUCache(size)
+        self._lock = Lock()
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._values
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            value = self._values.get(key)
+        if value is None:
+            value = make()
+            with self._lock:
+                self._values[key] = value
+        return value
 
 
 class Painter:
@@ -29,8 +51,7 @@ class Painter:
         self.write = write
         self._bars = bars
         self._kitty_images = KittyImages(terminal, write)
-        self._cache: LRUCache[Hashable, list[Strip]] = LRUCache(CACHED_PICTURES)
-        self._lock = Lock()
+        self._cache = SharedCache[list[Strip]](CACHED_PICTURES)
 
     def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
         """Exactly `columns` × `rows` cells: the picture in its own aspect, between bars.
@@ -39,14 +60,8 @@ class Painter:
         """
         if columns < 1 or rows < 1:
             return []
-        with self._lock:
-            strips = self._cache.get((key, columns, rows))
-        if strips is None:
-            draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
-            strips = draw(picture, columns, rows, self._bars)
-            with self._lock:
-                self._cache[key, columns, rows] = strips
-        return strips
+        draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
+        return self._cache.get((key, columns, rows), lambda: draw(picture, columns, rows, self._bars))
 
     def blocks(
         self, picture: Pixels, columns: int, rows: int, margin: Style, room: tuple[int, int] | None = None

@@ -70,7 +70,7 @@ def _body(indices: NDArray[np.uint8]) -> str:
 
 
 def _runs(indices: NDArray[np.uint8]) -> tuple[NDArray[np.int64], ...]:
-    """Runs of like columns in drawing order: place (band, colour and x as one number), bits and length."""
+    """Runs of like columns in drawing order: position (band, colour and x as one number), bits and length."""
     height, width = indices.shape
     band, dot = np.divmod(np.arange(height)[:, None], BAND)
     pixels = np.sort(((band * 256 + indices) * (width + 1) + np.arange(width)) << BAND | 1 << dot, axis=None)

@@ -46,8 +46,7 @@ def _pieces(filmstrip: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], ran
     return pieces, range(spare // 2, filmstrip.width - (spare + 1) // 2)
 
 
-def draw(filmstrip: Filmstrip, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:
-    video = thumbnails.video(filmstrip.video)
+def draw(filmstrip: Filmstrip, video: IndexedVideo, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:
     pieces, own_columns = _pieces(filmstrip, video)
     cell_width, cell_height = painter.terminal.cell_size
 

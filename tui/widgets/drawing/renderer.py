@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from functools import partial
-from threading import Lock
 from typing import Any, TypeVar
 
 from textual.app import App
-from textual.cache import LRUCache
 from textual.strip import Strip
 
-from shotfind.tui.state.archive import Archive
-from shotfind.tui.state.jobs import JobThread, MainLoop
+from shotfind.tui.state.jobs import JobThread
+from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.detection import Terminal
-from shotfind.tui.terminal.graphics.painter import Painter
+from shotfind.tui.terminal.graphics.painter import Painter, SharedCache
 from shotfind.tui.terminal.internals import write_raw
 from shotfind.tui.terminal.pacing import FRAME, Pacer
 from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip, draw
@@ -27,24 +25,13 @@ TILES, PREVIEW, SURROUNDINGS, AHEAD = range(4)  # the order in which things are 
 
 
 class Renderer:
-    def __init__(
-        self,
-        app: App[Any],
-        loop: MainLoop,
-        archive: Archive,
-        terminal: Terminal,
-        theme: Theme,
-        outdated: Callable[[], bool],
-    ) -> None:
-        """`outdated` says whether the pictures that wait are about to be replaced."""
-        self._app, self._theme, self.archive = app, theme, archive
-        self.pacer = Pacer(partial(write_raw, app), outdated)
-        self.painter = Painter(terminal, self._send_picture, theme.text)
-        self.thumbnails = Thumbnails(archive)
-        self._thread = JobThread(loop, "drawing", self.wait_for_room, lambda: not self.pacer.slow)
+    def __init__(self, app: App[Any], session: Session, terminal: Terminal, theme: Theme) -> None:
+        self._app, self._theme, self.archive = app, theme, session.archive
+        self.pacer = Pacer(partial(write_raw, app), outdated=lambda: session.search.running)
+        self.painter, self.thumbnails = Painter(terminal, self._send_picture, theme.text), Thumbnails()
+        self._thread = JobThread(session.loop, "drawing", self.wait_for_room, in_batches=lambda: not self.pacer.slow)
         self._sends_pixels = terminal.graphics == "kitty"
-        self._drawings: LRUCache[Filmstrip, Drawing] = LRUCache(CACHED_DRAWINGS)
-        self._lock = Lock()
+        self._drawings = SharedCache[Drawing](CACHED_DRAWINGS)
         self._asking = self._closed = False
 
     @property
@@ -85,14 +72,11 @@ class Renderer:
             self.submit(name, work, done, priority)
 
     def _drawing(self, filmstrip: Filmstrip) -> Drawing:
-        with self._lock:
-            drawing = self._drawings.get(filmstrip)
-        if drawing is None:
-            drawing = draw(filmstrip, self.thumbnails, self.painter, self._theme.text)
-            if not self._sends_pixels:  # kitty's pictures are cached by the painter alone, which frees them
-                with self._lock:
-                    self._drawings[filmstrip] = drawing
-        return drawing
+        def make() -> Drawing:
+            return draw(filmstrip, self.archive.video(filmstrip.video), self.thumbnails, self.painter, self._theme.text)
+
+        # kitty's pictures are cached by the painter alone, since the terminal frees those that leave its cache.
+        return make() if self._sends_pixels else self._drawings.get(filmstrip, make)
 
     def count(self, lines: list[Strip]) -> None:
         """Tell the pacer of these lines. They keep their escape codes, so the app only has to join them."""
@@ -103,7 +87,7 @@ class Renderer:
 
         def fetch() -> None:
             if self._sends_pixels:  # painting would also send it
-                video = self.thumbnails.video(filmstrip.video)
+                video = self.archive.video(filmstrip.video)
                 self.thumbnails.picture(video, video.index_at(filmstrip.times[0]))
             else:
                 for line in self._drawing(filmstrip).lines:

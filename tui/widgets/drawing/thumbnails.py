@@ -4,13 +4,11 @@ This is the middle of three levels: the library keeps encoded bytes, and the pai
 """
 
 from collections.abc import Hashable, Sequence
-from threading import Lock
 
 import numpy as np
-from textual.cache import LRUCache
 
 from shotfind.engine import IndexedVideo, Pixels
-from shotfind.tui.state.archive import Archive
+from shotfind.tui.terminal.graphics.painter import SharedCache
 
 CACHED_THUMBNAILS = 512  # about 90 MB
 _MOST_TRIMMED = 1.25
@@ -43,20 +41,11 @@ def trimmed(picture: Pixels, aspect: float) -> Pixels:
 class Thumbnails:
     """Safe to call from any thread."""
 
-    def __init__(self, archive: Archive) -> None:
-        self.video = archive.video
-        self._pictures: LRUCache[Hashable, Pixels] = LRUCache(CACHED_THUMBNAILS)
-        self._lock = Lock()
+    def __init__(self) -> None:
+        self._pictures = SharedCache[Pixels](CACHED_THUMBNAILS)
 
     def picture(self, video: IndexedVideo, index: int) -> Pixels:
-        key = identity(video, index)
-        with self._lock:
-            picture = self._pictures.get(key)
-        if picture is None:
-            picture = video.thumbnail(index)
-            with self._lock:
-                self._pictures[key] = picture
-        return picture
+        return self._pictures.get(identity(video, index), lambda: video.thumbnail(index))
 
     def slices(self, video: IndexedVideo, indices: Sequence[int], aspect: float) -> Pixels:
         """The middles of those key-frames side by side, in one picture of that aspect, or a narrower."""

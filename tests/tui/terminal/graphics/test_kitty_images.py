@@ -1,7 +1,7 @@
 import pytest
 
 from shotfind.tui.terminal import tmux
-from shotfind.tui.terminal.graphics import resender
+from shotfind.tui.terminal.graphics import kitty_images
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def pause(monkeypatch):
     """Lets the pause pass with tmux in a given state."""
     checks = []
 
-    class HeldTimer(resender.Timer):
+    class HeldTimer(kitty_images.Timer):
         def start(self):
             checks[:] = [self.function]
 
@@ -23,13 +23,13 @@ def pause(monkeypatch):
         if checks:
             checks.pop()()
 
-    monkeypatch.setattr(resender, "Timer", HeldTimer)
+    monkeypatch.setattr(kitty_images, "Timer", HeldTimer)
     return pause
 
 
 @pytest.fixture
 def settled(sent, pause):
-    settled = resender.Resender(sent.append)
+    settled = kitty_images.Resender(sent.append)
     settled.sent(1, "first")
     pause("calm")
     pause("calm")

@@ -1,13 +1,16 @@
 import json
 import shutil
+from pathlib import Path
 from threading import Event
 from unittest.mock import Mock
 
 import av
+import numpy as np
 import pytest
+from PIL import Image
 
 from shotfind.engine import Mark, ShotfindError, export_clips
-from tests.films import slideshow
+from tests.films import photo, slideshow
 from tests.tui.driving import using
 
 
@@ -112,3 +115,39 @@ async def test_a_mark_that_cannot_be_stored_says_so_and_leaves_the_tile(library,
     async with using(library) as user:
         await user.press("enter", "space")
         assert (user.messages, user.main.view.tiles[0].caption.badges) == (["the disk is full"], "")
+
+
+async def test_a_mark_on_a_replaced_file_stays_flagged_and_is_only_ever_removed(archive, exports):
+    library, home = archive.library, archive.videos / "home.mp4"
+    library.basket.add(Mark(home, 1, 0, 3))
+    library.basket.add(Mark(archive.videos / "space.mp4", 1, 0, 3))
+    slideshow(home, ["moon", "coins"])
+    async with using(library) as user:
+        await user.wait_for(lambda: user.session.indexer.progress)
+        await user.wait_for(lambda: not user.session.indexer.running)
+        await user.settle()
+        badges = {(tile.caption.name, tile.caption.badges) for tile in user.main.view.tiles if tile.filmstrip}
+        assert badges == {("home", ""), ("space", "●"), ("space", ""), ("garden", "")}
+        await user.press("enter", "b")
+        assert "≠ changed · home.mp4" in user.text
+        assert "1 clip · 3 s · 1 changed" in user.text
+        await user.press("p", ">", "P")
+        assert set(user.messages) == {"home.mp4 has changed, and no longer shows what was marked"}
+        await user.press("e", "j", "j", "j", "j", "enter")
+        await user.wait_for(lambda: "Wrote 1 file" in user.text)
+        assert "Leaving out 1 clip whose video has changed." in user.text
+        assert [Path(clip["video"]).name for clip in json.loads((exports / "clips.json").read_text())] == ["space.mp4"]
+        await user.press("q", "x")
+    assert [mark.video.name for mark in library.basket] == ["space.mp4"]
+
+
+async def test_a_still_comes_from_inside_its_trimmed_clip(library, films, exports):
+    library.basket.add(Mark(films / "home.mp4", 4, 3, 6))  # the coffee; the bricks follow
+    async with using(library) as user:
+        await user.press("enter", "b")
+        await user.type("l>>h>>>", "e", "j", "j", "enter")
+        await user.wait_for(lambda: "Wrote 1 file" in user.text)
+    [still] = exports.iterdir()
+    picture = np.asarray(Image.open(still).convert("RGB"), float)
+    coffee, brick = (np.abs(picture - photo(name, picture.shape[1::-1])).mean() for name in ("coffee", "brick"))
+    assert brick < coffee

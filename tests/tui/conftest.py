@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def exports(tmp_path, monkeypatch):
     """The folder that exports go to, in place of the tester's own."""
-    monkeypatch.setattr("shotfind.engine.export.formats.default_folder", lambda: tmp_path / "exports")
+    monkeypatch.setattr("shotfind.engine.export.destination.default_folder", lambda: tmp_path / "exports")
     return tmp_path / "exports"
 
 

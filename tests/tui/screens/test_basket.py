@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from shotfind.engine import Mark, ShotfindError, export_clips
+from shotfind.engine import Mark, Marks, ShotfindError, export_clips
 from tests.films import photo, slideshow
 from tests.tui.driving import using
 
@@ -111,7 +111,7 @@ async def test_a_hit_on_a_second_copy_shows_the_mark_and_takes_it_away(archive):
 
 
 async def test_a_mark_that_cannot_be_stored_says_so_and_leaves_the_tile(library, monkeypatch):
-    monkeypatch.setattr(library.basket, "add", Mock(side_effect=ShotfindError("the disk is full")))
+    monkeypatch.setattr(Marks, "add", Mock(side_effect=ShotfindError("the disk is full")))
     async with using(library) as user:
         await user.press("enter", "space")
         assert (user.messages, user.main.view.tiles[0].caption.badges) == (["the disk is full"], "")

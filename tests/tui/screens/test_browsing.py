@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from shotfind.engine import IndexOptions, Library, ShotfindError
+from shotfind.engine import IndexOptions, Library, Marks, ShotfindError
 from shotfind.tui.screens.main.filters import typed_date
 from shotfind.tui.widgets.drawing import renderer
 from shotfind.tui.widgets.seek_bar import summary
@@ -99,8 +99,8 @@ async def test_an_unused_sketch_gives_its_room_to_the_whole_video_and_no_pane_mo
 
 
 async def test_a_mark_shows_before_it_is_stored_and_storing_is_finished_before_quitting(library, monkeypatch):
-    go_on, add = Event(), library.basket.add
-    monkeypatch.setattr(library.basket, "add", lambda mark: (go_on.wait(60), add(mark)))
+    go_on, add = Event(), Marks.add
+    monkeypatch.setattr(Marks, "add", lambda marks, mark: (go_on.wait(60), add(marks, mark)))
     async with using(library) as user:
         user.send("enter", "space", "l", "space")
         await user.wait_for(lambda: [tile.caption.badges for tile in user.main.view.tiles[:3]] == ["●", "●", ""])

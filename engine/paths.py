@@ -98,8 +98,11 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
 
 def possible_name(name: str) -> str:
     """The name, unless it has a character that no file's name can."""
-    # A name's bytes that are not UTF-8 are held as the surrogates from dc80 to dcff. No other can be written.
-    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", name):
+    try:
+        encoded = os.fsencode(name)
+    except UnicodeEncodeError as error:
+        raise ShotfindError(f"{name!r} cannot be the name of a file in this locale, {error.encoding}") from error
+    if b"\0" in encoded:
         raise ShotfindError(f"{name!r} cannot be the name of a file")
     return name
 

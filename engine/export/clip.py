@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
@@ -43,7 +44,7 @@ def read_clips(lines: Iterable[bytes]) -> list[Clip]:
         try:
             if line.strip():
                 fields = json.loads(line)
-                ordered.append((_clip(fields), float(fields.get("query_start", math.inf))))
+                ordered.append((_clip(fields), _seconds(fields, "query_start", math.inf)))
         except ShotfindError as error:
             raise ShotfindError(f"line {number}: {error}") from error
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
@@ -54,12 +55,20 @@ def read_clips(lines: Iterable[bytes]) -> list[Clip]:
     return [clip for clip, _ in sorted(ordered, key=lambda pair: pair[1])]
 
 
-def _clip(fields: dict[str, str]) -> Clip:
+def _clip(fields: dict[str, Any]) -> Clip:
     video = absolute(fields["video"])
     if "start" in fields or "end" in fields:
-        start, end = float(fields["start"]), float(fields["end"])
+        start, end = _seconds(fields, "start"), _seconds(fields, "end")
     else:  # `similar` lists whole videos
         from shotfind.engine.export.sources import source
 
         start, end = 0.0, source(video).duration or MAX_SECONDS - 1
-    return Clip(video, start, end, float(fields.get("time", start)))
+    return Clip(video, start, end, _seconds(fields, "time", start))
+
+
+def _seconds(fields: dict[str, Any], name: str, default: float | None = None) -> float:
+    value: Any = default if fields.get(name) is None else fields[name]
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise ShotfindError(f"its {name} is {json.dumps(value)[:40]}: give a number of seconds") from None

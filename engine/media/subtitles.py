@@ -19,7 +19,7 @@ from shotfind.engine.media.video.container import clock_origin, open_video, pass
 MAX_BYTES = 16_000_000
 TEXT_CODECS = {"mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text"}
 WORD_TIME = re.compile(r"<[\d:]+\.\d+>")  # in WebVTT; pysubs2 takes two on a line for the start of a cue
-CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]")
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ufeff]")  # a terminal's colour codes go whole
 
 
 class Line(NamedTuple):

@@ -120,6 +120,7 @@ def test_a_similar_video_is_read_whole(clip):
         b"[1]",
         b"\xff",
         b'{"video": 7}',
+        b'{"video": "/a", "start": 0, "end": "n/a"}',
         b'{"video": "/a", "start": 2, "end": 1}',
         b'{"video": "/a", "start": NaN, "end": 1}',
         b'{"video": "/a\\u0000", "start": 0, "end": 1}',

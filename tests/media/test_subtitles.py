@@ -96,6 +96,10 @@ def test_lines_are_single_lines_without_control_codes(tmp_path_factory, noise):
     assert all(line.text.isprintable() for line in lines)
 
 
+def test_a_terminals_colour_codes_leave_nothing_behind(tmp_path):
+    assert sidecar_lines(saved(tmp_path, SRT.replace("Tom", "\x1b[1;32mTom\x1b[0m"))) == LINES
+
+
 def with_subtitles(folder, name, add_packets, first_timestamp=0):
     times = [first_timestamp + n / 10 for n in range(40)]
     film = write_film(folder / "plain.mp4", [photo("brick", (32, 32))] * 40, times=times)

@@ -126,3 +126,11 @@ def test_a_batch_names_the_line_that_it_cannot_read(tmp_path, line):
     (tmp_path / "b.txt").write_bytes(b"a cat\n" + line)
     with pytest.raises(ShotfindError, match="line 2"):
         read_queries(tmp_path / "b.txt")
+
+
+def test_remarks_in_a_batch_are_not_searched_for(tmp_path):
+    (tmp_path / "b.txt").write_text("```jsonl\n// exported today\n# animals\n#sunset\n```\n")
+    assert read_queries(tmp_path / "b.txt") == {3: Query((Step("#sunset"),))}
+    (tmp_path / "b.txt").write_text("# animals\n\n")
+    with pytest.raises(ShotfindError, match="holds no query"):
+        read_queries(tmp_path / "b.txt")

@@ -30,7 +30,8 @@ from shotfind.engine.whole_file import whole_file
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 32_000_000
-JSON_START = re.compile(r"\{|\[\s*(\{|\"|$)")  # "[music] plays" is text
+LIST_START = re.compile(r'\[\s*(\{|"|$)')  # but "[music] plays" is text
+REMARK = re.compile(r"//|#(\s|#|$)|```")  # but "#sunset" is text
 T = TypeVar("T")
 Reader = Callable[[Any], Any]
 
@@ -43,16 +44,20 @@ def read_query(path: str | Path) -> Query:
 
 
 def read_queries(path: str | Path) -> dict[int, Query]:
-    """One query a line, as JSON or plain text, by line number from 0. Blank lines are passed over."""
+    """One query a line, as JSON or plain text, by line number from 0. Blank lines and remarks are passed over."""
     queries, folder = {}, absolute(path).parent
     for number, line in enumerate(map(str.strip, _read_lines(path))):
         with _blamed(f"{path}, line {number + 1}"):
-            if JSON_START.match(line):
+            if LIST_START.match(line):
+                raise ShotfindError("this begins a JSON list: write one query a line, without [ ] and commas")
+            if line.startswith("{"):
                 queries[number] = _query(_parse(line), folder)
             elif "\0" in line:
                 raise ShotfindError("this is not text: write one query a line")
-            elif line:
+            elif line and not REMARK.match(line):
                 queries[number] = Query().with_text(line)
+    if not queries:
+        raise ShotfindError(f"{path} holds no query: write one a line")
     return queries
 
 

@@ -12,6 +12,7 @@ from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
 from shotfind.engine.media.sound import speech_chunks
 from shotfind.engine.media.video import container
 from shotfind.engine.media.video.container import open_video
+from shotfind.engine.media.video.decoder import Decoder
 from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.media.video.sampling import Sampling
@@ -79,6 +80,18 @@ def test_a_gpus_thread_never_decodes_on_the_cpu(tmp_path, encoding):
     footage = probe(counter(tmp_path / "a.mov", 5, **encoding))
     with pytest.raises(GpuCannotDecode):
         next(iter(KeyFrames(footage, Sampling(), gpu=99)))
+
+
+@pytest.mark.parametrize("name", ["bad frames.mp4", "cut short.mkv"])
+def test_a_gpu_leaves_it_to_the_cpu_to_judge_damage(tmp_path, name):
+    data = (film := counter(tmp_path / name, 100)).read_bytes()
+    half = len(data) // 2
+    film.write_bytes(data[:half] + (bytes(300) + data[half + 300 :] if film.suffix == ".mp4" else b""))
+    with open_video(film) as opened:
+        decoder = Decoder(opened, probe(film))
+        decoder._on_gpu = True  # the CPU's codec stands in for the GPU's
+        with pytest.raises(GpuCannotDecode, match=r"damaged frames|cut short"):
+            list(decoder.frames(near=0))
 
 
 @pytest.mark.parametrize("reading", [key_frames, lambda path: list(speech_chunks(path))], ids=["pictures", "sound"])

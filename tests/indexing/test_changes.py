@@ -1,6 +1,9 @@
 """Archives that change between runs, in awkward orders."""
 
+import hashlib
+import os
 import shutil
+from datetime import date
 
 import pytest
 
@@ -114,3 +117,62 @@ def test_a_root_that_is_excluded_or_missing_is_mentioned(archive):
     assert "--include" in note
     shutil.rmtree(archive.videos)
     assert "offline" in archive.library.index().notes[0]
+
+
+@pytest.mark.parametrize("seconds", [13_569_465_600, -11_644_473_600], ids=["2400", "1601"])
+def test_a_file_with_a_far_date_is_like_any_other(archive, seconds, monkeypatch):
+    def dated(path, **options):  # few file systems can store both dates
+        status = stat(path, **options)
+        return (
+            os.stat_result(status, dict.fromkeys(["st_mtime_ns", "st_ctime_ns"], seconds * 10**9))
+            if path == str(home)
+            else status
+        )
+
+    stat, home = os.stat, archive.videos / "home.mp4"
+    monkeypatch.setattr(os, "stat", dated)
+    assert archive.library.index(home).recognised == 1
+    assert archive.library.index(home).unchanged == 1
+    assert "home.mp4" in cats(archive.library)
+
+
+def test_after_a_chmod_only_a_sample_is_read(archive, monkeypatch):
+    large = archive.videos / "large.mp4"
+    large.write_bytes((archive.videos / "home.mp4").read_bytes() + (2**24).to_bytes(4) + b"free" + bytes(2**24 - 8))
+    archive.library.index()
+    large.chmod(0o640)
+    hashed = []
+    monkeypatch.setattr(hashlib, "sha256", lambda *data, sha256=hashlib.sha256: Counted(sha256(*data), hashed))
+    assert archive.library.index().unchanged == 4
+    assert 0 < sum(hashed) < 2**24 / 10
+
+
+class Counted:
+    def __init__(self, digest, sizes):
+        self.digest, self.update = digest.digest, lambda data: (sizes.append(len(data)), digest.update(data))
+
+
+def test_one_pattern_may_be_given_without_a_list(films, tmp_path, pool):
+    library = Library(tmp_path / "library")
+    library.index(films, IndexOptions(model="resnet18", exclude="s*.mp4"))
+    assert [file.video.name for file in library.files()] == ["home.mp4", "garden.mp4"]
+
+
+def test_a_date_in_a_files_name_is_its_day_of_recording(archive):
+    (archive.videos / "home.mp4").rename(archive.videos / "VID-20190714-WA0003.mp4")
+    archive.library.index()
+    july = Filters(recorded_from=date(2019, 7, 1), recorded_until=date(2019, 7, 31))
+    assert {hit.video.stem for hit in archive.library.search(Query(filters=july))} == {"VID-20190714-WA0003"}
+
+
+def test_a_word_finds_its_other_forms_after_the_exact_one_and_a_prune_forgets_them(archive):
+    cues = [(1, "These equations"), (4, "An equation, simplified"), (7, "On the equator")]
+    subtitles = "\n".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n" for n, text in cues)
+    (archive.videos / "home.srt").write_text(subtitles)
+    archive.library.index()
+    times = [
+        [hit.time for hit in archive.library.search(f'"{words}"')] for words in ("equation", "equations", "simplify")
+    ]
+    assert times == [[4, 1], [1, 4], [4]]
+    archive.library.prune(archive.videos / "home.mp4")
+    assert b"equat" not in (archive.library.folder / "catalogue.sqlite").read_bytes()

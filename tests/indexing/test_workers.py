@@ -43,7 +43,7 @@ def test_a_tasks_error_reaches_the_caller_and_the_log(processes, log):
 
 def test_a_crash_costs_only_its_task_and_is_logged(processes, log):
     crash, after = processes.submit(partial(signal.raise_signal, signal.SIGSEGV)), processes.submit(partial(abs, -2))
-    with pytest.raises(WorkerLost, match="crashed.*segmentation fault"):
+    with pytest.raises(WorkerLost, match=r"crashed.*segmentation fault"):
         crash.result()
     assert after.result() == 2
     assert "Fatal Python error" in log.read_text()

@@ -1,14 +1,18 @@
+import gc
 import os
 import shutil
 import sqlite3
 import stat
 import tempfile
+import tracemalloc
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from shotfind.engine import Library, Mark, ShotfindError
+from shotfind.engine.store.catalogue import Catalogue
 from tests.contents import bytes_in
 
 
@@ -86,3 +90,32 @@ def test_marks_outlive_the_program_and_keep_their_order(library, films):
     assert list(Library(library.folder).basket) == [trimmed, second]
     library.basket.remove(second)
     assert (list(library.basket), list(library.seen)) == ([trimmed], [])
+
+
+def test_an_error_in_sql_is_not_called_damage(library):
+    with (
+        closing(Catalogue(library.folder)) as catalogue,
+        pytest.raises(ShotfindError, match=r"^SQLite 3.*syntax error"),
+    ):
+        catalogue.query("SELECT FROM")
+
+
+def test_files_and_memory_stay_flat_over_a_thousand_commits(library):
+    process, used = psutil.Process(), []
+    gc.disable()
+    tracemalloc.start()
+    try:
+        with closing(Catalogue(library.folder)) as indexer:
+            indexer.query("PRAGMA synchronous = OFF")
+            for commit in range(1000):
+                indexer.set("commits", -commit)
+                indexer.commit()
+                assert library.refresh()
+                library.video(library.search("", 3)[0].video).scene(0)
+                used += [(process.num_fds(), tracemalloc.get_traced_memory()[0])] * (commit in (200, 999))
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    (files_before, bytes_before), (files_after, bytes_after) = used
+    assert files_after == files_before
+    assert bytes_after - bytes_before < 200_000

@@ -25,7 +25,10 @@ class ProgressLine:
         self._logged: tuple[str, float] = ("scan", time.monotonic())
 
     def show(self, progress: Progress) -> None:
-        if progress.stage == "done":
+        if progress.warning:
+            self.close()
+            say(progress.warning)
+        if progress.warning or progress.stage == "done":
             return
         if self._live:
             width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1

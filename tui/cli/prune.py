@@ -20,22 +20,23 @@ def prune(
 ) -> int:
     """Forget files that are gone, or all under PATH, and reclaim their space. No video is touched."""
 
+    opened = Library(library)
+
     def confirm(files: list[Path]) -> bool:
         print(*map(printable, files), sep="\n", flush=True)
+        doomed = set(files)
+        marks = [mark for mark in (*opened.basket, *opened.seen) if doomed >= {mark.video, *mark.copies}]
+        what = counted(len(files), "file") + (f" and {counted(len(marks), 'mark')}" if marks else "")
+        done.append(f"Forgot {what}.")
         if yes:
             return True
-        print(
-            f"Forget {counted(len(files), 'file')}, and their marks? [y/N] ",
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
-        answer = sys.stdin.readline()
+        print(f"Forget {what}? [y/N] ", end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline() if sys.stdin else ""
         if not answer:
             say("")
             raise ShotfindError("no answer, so nothing was forgotten: add --yes in scripts")
         return answer.strip().lower() in ("y", "yes")
 
-    forgotten = Library(library).prune(paths or (), confirm)
-    say(f"Forgot {counted(len(forgotten), 'file')}." if forgotten else "Nothing was forgotten.")
+    done: list[str] = []
+    say(done[0] if opened.prune(paths or (), confirm) else "Nothing was forgotten.")
     return DONE

@@ -1,0 +1,184 @@
+"""format_1.zip was written by the release of that format: see scripts/format_1_library.py."""
+
+import json
+import os
+import re
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from shotfind.engine import Library, Mark, ShotfindError, read_query
+from shotfind.engine.indexing.decoding import Span
+from shotfind.engine.store.catalogue import create
+from shotfind.engine.store.lock import writer_lock
+from tests.contents import bytes_in
+
+
+def unpack(root):
+    """The old library and its videos, as if they had been made under `root`."""
+    shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), root)
+    (root / "query.json").write_text((root / "query.json").read_text().replace("/archive", str(root)))
+    with closing(sqlite3.connect(root / "library" / "catalogue.sqlite")) as connection, connection:
+        for table, key in (("roots", "path"), ("files", "path"), ("lines", "file")):
+            connection.execute(f"UPDATE {table} SET {key} = CAST(replace({key}, '/archive', ?) AS BLOB)", [str(root)])
+        for video in (root / "videos").glob("*.mp4"):
+            stamp = video.stat().st_mtime_ns, video.stat().st_ctime_ns, bytes(video)
+            connection.execute("UPDATE files SET mtime_ns = ?, ctime_ns = ? WHERE path = ?", stamp)
+    return root
+
+
+@pytest.fixture
+def old(tmp_path):
+    return unpack(tmp_path / "old")
+
+
+def sql(root, *statements):
+    with closing(sqlite3.connect(root / "library" / "catalogue.sqlite")) as connection, connection:
+        return [connection.execute(statement).fetchall() for statement in statements][-1]
+
+
+def format_of(root):
+    return sql(root, "PRAGMA user_version")[0][0]
+
+
+def marks(stored):
+    return [(mark.video.name, mark.time, mark.start, mark.end, mark.state) for mark in stored]
+
+
+def assert_whole(root):
+    library = Library(root / "library")
+    hits = library.search(read_query(root / "query.json"))
+    expected = json.loads((root / "hits.json").read_text())
+    assert [hit.video.name for hit in hits] == [name for name, *_ in expected]
+    numbers = [number for hit in hits for number in (hit.time, hit.start, hit.end, hit.score)]
+    assert numbers == pytest.approx([number for _, *some in expected for number in some], abs=1e-3)
+    states = {file.video.name: file.state for file in library.files()}
+    assert states == {"gone.mp4": "offline", "retitled.mp4": "ready", "talk.mp4": "ready", "waiting.mp4": "pending"}
+    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lanterns")] == [1, 2]
+    assert marks(library.basket) == [
+        ("talk.mp4", 2, 2, 3.5, "present"),
+        ("gone.mp4", 1, 0, 2, "offline"),
+        ("replaced file 2", 3, 2, 4, "changed"),  # format 1 had lost sight of this one
+    ]
+    assert marks(library.seen) == [("talk.mp4", 0, 0, 2, "present")]
+    return library
+
+
+def test_a_format_1_library_and_query_file_open_whole_and_no_column_is_touched(old):
+    columns = bytes_in(old / "library" / "columns")
+    assert_whole(old)
+    assert (format_of(old), bytes_in(old / "library" / "columns")) == (2, columns)
+
+
+def test_the_next_run_does_only_what_was_left_and_finds_a_lost_marks_file(old, pool):
+    library = Library(old / "library")
+    report = library.index()
+    assert (report.decoded, report.failed) == (0, {})
+    assert not any(isinstance(task, Span) for task in pool.tasks)
+    assert library.summary().embedded == library.summary().key_frames == 14
+    assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
+    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1, 2]
+
+
+def test_a_migrated_catalogue_is_laid_out_like_a_new_one(old, tmp_path):
+    def layout(root):
+        statements = (text for (text,) in sql(root, "SELECT sql FROM sqlite_master WHERE sql NOT NULL"))
+        return sorted(re.sub(r'--.*|[\s"]', "", text) for text in statements)
+
+    Library(old / "library")
+    (tmp_path / "library").mkdir()
+    create(tmp_path / "library")
+    assert layout(old) == layout(tmp_path)
+
+
+def test_a_read_only_library_is_searched_as_it_is():
+    with tempfile.TemporaryDirectory() as shared:
+        assert_whole(unpack(Path(shared) / "warm"))  # imports what the search needs, while that may be read
+        root = unpack(Path(shared) / "old")
+        for path in (Path(shared), root, root / "library", *(root / "library").rglob("*")):
+            path.chmod(0o555)
+        before, owner = bytes_in(root), os.geteuid()
+        os.seteuid(owner or 65534)  # root could write anyway
+        try:
+            with pytest.raises(ShotfindError, match="permissions"):
+                assert_whole(root).basket.add(Mark(root / "videos" / "talk.mp4", 0, 0, 1))
+        finally:
+            os.seteuid(owner)
+        assert bytes_in(root) == before
+
+
+def test_the_format_is_not_changed_under_a_running_indexer_whose_commits_are_seen(old):
+    with writer_lock(old / "library"):
+        library = assert_whole(old)
+        sql(old, "DELETE FROM marks WHERE kind = 'seen'")
+        assert (format_of(old), list(library.seen)) == (1, [])
+        with pytest.raises(ShotfindError, match="is changing the library"):
+            library.seen.add(Mark(old / "videos" / "talk.mp4", 0, 0, 1))
+    library.seen.add(Mark(old / "videos" / "talk.mp4", 0, 0, 1))
+    assert (format_of(old), len(list(library.seen))) == (2, 1)
+
+
+OPEN = """
+import os, signal, sqlite3, sys
+from shotfind.engine import Library
+connect, left = sqlite3.connect, int(sys.argv[2])
+def count(_):
+    global left
+    if (left := left - 1) == 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+def watched(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.execute("PRAGMA cache_size = 1")  # so that changes reach the file before their commit
+    connection.set_trace_callback(count)
+    return connection
+sqlite3.connect = watched
+print(len(Library(sys.argv[1]).files()))
+"""
+
+
+@pytest.mark.parametrize("statements", [18, 26, 34, 42])
+def test_a_kill_in_the_middle_leaves_the_old_format_whole(old, statements):
+    run = subprocess.run([sys.executable, "-c", OPEN, old / "library", str(statements)])
+    assert (run.returncode, (old / "library" / "catalogue.sqlite-journal").exists()) == (-signal.SIGKILL, True)
+    assert format_of(old) == 1
+    assert_whole(old)
+
+
+def test_on_a_full_disk_it_stays_as_it_is_and_can_be_searched(old):
+    def fill_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, ((old / "library" / "catalogue.sqlite").stat().st_size,) * 2)
+
+    run = subprocess.run([sys.executable, "-c", OPEN, old / "library", "0"], preexec_fn=fill_disk, capture_output=True)
+    assert (run.stdout, format_of(old)) == (b"4\n", 1)
+    assert_whole(old)
+
+
+def test_a_damaged_old_library_is_left_untouched(old):
+    os.truncate(next((old / "library" / "columns").glob("hsv.*")), 10)
+    before = bytes_in(old)
+    with pytest.raises(ShotfindError, match="damaged"):
+        Library(old / "library").search("a test")
+    assert bytes_in(old) == before
+
+
+def test_what_faults_of_format_1_left_behind_is_mended(old, pool):
+    sql(
+        old,
+        """INSERT INTO settings VALUES ('exclude', '["*", ".", "m", "o", "v", "private"]')""",
+        "UPDATE marks SET end = 1e999, time = 1e999 WHERE kind = 'seen'",
+        "UPDATE videos SET damage = 'the decoder crashed' WHERE id = 3",
+    )
+    library = Library(old / "library")
+    assert marks(library.seen) == [("talk.mp4", 0, 0, 4, "present")]
+    assert library.index().decoded == 1
+    assert {file.state for file in library.files()} == {"ready", "offline"}
+    assert sql(old, "SELECT value FROM settings WHERE name = 'exclude'") == [('["private"]',)]

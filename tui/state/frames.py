@@ -55,6 +55,7 @@ class FrameReader:
 
     def close(self) -> None:
         self._frames = iter(())  # closes the file
+        self._recent.clear()
         vars(self).pop("video", None)
 
     def _at(self, time: float) -> Still:

@@ -74,6 +74,10 @@ class LargePicture(SurvivesErrors, Widget):
     def on_mount(self) -> None:
         self.app.screen_change_signal.subscribe(self, lambda _: self._erase_sixel(), immediate=True)
 
+    def on_unmount(self) -> None:
+        self.picture = self._view = self._painted_ahead = None
+        self.refresh()  # empties Textual's copy of the cells, which one of its global caches would keep
+
     def on_hide(self) -> None:
         self._erase_sixel()
 

@@ -58,7 +58,7 @@ class SeekBar(Lines):
         def paint() -> tuple[Path, float, list[Strip]]:
             video, (cell_width, cell_height) = renderer.archive.video(path), renderer.painter.terminal.cell_size
             picture = summary(video, width, (height - 1) * cell_height).repeat(cell_width, axis=1)
-            lines = renderer.painter.strips(key, picture, width, height - 1)
+            lines = renderer.painter.strips(hash(picture.tobytes()), picture, width, height - 1)
             renderer.count(lines)
             return path, video.duration, lines
 

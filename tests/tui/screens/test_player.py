@@ -1,7 +1,9 @@
+import gc
 from threading import Event
 
 import pytest
 
+from shotfind.tui.terminal.internals import CellStyle
 from tests.tui.driving import using
 
 
@@ -63,3 +65,16 @@ async def test_an_offline_video_plays_from_its_thumbnails(archive):
         user.send("home", "space", ".", ".")
         await shown(user, 3)
         assert "offline: thumbnails only" in user.text
+
+
+async def test_a_closed_player_leaves_none_of_its_cells_behind(library):
+    cells = []
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter")
+        for _ in range(4):
+            await user.press("p")
+            await user.wait_for(lambda: "▀" in user.text)
+            await user.press("q")
+            gc.collect()
+            cells.append(sum(type(one) is CellStyle for one in gc.get_objects()))
+    assert cells[-1] - cells[1] < 500  # one frame has over a thousand

@@ -33,6 +33,10 @@ class SharedCache(Generic[T]):
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values
 
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
             value = self._values.get(key)

@@ -32,6 +32,7 @@ class Renderer:
         self._thread = JobThread(session.loop, "drawing", self.wait_for_room, in_batches=lambda: not self.pacer.slow)
         self._sends_pixels = terminal.graphics == "kitty"
         self._drawings = SharedCache[Drawing](CACHED_DRAWINGS)
+        self.archive.changed.connect(self._drawings.clear)  # their keys hold the old revision
         self._asking = self._closed = False
 
     @property

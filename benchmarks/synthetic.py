@@ -52,7 +52,7 @@ def build(source_library, folder, key_frames, videos, lxtube=True):
             arrays |= {TIME: positions.astype(np.float64), CUT: cuts[origins]}
             first, thumbnails = writer.rows, [b"" if writer.rows else shared, *[b""] * (len(origins) - 1)]
             writer.append({column.name: rows for column, rows in arrays.items()}, thumbnails)
-            writer.overwrite(first, {THUMBNAIL.name: arrays[THUMBNAIL]})
+            writer.overwrite(np.arange(first, writer.rows), {THUMBNAIL.name: arrays[THUMBNAIL]})
         for number, (first, count) in enumerate(zip(first_rows.tolist(), np.diff(first_rows).tolist(), strict=False)):
             _add_video(run, f"/synthetic/{number // 1000:03}/{number:06}.mp4", first, count)
 

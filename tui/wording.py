@@ -17,6 +17,8 @@ _STAGES = {
     "scan": "looking for videos",
     "download": "downloading the model",
     "waiting": "waiting for another indexer",
+    "model": "embedding shots",
+    "refine": "refining",
     "speech": "transcribing",
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ ColorGrid = NDArray[np.float32]  # (16, 16, 3), 0 to 255
 
 _CHANGED_CELL = 24  # levels; compression noise and flicker stay far below this
 _CHANGED_OVERALL = 6
-_LARGE_CHANGE = 15  # per cent of the cells
+_LARGE_CHANGE = 60  # per cent of the cells
 _SMALL_CHANGE_DELAY = 1.5  # seconds
 _BLANK_DEVIATION = 4  # levels
 
@@ -19,15 +21,26 @@ def describe(picture: NDArray[np.uint8]) -> ColorGrid:
     return np.asarray(cv2.resize(picture, (16, 16), interpolation=cv2.INTER_AREA), np.float32)
 
 
-def needs_embedding(grid: ColorGrid, embedded: ColorGrid, seconds_since: float) -> bool:
-    """Whether the model should see this picture, given the last that it saw.
+def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: int | None) -> list[int]:
+    """For each key-frame of one shot, the one whose embedding it takes: its own number if the model must see it.
 
     One changed cell is enough, but a small change may wait a second: whatever stays for two is still seen.
     """
-    if seconds_since < _SMALL_CHANGE_DELAY:
-        return change(grid, embedded) > _LARGE_CHANGE
-    differences = _differences(grid, embedded)
-    return bool(differences.max() > _CHANGED_CELL or differences.mean() > _CHANGED_OVERALL)
+    seen, sources = [] if poster is None else [poster], []
+    for frame, grid in enumerate(grids):
+        differences = np.abs(np.array([grids[one] for one in seen]).reshape(-1, *grid.shape) - grid).max(axis=3)
+        means, changes = differences.mean(axis=(1, 2)), 100 * (differences > _CHANGED_CELL).mean(axis=(1, 2))
+        ages = times[frame] - np.array([times[one] for one in seen])
+        is_recent = (ages > -_SMALL_CHANGE_DELAY / 3) & (ages < _SMALL_CHANGE_DELAY)
+        will_do = np.where(is_recent, changes <= _LARGE_CHANGE, (changes == 0) & (means <= _CHANGED_OVERALL))
+        if frame == poster:
+            sources.append(frame)
+        elif will_do.any():
+            sources.append(seen[int(np.where(will_do, means, np.inf).argmin())])
+        else:
+            sources.append(frame)
+            seen.append(frame)
+    return sources
 
 
 def change(grid: ColorGrid, previous: ColorGrid) -> int:

@@ -51,6 +51,11 @@ class Analysis(ABC):
     def columns(self, recipe: Recipe) -> tuple[Column, ...]:
         return ()
 
+    def version_in(self, run: Run) -> dict[str, Any]:
+        """All that its results depend on. Those of another version are computed again."""
+        recipe = run.recipe.to_json()
+        return {"version": self.version} | {name: recipe[name] for name in self.depends_on}
+
     def is_asked_for(self, options: IndexOptions) -> bool:
         return self.required
 
@@ -90,6 +95,7 @@ class Run:
     pool: Pool
     meter: ProgressMeter
     recipe: Recipe
+    is_rebuild: bool = False  # nothing that was computed before is kept
     on_gpu: bool = False  # the model runs on one
     cores: int = 1  # that a task which runs the model on a CPU gets
     analyses: dict[Analysis, int] = field(default_factory=dict)  # in order, each with its id in the catalogue

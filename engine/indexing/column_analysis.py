@@ -19,12 +19,13 @@ from shotfind.engine.store.columns import TIME, Rows
 from shotfind.engine.store.results import Due
 from shotfind.engine.store.writer import Arrays
 
+LEFT_ALONE = -1  # in place of a source
+
 
 class _Picture(NamedTuple):
     video: Due
-    row: int
-    end_row: int  # the rows up to here repeat its results
-    end_time: float
+    rows: Rows  # that get its results
+    until: float  # the video is then done up to this time
     jpeg: bytes
 
 
@@ -41,29 +42,35 @@ class ColumnAnalysis(Analysis):
     def batch_size(self, run: Run) -> int:
         return 256
 
-    def chosen(self, run: Run, rows: Rows) -> NDArray[np.bool_]:
-        """Which of a video's rows it looks at. Each other row repeats the results of the one before."""
-        return np.ones(len(rows), bool)
+    def sources(self, run: Run, video: Due) -> Rows:
+        """For each of the video's rows, the row whose picture gives it its results."""
+        return video.rows
 
     def jpegs(self, run: Run, video: Due, rows: Rows) -> Iterator[bytes]:
         for first in range(0, len(rows), 256):
             yield from run.writer.thumbnails(rows[first : first + 256])
 
-    def store(self, run: Run, video: Due, first_row: int, arrays: Arrays) -> None:
-        run.writer.overwrite(first_row, arrays)
+    def stored(self, run: Run, video: Due, pictures: int, until: float) -> None:
+        """Called in the same transaction, each time that some of a video's results have been written."""
 
-    def rows_left(self, run: Run, video: Due) -> Rows:
-        """The chosen rows that are not done yet."""
-        rows = video.first_row + np.arange(video.key_frames)
-        return rows[self.chosen(run, rows) & (run.writer.read(TIME, rows) >= video.until)]
+    def work_left(self, run: Run, video: Due) -> list[tuple[int, Rows]]:
+        """Each row whose picture has yet to be looked at, with the rows that get its results."""
+        sources = self.sources(run, video)
+        order = np.argsort(sources, kind="stable")
+        distinct, firsts = np.unique(sources[order], return_index=True)
+        is_left = (distinct != LEFT_ALONE) & (run.writer.read(TIME, distinct) >= video.until)
+        groups = zip(distinct.tolist(), np.split(video.rows[order], firsts[1:]), is_left, strict=True)
+        return [(source, rows) for source, rows, left in groups if left]
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
         batch: list[_Picture] = []
         for video in videos:
-            rows = self.rows_left(run, video)
-            end_rows = [*rows[1:].tolist(), video.first_row + video.key_frames]
-            end_times = [*run.writer.read(TIME, rows[1:]).tolist(), math.inf]
-            for picture in zip(rows.tolist(), end_rows, end_times, self.jpegs(run, video, rows), strict=True):
+            if not (left := self.work_left(run, video)):
+                yield Task({video.id: math.inf}, None, partial(self._store_nothing, run, video))
+                continue
+            sources, targets = zip(*left, strict=True)
+            untils = [*run.writer.read(TIME, np.array([rows[0] for rows in targets]))[1:].tolist(), math.inf]
+            for picture in zip(targets, untils, self.jpegs(run, video, np.array(sources)), strict=True):
                 batch.append(_Picture(video, *picture))
                 if len(batch) == self.batch_size(run):
                     yield self._task(run, batch)
@@ -73,14 +80,18 @@ class ColumnAnalysis(Analysis):
 
     def _task(self, run: Run, batch: list[_Picture]) -> Task:
         work = partial(self.compute, run.recipe, [picture.jpeg for picture in batch])
-        reaches = {picture.video.id: picture.end_time for picture in batch}
-        return Task(reaches, work, partial(self._store_batch, run, batch))
+        return Task({picture.video.id: picture.until for picture in batch}, work, partial(self._store, run, batch))
 
-    def _store_batch(self, run: Run, batch: list[_Picture], arrays: Arrays) -> None:
+    def _store(self, run: Run, batch: list[_Picture], arrays: Arrays) -> None:
         for video, group in groupby(range(len(batch)), lambda number: batch[number].video):
             numbers = list(group)
-            repeated = np.repeat(numbers, [batch[number].end_row - batch[number].row for number in numbers])
-            self.store(run, video, batch[numbers[0]].row, {name: rows[repeated] for name, rows in arrays.items()})
+            rows = np.concatenate([batch[number].rows for number in numbers])
+            repeated = np.repeat(numbers, [len(batch[number].rows) for number in numbers])
+            run.writer.overwrite(rows, {name: values[repeated] for name, values in arrays.items()})
+            self.stored(run, video, len(numbers), batch[numbers[-1]].until)
+
+    def _store_nothing(self, run: Run, video: Due, _: None) -> None:
+        self.stored(run, video, 0, math.inf)
 
 
 class PictureAnalysis(ColumnAnalysis):

@@ -2,28 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shotfind.engine.descriptors import color_grid, histograms, scenes, thumbnail
+from shotfind.engine.descriptors import color_grid, histograms, thumbnail
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.shots import ShotKeyFrames
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models.image_encoder import squash
-from shotfind.engine.store.columns import BLANK, CHANGE, JUMP, MOTION, OWN_EMBEDDING, TIME, Column
+from shotfind.engine.store.columns import (
+    BLANK,
+    CHANGE,
+    EMBEDDING_FROM,
+    KEPT_EMBEDDING,
+    MOTION,
+    OWN_EMBEDDING,
+    POSTER,
+    SHOT,
+    TIME,
+    Column,
+)
 
 _MODEL_QUALITY = 95  # as JPEG without chroma subsampling, which the model cannot tell from the frame
+# Of a video that is decoded again: by the time of each old key-frame, that of the one whose embedding it has.
+Kept = Mapping[float, float]
 
 
 class Decoded(NamedTuple):
@@ -41,16 +55,18 @@ class Span:
     recipe: Recipe
     analyses: Sequence[PictureAnalysis]  # that run on its key-frames on the way
     embed_all: bool
+    kept: Kept
     stem: Path  # of its chunks' files
 
     def chunk_path(self, number: int) -> Path:
         return self.stem.with_name(f"{self.stem.name}-{number}.npz")
 
     def __call__(self) -> Decoded:
-        frames = KeyFrames(self.footage, self.recipe.sampling, self.start, self.end, current_worker.get().gpu)
+        part = self.footage, self.recipe.sampling, self.start, self.end, current_worker.get().gpu
+        frames = KeyFrames(*part) if self.recipe.sampling.codec_key_frames else ShotKeyFrames(*part)
         paths: list[Path] = []
         with reading(self.file):
-            for chunk in describe(frames, self.recipe, self.analyses, self.embed_all):
+            for chunk in describe(frames, self.recipe, self.analyses, self.embed_all, self.kept):
                 paths.append(self.chunk_path(len(paths)))
                 chunks.save(chunk, paths[-1])
         return Decoded(paths, frames.damage, frames.decoded_until)
@@ -62,35 +78,48 @@ def read_footage(file: FoundFile) -> Footage:
 
 
 def describe(
-    frames: Iterable[KeyFrame], recipe: Recipe, analyses: Sequence[PictureAnalysis], embed_all: bool
+    frames: Iterable[KeyFrame], recipe: Recipe, analyses: Sequence[PictureAnalysis], embed_all: bool, kept: Kept
 ) -> Iterator[chunks.Chunk]:
-    """Every chunk's first key-frame gets its own embedding, so that the model can take chunks one by one."""
+    """No key-frame takes its embedding from another chunk, so that the model can take chunks one by one."""
     remaining, previous = iter(frames), None
-    while True:
-        rows: list[dict[Column, Any]] = []
-        thumbnails, pictures, embedded, embedded_at = [], [], None, 0.0
-        for frame in islice(remaining, chunks.CHUNK_ROWS):
+    while batch := list(islice(remaining, chunks.CHUNK_ROWS)):
+        grids = [color_grid.describe(frame.picture) for frame in batch]
+        rows, thumbnails, pictures = [], [], []
+        for frame, grid, row in zip(batch, grids, _embedding_plan(batch, grids, embed_all, kept), strict=True):
             current_worker.get().heartbeat()
-            grid = color_grid.describe(frame.picture)
-            own = embed_all or embedded is None or color_grid.needs_embedding(grid, embedded, frame.time - embedded_at)
-            if own:
-                embedded, embedded_at = grid, frame.time
+            if row[OWN_EMBEDDING] and not row[KEPT_EMBEDDING]:
                 square = squash(frame.picture, recipe.model.picture_side)
                 pictures.append(thumbnail.encode(square, _MODEL_QUALITY, full_chroma=True))
             thumbnails.append(thumbnail.describe(frame.picture))
-            row: dict[Column, Any] = {
+            row |= {
                 TIME: frame.time,
-                OWN_EMBEDDING: own,
+                SHOT: frame.shot,
+                POSTER: frame.is_poster,
                 CHANGE: 100 if previous is None else color_grid.change(grid, previous),
                 BLANK: color_grid.is_blank(grid),
                 MOTION: np.zeros(MOTION.shape) if frame.clip is None else histograms.motion(frame.clip),
-                JUMP: 0 if frame.clip is None else scenes.jump(frame.clip),
             }
             for analysis in analyses:
                 row.update(zip(analysis.columns(recipe), analysis.describe(frame.picture, recipe), strict=True))
             rows.append(row)
             previous = grid
-        if not rows:
-            return
         columns = {column.name: np.array([row[column] for row in rows], column.dtype) for column in rows[0]}
         yield columns | {chunks.THUMBNAILS: chunks.pack(thumbnails), chunks.MODEL_PICTURES: chunks.pack(pictures)}
+
+
+def _embedding_plan(
+    frames: list[KeyFrame], grids: list[color_grid.ColorGrid], embed_all: bool, kept: Kept
+) -> Iterator[dict[Column, Any]]:
+    """For each key-frame: whether the model sees it, or which one it repeats, or that it keeps its embedding."""
+    for _, group in groupby(range(len(frames)), lambda number: frames[number].shot):
+        numbers = list(group)
+        shot = [frames[number] for number in numbers]
+        poster = next((number for number, frame in enumerate(shot) if frame.is_poster), None)
+        sources = color_grid.choose_embedded([frame.time for frame in shot], grids[numbers[0] :][: len(shot)], poster)
+        for number, (frame, source) in enumerate(zip(shot, sources, strict=True)):
+            seen_at = kept.get(frame.time)  # the frame that its old embedding was made from
+            if seen_at is not None and (seen_at == frame.time or (seen_at >= frame.shot[0] and not frame.is_poster)):
+                yield {OWN_EMBEDDING: seen_at == frame.time, EMBEDDING_FROM: 0, KEPT_EMBEDDING: True}
+            else:
+                offset = 0 if embed_all or kept else source - number
+                yield {OWN_EMBEDDING: offset == 0, EMBEDDING_FROM: offset, KEPT_EMBEDDING: False}

@@ -6,17 +6,19 @@ Resuming, retrying, back-filling a new analysis, retuning and a change of model 
 from __future__ import annotations
 
 import math
+import shutil
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
-from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings
+from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, RefinedEmbeddings
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.indexing.analyses.subtitles import EmbeddedSubtitles, SubtitleFiles
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.identity import FileChanged, ReadFailed
+from shotfind.engine.indexing.options import Stage
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.store import results, videos
 from shotfind.engine.store.columns import WITH_KEY_FRAMES
@@ -29,9 +31,12 @@ ANALYSES: tuple[Analysis, ...] = (
     Signatures(),
     Descriptors(),
     Embeddings(),
+    RefinedEmbeddings(),
     Speech(),
 )
-SPOOL_LIMIT = 100_000  # pictures, about 4 GB; on a CPU, decoding goes first until so many wait for the model
+# On a CPU, decoding goes first until the pictures that wait for the model take a tenth of the free disk, within these.
+SPOOL_BYTES = 4e9, 20e9
+_BYTES_A_PICTURE = 40_000
 
 
 class Loop:
@@ -41,6 +46,8 @@ class Loop:
         self.failures: dict[int, Exception] = {}  # by video: the first
         self._failed: set[tuple[str, int]] = set()
         self._catalogue = run.writer.catalogue
+        room = min(max(shutil.disk_usage(run.writer.spool).free / 10, SPOOL_BYTES[0]), SPOOL_BYTES[1])
+        self._spool_limit = GPU_BATCH if run.on_gpu else room / _BYTES_A_PICTURE
         for analysis in analyses:
             self._enter(analysis)
 
@@ -56,6 +63,7 @@ class Loop:
     def run_all(self, arriving: Iterable[Due] | None = None) -> None:
         """`arriving` are videos to decode that become known on the way, as their files are read."""
         for analysis in list(self.run.analyses):
+            self._enter(analysis)
             due = self.due(analysis)
             if analysis.output == "key-frames" and (due or arriving):
                 due.sort(key=lambda video: not video.until)  # a half-decoded video must be first to go on
@@ -68,13 +76,15 @@ class Loop:
             self.run.writer.close_dropped_columns()
             self.run.writer.commit()
 
-    def _steps(self, analysis: Analysis, due: list[Due], arriving: Iterable[Due] = ()) -> Iterator[None]:
+    def _steps(
+        self, analysis: Analysis, due: list[Due], arriving: Iterable[Due] = (), stage: Stage | None = None
+    ) -> Iterator[None]:
         """Yields after each task that it has stored."""
         run = self.run
         run.writer.commit()
         analysis.prepare(run, due)
         self._enter(analysis)  # preparing may have fixed a part of the recipe
-        run.meter.enter(analysis.stage)
+        run.meter.enter(stage or analysis.stage)
         tasks = analysis.tasks(run, chain(due, arriving))
         for task, result in run.in_order(tasks, lambda task: task.work, analysis.runs_model):
             try:
@@ -94,9 +104,8 @@ class Loop:
         run.writer.commit()
 
     def _enter(self, analysis: Analysis) -> None:
-        writer, recipe = self.run.writer, self.run.recipe.to_json()
-        self._catalogue.set("recipe", recipe)
-        version = {"version": analysis.version} | {name: recipe[name] for name in analysis.depends_on}
+        writer, version = self.run.writer, analysis.version_in(self.run)
+        self._catalogue.set("recipe", self.run.recipe.to_json())
         entered = results.enter(self._catalogue, analysis.name, version, analysis.output, analysis.required)
         self.run.analyses[analysis] = entered
         writer.close_dropped_columns()
@@ -121,11 +130,12 @@ class Loop:
     def _relieve_spool(self) -> None:
         """Between spans, a GPU takes each full batch. A CPU leaves its cores to decoding while it can."""
         run = self.run
-        if run.meter.pictures_waiting >= (GPU_BATCH if run.on_gpu else SPOOL_LIMIT):
+        if run.meter.pictures_waiting >= self._spool_limit:
             for analysis in run.analyses:
                 if analysis.output == "columns" and analysis.runs_model:
+                    self._enter(analysis)
                     spooled = [due for video in videos.in_spool(self._catalogue) for due in self.due(analysis, video)]
-                    for _ in self._steps(analysis, spooled):
+                    for _ in self._steps(analysis, spooled, stage="model"):
                         pass
             run.meter.pictures_waiting = 0
             run.meter.enter("decode")

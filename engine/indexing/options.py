@@ -9,7 +9,7 @@ from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
 
-Stage = Literal["waiting", "scan", "decode", "download", "model", "speech", "done"]
+Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "done"]
 Segmentation = Literal["interval", "codec"]
 
 

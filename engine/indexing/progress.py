@@ -29,6 +29,7 @@ class ProgressMeter:
     _footage: dict[Stage, float] = field(default_factory=dict)  # seconds of it that each stage has done
     _spent: dict[Stage, float] = field(default_factory=dict)
     _ticked: float = field(default_factory=time.monotonic)
+    _embedded: tuple[str, int, float] = ("", 0, 0)  # the latest stage, video and seconds
     _reported: float = 0
     _fraction: float = 0
 
@@ -57,10 +58,13 @@ class ProgressMeter:
         self.pictures_added += pictures
         self.pictures_waiting += pictures
 
-    def embedded(self, pictures: int, footage_seconds: float) -> None:
+    def embedded(self, pictures: int, video: int, seconds: float) -> None:
+        """So many more pictures are done, and of that video so many seconds in all."""
         self.pictures_done += pictures
         self.pictures_waiting -= pictures
-        self.advance("model", footage_seconds)
+        before = self._embedded[2] if self._embedded[:2] == (self.stage, video) else 0
+        self._embedded = self.stage, video, seconds
+        self.advance(self.stage, seconds - before)
 
     def footage(self, stage: Stage) -> float:
         return self._footage.get(stage, 0)
@@ -71,6 +75,10 @@ class ProgressMeter:
             self.advance("download", message=message)
         else:
             self.enter("download", message)
+
+    @property
+    def _model_seconds(self) -> float:
+        return self._spent.get("model", 0) + self._spent.get("refine", 0)
 
     def _tick(self) -> None:
         now = time.monotonic()
@@ -84,7 +92,7 @@ class ProgressMeter:
         if self.stage == "done":
             self._fraction = 1
         elif left:
-            spent = self._spent.get("decode", 0) + self._spent.get("model", 0)
+            spent = self._spent.get("decode", 0) + self._model_seconds
             self._fraction = max(self._fraction, spent / (spent + left))
         speed = self.footage(self.stage) / max(self._spent.get(self.stage, 0), 1e-3)
         size = round(_BYTES_A_KEY_FRAME * (self.rows_before + self.rows_added * (1 + to_come)))
@@ -92,9 +100,8 @@ class ProgressMeter:
         self.on_progress(Progress(self.stage, *files, self._fraction, speed, left, size, message, warning))
 
     def _seconds_left(self, to_come: float) -> float | None:
-        if self.stage not in ("decode", "model") or (self.bytes_total and not self.bytes_done):
+        if self.stage not in ("decode", "model", "refine") or (self.bytes_total and not self.bytes_done):
             return None
-        measured = self.stage == "model" and self.pictures_done > 0
-        pace = self._spent["model"] / self.pictures_done if measured else self.picture_seconds
+        pace = self._model_seconds / self.pictures_done if self.pictures_done else self.picture_seconds
         pictures = self.pictures_waiting + self.pictures_added * to_come
         return max(0, self._spent.get("decode", 0) * to_come + pictures * pace)

@@ -52,7 +52,9 @@ def index(
         stack.callback(pool.close)  # no worker may still be writing when the spool is swept
         _shorten_log(writer.log)
         meter.enter("scan")
-        run = Run(writer, pool, meter, _recipe(writer, options, meter), devices.names != ("cpu",), jobs)
+        run = Run(
+            writer, pool, meter, _recipe(writer, options, meter), options.rebuild, devices.names != ("cpu",), jobs
+        )
         if devices.warning:
             meter.warn(devices.warning)
         report = _Indexing(run, options).of(paths, roots)

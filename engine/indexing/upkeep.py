@@ -115,11 +115,12 @@ def _alike(writer: Writer, old: int, new: int, start: float = 0, end: float = ma
     if not (len(old_rows) and len(new_rows)):
         return False
     old_times, new_times = writer.read(TIME, old_rows), writer.read(TIME, new_rows)
-    for frame in spread_over(
-        old_times, start, min(old_times[-1], new_times[-1]) if end == math.inf else end, _COMPARED
-    ):
-        other = nearest(new_times, old_times[frame])
-        pair = map(thumbnail.decode, writer.thumbnails(np.array([old_rows[frame], new_rows[other]])))
-        if abs(new_times[other] - old_times[frame]) > _SAME_TIME or not thumbnail.look_alike(*pair):
-            return False
-    return True
+    if end == math.inf:
+        end = min(old_times[-1], new_times[-1])
+    frames = spread_over(old_times, start, end, _COMPARED)
+    pairs = [(frame, nearest(new_times, old_times[frame])) for frame in frames]
+    pairs = [(one, other) for one, other in pairs if abs(old_times[one] - new_times[other]) <= _SAME_TIME]
+    return 2 * len(pairs) > len(frames) and all(  # posters and transitions leave some key-frames without a partner
+        thumbnail.look_alike(*map(thumbnail.decode, writer.thumbnails(np.array([old_rows[one], new_rows[other]]))))
+        for one, other in pairs
+    )

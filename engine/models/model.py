@@ -59,10 +59,13 @@ class Model:
         """This model at one revision, which is downloaded if none has been chosen yet."""
         return self if self.revision else replace(self, revision=self.weights(on_download).name)
 
+    @property
+    def graph_folder(self) -> Path:
+        return platformdirs.user_cache_path("shotfind") / f"{self.name}-{self.revision}-v{_GRAPH_VERSION}"
+
     def graphs(self, on_download: hub.OnDownload | None = None) -> Path:
         """The folder of its ONNX graphs. On first use a child process exports them, with torch."""
-        name = f"{self.name}-{self.pinned(on_download).revision}-v{_GRAPH_VERSION}"
-        folder = platformdirs.user_cache_path("shotfind") / name
+        folder = self.pinned(on_download).graph_folder
         if not folder.is_dir():
             call_in_child("shotfind.engine.models.graphs:export", self, self.weights(on_download), folder)
         return folder

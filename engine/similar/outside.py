@@ -17,7 +17,7 @@ from shotfind.engine.indexing.workers.pool import Worker, current_worker
 from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models.devices import allowed_cores
-from shotfind.engine.store.columns import OWN_EMBEDDING, TIME
+from shotfind.engine.store.columns import EMBEDDING_FROM, OWN_EMBEDDING, TIME, embedding_sources
 
 
 def describe_video(path: Path, recipe: Recipe) -> tuple[chunks.Chunk, float]:
@@ -29,10 +29,11 @@ def describe_video(path: Path, recipe: Recipe) -> tuple[chunks.Chunk, float]:
     on_all_cores = copy_context()
     on_all_cores.run(current_worker.set, Worker(threads=allowed_cores()))
     frames, parts = KeyFrames(footage, recipe.sampling), []
-    for chunk in describe(frames, recipe, [Descriptors()], embed_all=False):
+    for chunk in describe(frames, recipe, [Descriptors()], embed_all=False, kept={}):
         embedded = on_all_cores.run(Embeddings().compute, recipe, chunks.unpack(chunk.pop(chunks.MODEL_PICTURES)))
         chunk[chunks.THUMBNAILS] = np.array(chunks.unpack(chunk[chunks.THUMBNAILS]), object)
-        last_embedded = np.cumsum(chunk[OWN_EMBEDDING.name]) - 1
+        own = chunk[OWN_EMBEDDING.name]
+        last_embedded = (np.cumsum(own) - 1)[embedding_sources(own, chunk[EMBEDDING_FROM.name])]
         parts.append(chunk | {name: rows[last_embedded] for name, rows in embedded.items()})
     if not parts:
         raise ShotfindError(f"{path}: {frames.damage or 'no picture could be decoded'}")

@@ -34,14 +34,22 @@ class Column(NamedTuple):
 # The columns that come with the key-frames. Each other analysis declares its own.
 TIME = Column("time", np.float64)
 CUT = Column("cut", np.bool_)  # a scene starts here
-JUMP = Column("jump", np.uint8)  # tenths of a second until the picture suddenly changes; 0 if it does not
+# When its shot starts and ends, without transitions: infinite if that is far off, and zeros if shots are unknown.
+SHOT = Column("shot", np.float64, (2,))
+POSTER = Column("poster", np.bool_)  # it stands for its shot
+JUMP = Column("jump", np.uint8)  # from format 1, where shots are unknown: tenths of a second until a cut, or 0
 CHANGE = Column("change", np.uint8)  # the percentage of the picture that differs from the key-frame before
 BLANK = Column("blank", np.bool_)  # it shows one colour
-OWN_EMBEDDING = Column("own_embedding", np.bool_)  # the model sees it; else it repeats the embedding before
+OWN_EMBEDDING = Column("own_embedding", np.bool_)  # the model sees it
+EMBEDDING_FROM = Column("embedding_from", np.int8)  # else: the offset of the row that it repeats; 0 for the last seen
+KEPT_EMBEDDING = Column("kept_embedding", np.bool_)  # copied from this very frame's row, when the video was redone
 MOTION = Column("motion", np.uint8, (2000,))
 THUMBNAIL = Column("thumbnail", np.int64, (2,))  # its offset and size in THUMBNAIL_BYTES
 THUMBNAIL_BYTES = Column("thumbnail_bytes", np.uint8)  # the one column whose rows are not key-frames
-KEY_FRAME_COLUMNS = TIME, CUT, JUMP, CHANGE, BLANK, OWN_EMBEDDING, MOTION, THUMBNAIL, THUMBNAIL_BYTES
+KEY_FRAME_COLUMNS = (
+    *(TIME, CUT, SHOT, POSTER, CHANGE, BLANK, MOTION),
+    *(OWN_EMBEDDING, EMBEDDING_FROM, KEPT_EMBEDDING, THUMBNAIL, THUMBNAIL_BYTES),
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,17 @@ def nearest(times: NDArray[np.float64], time: float) -> int:
 def spread_over(times: NDArray[np.float64], start: float, end: float, count: int) -> Rows:
     """Up to `count` of a video's key-frames, evenly from `start` to `end`."""
     return np.unique(np.linspace(nearest(times, start), nearest(times, end), count).round().astype(np.int64))
+
+
+def shot_starts(times: NDArray[np.float64], shots: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which of a video's key-frames are the first of their shot."""
+    return np.append(True, shots[1:, 0] > times[:-1])
+
+
+def embedding_sources(own: NDArray[np.bool_], offsets: NDArray[np.int8]) -> Rows:
+    """For each of a video's key-frames, the one whose embedding it has."""
+    frames = np.arange(len(own))
+    return np.where(offsets != 0, frames + offsets, np.maximum.accumulate(frames * own))
 
 
 def delete_unless_read(path: Path) -> None:

@@ -11,6 +11,9 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from shotfind.engine.store.catalogue import Catalogue
 
 Output = Literal["key-frames", "columns", "lines"]
@@ -26,10 +29,15 @@ class Due(NamedTuple):
     duration: float
     until: float  # the analysis is done up to this time
     tries: int
+    has_stand_ins: bool
+
+    @property
+    def rows(self) -> NDArray[np.int64]:
+        return np.arange(self.first_row, self.first_row + self.key_frames)
 
 
 _DUE = (
-    "SELECT id, first_row, key_frames, duration, until, tries FROM results JOIN videos ON id = video"
+    "SELECT id, first_row, key_frames, duration, until, tries, stand_in FROM results JOIN videos ON id = video"
     " WHERE NOT done AND analysis = ? AND former_path IS NULL"
 )
 _OTHER_VERSIONS = "SELECT id FROM analyses WHERE name = (SELECT name FROM analyses WHERE id = ?1) AND id != ?1"

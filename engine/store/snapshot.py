@@ -22,6 +22,7 @@ from shotfind.engine.store.columns import (
     BLOCK,
     CUT,
     JUMP,
+    SHOT,
     THUMBNAIL,
     THUMBNAIL_BYTES,
     TIME,
@@ -171,10 +172,14 @@ class Snapshot:
         """When each live row's scene starts and ends."""
         scenes, videos = self.scenes_at(rows), self.videos_at(rows)
         first, after, times = self.scene_starts[scenes], self.scene_starts[scenes + 1], self.column(TIME)
-        is_last = after == self.end_rows[videos]
-        starts = np.where(first == self.first_rows[videos], times[first], self._cut_before(first)[1])
+        is_first, is_last = first == self.first_rows[videos], after == self.end_rows[videos]
+        starts = np.where(is_first, times[first], self._cut_before(first)[1])
         video_ends = np.maximum(self.durations[videos], times[after - 1])
-        return starts, np.where(is_last, video_ends, self._cut_before(after - is_last)[0])
+        ends = np.where(is_last, video_ends, self._cut_before(after - is_last)[0])
+        # Those are the times of a long take's parts, and of scenes whose shots are unknown. The others are exact.
+        (shot_starts, known), (_, shot_ends) = self.take(SHOT, first).T, self.take(SHOT, after - 1).T
+        opens = (known > 0) & (shot_starts > np.where(is_first, -np.inf, times[first - 1]))
+        return np.where(opens, shot_starts, starts), np.where(known > 0, np.minimum(shot_ends, ends), ends)
 
     def copies(self, video: int) -> list[files.KnownFile]:
         """The files that hold the video, by path."""
@@ -190,7 +195,7 @@ class Snapshot:
 
     def _cut_before(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The earliest and the latest time of the cut: to a tenth of a second, or else the row's own."""
-        times, jumps = self.column(TIME), self.column(JUMP)[rows - 1]
+        times, jumps = self.column(TIME), self.column(JUMP)[rows - 1] * (self.column(SHOT)[rows, 1] == 0)
         latest = np.where(jumps > 0, times[rows - 1] + jumps / 10, np.inf)
         return np.minimum(latest - 0.099, times[rows]), np.minimum(latest, times[rows])
 

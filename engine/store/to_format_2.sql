@@ -15,7 +15,8 @@ INSERT INTO analyses VALUES
     (4, 'embeddings', version_of('model', 'revision'), 'columns', 1),
     (5, 'embedded subtitles', version_of(), 'lines', 1),
     (6, 'subtitle files', version_of(), 'lines', 1),
-    (7, 'speech', version_of(), 'lines', 0);
+    (7, 'speech', version_of(), 'lines', 0),
+    (8, 'refined embeddings', '{"of": 4, "version": 1}', 'columns', 1);
 
 CREATE TABLE results (
     video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
@@ -38,6 +39,7 @@ FROM videos, analyses;
 UPDATE results SET done = 0, until = (
     SELECT time_at(first_row + min(first)) FROM spool JOIN videos ON id = spool.video WHERE id = results.video
 ) WHERE analysis = 4 AND video IN (SELECT video FROM spool);
+UPDATE results SET done = 0 WHERE analysis = 8 AND video IN (SELECT video FROM spool);
 DELETE FROM spool WHERE file IS NULL;
 
 -- Format 1 took a crash, a hang or a lack of memory for damage to the file. Those are now tried again.

@@ -79,9 +79,14 @@ class Writer:
         data = self._newest(THUMBNAIL_BYTES.name).map()
         return [data[offset : offset + size].tobytes() for offset, size in self.read(THUMBNAIL, rows)]
 
-    def overwrite(self, first: int, arrays: Arrays) -> None:
+    def overwrite(self, rows: Rows, arrays: Arrays) -> None:
+        """The rows should lie close together, since those between them are written too, as they are."""
+        first = int(rows.min())
         for name, values in arrays.items():
-            self._write(self._newest(name), first, values)
+            file = self._newest(name)
+            stretch = file.read(np.arange(first, rows.max() + 1))
+            stretch[rows - first] = values
+            self._write(file, first, stretch)
 
     def append(self, arrays: Arrays, thumbnails: Sequence[bytes], copied: Rows | None = None) -> None:
         """Add a row for each thumbnail to every column: from `arrays`, or else from the rows `copied`, or zeros."""

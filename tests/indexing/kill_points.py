@@ -86,10 +86,11 @@ def forked(videos, folder, kill_at=-1):
 def main(videos, work_folder, count):
     run.LocalPool, image_encoder.image_encoder = ThreadPool, lambda *_: stand_in
     Model.pinned = Model.graphs = lambda network, *_: network
+    Model.graph_folder = Path()
     key_frames.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
     list(
         decoding.describe(
-            KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), [Signatures(), Descriptors()], True
+            KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), [Signatures(), Descriptors()], True, {}
         )
     )
     lines = forked(videos, work_folder / "unbroken")

@@ -86,7 +86,9 @@ def test_a_folder_of_symlinks_can_be_searched_and_pruned_by_its_own_name(films, 
 def test_a_rebuild_covers_every_folder_and_leaves_nothing_pending(archive):
     options = IndexOptions(interval=3, rebuild=True, exclude=("space.mp4",))
     archive.library.index(archive.videos / "trips", options)
-    assert [(file.state, file.key_frames) for file in archive.library.files()] == [("ready", n) for n in (3, 9, 4)]
+    assert [(file.state, file.key_frames) for file in archive.library.files()] == [
+        ("ready", n) for n in (6, 9, 8)
+    ]  # with posters
 
 
 def test_a_model_that_cannot_be_had_leaves_the_library_as_it_was(archive, monkeypatch):

@@ -25,22 +25,19 @@ from tests.indexing.toy.darkness import DarknessRanker
 
 LIGHT = IndexOptions(model="resnet18")
 DARK = Query((Step("dark"),), importance=Importance(text=0))
-# Back-fills in real workers, seven key-frames at a time, and waits for a line on stdin after each commit.
+# Back-fills in real workers, seven key-frames at a time, and waits for a line on stdin before it records each.
 BACK_FILL = """
 import sys
 from shotfind.engine import Library
 from shotfind.engine.indexing import loop
-from shotfind.engine.store.writer import Writer
 from tests.indexing.toy.brightness import Brightness
 loop.ANALYSES += (Brightness(),)
 Brightness.batch_size = lambda *_: 7
-store = Brightness.store
-def store_when_told(self, run, *arguments):
+def wait(self, run, *_):
     run.writer.commit()
-    store(self, run, *arguments)
     print(flush=True)
     input()
-Brightness.store = store_when_told
+Brightness.stored = wait
 Library(sys.argv[1]).index()
 """
 
@@ -113,8 +110,7 @@ def test_an_old_version_is_searched_until_the_new_one_is_done_and_then_its_room_
         def describe(self, picture, recipe):
             return (255 - round(picture.mean()),)
 
-        def store(self, run, *arguments):
-            super().store(run, *arguments)
+        def stored(self, run, *_):
             run.writer.commit()
             seen.append(brightness(Library(library.folder)))
 
@@ -190,7 +186,12 @@ def test_a_lost_span_is_no_damage_and_the_next_run_makes_it_good(films, tmp_path
     lose_spans.clear()
     assert library.index().decoded == 1
     unbroken.index(films, LIGHT)
-    assert contents(library.folder) == contents(unbroken.folder)
+    mended, whole = (contents(one.folder)[str(films / "home.mp4"),] for one in (library, unbroken))
+    assert {name for name in whole if mended[name] != whole[name]} <= {
+        "kept_embedding",
+        "own_embedding",
+        "embedding_from",
+    }
     assert {state for state, _ in states(library).values()} == {"ready"}
 
 

@@ -152,7 +152,7 @@ def test_pixels_can_be_searched_before_the_model_has_run(films, tmp_path, pool):
 
 
 def test_a_full_spool_lets_the_model_in_early_and_changes_nothing(films, indexed, tmp_path, pool, monkeypatch):
-    monkeypatch.setattr(loop, "SPOOL_LIMIT", 2)
+    monkeypatch.setattr(loop, "SPOOL_BYTES", (0, 80_000))
     stages = []
     Library(tmp_path / "library").index(films, LIGHT, lambda progress: stages.append(progress.stage))
     assert "decode" in stages[stages.index("model") :]
@@ -166,7 +166,8 @@ def test_a_small_figure_in_a_still_scene_gets_an_embedding(tmp_path, pool):
         pictures[second][80:105, x : x + 9] = (30, 30, 60)
     library = Library(tmp_path / "library")
     library.index(write_film(tmp_path / "still.mp4", pictures, rate=1), LIGHT)
-    assert np.flatnonzero(library._view().snapshot.column(OWN_EMBEDDING)).tolist() == [0, 6, 8]
+    poster, figure = np.flatnonzero(library._view().snapshot.column(OWN_EMBEDDING))  # the rest repeat the poster
+    assert poster < 6 <= figure <= 7
 
 
 def test_a_long_video_is_shared_out_in_spans(tmp_path, pool):

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from shotfind.engine.search.fusion import best_rows
 from shotfind.engine.search.merging import best_of_scenes
+from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER
 
 cases = given(st.integers(0, 1000), st.sampled_from([3, 100, 10**6]), st.integers(1, 60), st.floats(0, 1))
 
@@ -22,7 +24,10 @@ def test_hits_are_the_best_row_of_the_best_scenes_with_ties_by_path_then_time(se
     scores = random_scores(random, levels, barred)
     starts = np.union1d(np.arange(0, 20_001, 1000), random.integers(0, 20_000, 300))
     snapshot = SimpleNamespace(path_order=random.permutation(20), videos_at=lambda rows: rows // 1000)
-    winners = [first + scores[first:end].argmax() for first, end in zip(starts, starts[1:], strict=False)]  # noqa: RUF007
+    flags = {POSTER: random.random(20_000) < 0.02, OWN_EMBEDDING: random.random(20_000) < 0.3}
+    snapshot.scene_starts, snapshot.take = starts, lambda column, rows: flags[column][rows]
+    merit = scores.astype(float) + 0.25 * flags[POSTER] + 0.25 * flags[OWN_EMBEDDING]
+    winners = [first + merit[first:end].argmax() for first, end in pairwise(starts)]
     winners.sort(key=lambda row: (-scores[row], snapshot.path_order[row // 1000], row))
     expected = [row for row in winners if scores[row] > -np.inf][:top]
     assert best_of_scenes(snapshot, scores, starts, top).tolist() == expected

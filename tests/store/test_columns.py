@@ -22,14 +22,14 @@ PLAIN, BLOCKED = Column("plain", np.uint8, (3, 2)), Column("blocked", np.uint8, 
 def test_rows_read_back_as_appended_and_overwritten_whether_blocked_or_not(counts, data):
     values = np.random.default_rng(0).integers(0, 256, (sum(counts), 3, 2), np.uint8)
     first = data.draw(st.integers(0, len(values) - 1))
-    end = data.draw(st.integers(first, len(values)))
+    end = data.draw(st.integers(first + 1, len(values)))
     with tempfile.TemporaryDirectory() as folder, writing(Path(folder)) as writer:
         writer.add_columns(WITH_KEY_FRAMES, [TIME, THUMBNAIL, THUMBNAIL_BYTES, PLAIN, BLOCKED])
         for part in np.split(values, np.cumsum(counts)[:-1]):
             writer.append({"plain": part, "blocked": part}, [row.tobytes() for row in part])
         thumbnails = [row.tobytes() for row in values]
         values[first:end] = ~values[first:end]
-        writer.overwrite(first, {"plain": values[first:end], "blocked": values[first:end]})
+        writer.overwrite(np.arange(first, end), {"plain": values[first:end], "blocked": values[first:end]})
         writer.commit()
         snapshot = Snapshot(writer.catalogue)
         assert snapshot.column(BLOCKED).shape[1:] == (3, 2, 64)
@@ -42,8 +42,8 @@ def test_a_column_cannot_be_written_out_of_step_with_the_key_frames(library):
     with writing(library.folder) as writer:
         writer.add_columns(WITH_KEY_FRAMES, [PLAIN])
         assert {file.rows for file in writer.files if file.column != THUMBNAIL_BYTES} == {30}
-        with pytest.raises(ValueError, match="does not fit"):
-            writer.overwrite(29, {"plain": np.zeros((2, 3, 2), np.uint8)})
+        with pytest.raises(IndexError):
+            writer.overwrite(np.array([29, 30]), {"plain": np.zeros((2, 3, 2), np.uint8)})
 
 
 def test_a_reader_locks_the_files_that_it_maps(library):

@@ -13,11 +13,13 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from shotfind.engine import Library, Mark, ShotfindError, read_query
-from shotfind.engine.indexing.decoding import Span
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_HIGH
 from shotfind.engine.store.catalogue import create
+from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER, TIME
 from shotfind.engine.store.lock import writer_lock
 from tests.contents import bytes_in
 
@@ -78,12 +80,22 @@ def test_a_format_1_library_and_query_file_open_whole_and_no_column_is_touched(o
     assert (format_of(old), bytes_in(old / "library" / "columns")) == (2, columns)
 
 
-def test_the_next_run_does_only_what_was_left_and_finds_a_lost_marks_file(old, pool):
+def test_the_next_run_adds_shots_keeps_the_embeddings_and_finds_a_lost_marks_file(old, pool):
+    def embeddings(name):
+        snapshot = library._view().snapshot
+        rows = snapshot.rows_with_id(snapshot.video_ids[snapshot.video_of(old / "videos" / name)])
+        seen = np.array(rows)[snapshot.column(OWN_EMBEDDING)[rows]]
+        return {(snapshot.column(TIME)[row], snapshot.column(EMBEDDING_HIGH)[row].tobytes()) for row in seen}
+
     library = Library(old / "library")
-    report = library.index()
-    assert (report.decoded, report.failed) == (0, {})
-    assert not any(isinstance(task, Span) for task in pool.tasks)
+    before = {name: embeddings(name) for name in ("talk.mp4", "retitled.mp4", "gone.mp4")}
+    assert library.index().failed == {}
+    assert all(embeddings(name) >= kept for name, kept in before.items())
+    seen_by_model = sum(len(task.args[1]) for task in pool.tasks if "compute" in repr(task))
+    assert seen_by_model <= 2 + 5  # the key-frames of waiting.mp4, and a poster for each shot of the others
     assert library.summary().embedded == library.summary().key_frames == 14
+    assert library._view().snapshot.column(POSTER).sum() == 6
+    assert library.video(old / "videos" / "gone.mp4").scene(0) == (0, 2)
     assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
     assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1, 2]
 
@@ -179,6 +191,7 @@ def test_what_faults_of_format_1_left_behind_is_mended(old, pool):
     )
     library = Library(old / "library")
     assert marks(library.seen) == [("talk.mp4", 0, 0, 4, "present")]
-    assert library.index().decoded == 1
+    assert "the next run tries again" in library.files()[2].reason
+    library.index()
     assert {file.state for file in library.files()} == {"ready", "offline"}
     assert sql(old, "SELECT value FROM settings WHERE name = 'exclude'") == [('["private"]',)]

@@ -14,7 +14,8 @@ _LOG_SECONDS = 15
 _VERBS = {
     "scan": "looking for videos",
     "decode": "decoding",
-    "model": "running the model",
+    "model": "running the model on each shot",
+    "refine": "every shot is searchable; refining",
     "speech": "transcribing",
 }
 

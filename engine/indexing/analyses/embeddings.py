@@ -1,9 +1,15 @@
-"""What the model sees in a key-frame: its embedding, and its likeliest ImageNet labels."""
+"""What the model sees in a key-frame: its embedding, and its likeliest ImageNet labels.
+
+The model is slow, so it goes over the archive twice. First it sees each shot's poster, which then stands for the
+whole shot. Then it sees the other key-frames in which the picture has changed.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +18,24 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors import embedding, scenes
 from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.analysis import Run
-from shotfind.engine.indexing.column_analysis import ColumnAnalysis
+from shotfind.engine.indexing.column_analysis import LEFT_ALONE, ColumnAnalysis
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.store import videos
-from shotfind.engine.store.columns import CHANGE, CUT, OWN_EMBEDDING, Column, Rows
+from shotfind.engine.store.columns import (
+    CHANGE,
+    CUT,
+    EMBEDDING_FROM,
+    KEPT_EMBEDDING,
+    OWN_EMBEDDING,
+    POSTER,
+    SHOT,
+    TIME,
+    Column,
+    Rows,
+    embedding_sources,
+    shot_starts,
+)
 from shotfind.engine.store.results import Due
 from shotfind.engine.store.writer import Arrays
 
@@ -27,44 +46,37 @@ EMBEDDING_SCALE = Column("embedding_scale", np.float32)
 EMBEDDING = EMBEDDING_HIGH, EMBEDDING_LOW, EMBEDDING_SCALE
 LABEL = Column("label", np.uint16, (embedding.LABELS_KEPT,))
 LABEL_PROBABILITY = Column("label_probability", np.float16, (embedding.LABELS_KEPT,))
+_COLUMNS = *EMBEDDING, LABEL, LABEL_PROBABILITY
 
 GPU_BATCH = 256
 _CPU_BATCH = 4  # pictures for each core: a few seconds of work
 _LOADING_SECONDS = 600  # torch and a model's weights, from a slow network disk
 
 
-class Embeddings(ColumnAnalysis):
-    name = "embeddings"
-    depends_on = ("model", "revision")
+class _ModelAnalysis(ColumnAnalysis):
     runs_model = True
-    stage = "model"
-
-    def columns(self, recipe: Recipe) -> tuple[Column, ...]:
-        planes = (plane._replace(shape=(recipe.model.width // 2,)) for plane in (EMBEDDING_HIGH, EMBEDDING_LOW))
-        return *planes, EMBEDDING_SCALE, LABEL, LABEL_PROBABILITY
 
     def prepare(self, run: Run, videos: list[Due]) -> None:
         """Fix the library's revision of the model, and export it now so that the first search is quick."""
         run.recipe = replace(run.recipe, model=run.recipe.model.pinned(run.meter.downloading))
-        run.meter.enter("download", "preparing the model")
-        run.recipe.model.graphs(run.meter.downloading)
-        run.meter.pictures_waiting = sum(len(self.rows_left(run, video)) for video in videos)
+        if not run.recipe.model.graph_folder.is_dir():
+            run.meter.enter("download", "preparing the model")
+            run.recipe.model.graphs(run.meter.downloading)
+        left = sum(len(self.work_left(run, video)) for video in videos)
+        run.meter.pictures_waiting = left if self.stage == "refine" else max(left, run.meter.pictures_waiting)
 
     def batch_size(self, run: Run) -> int:
         return GPU_BATCH if run.on_gpu else _CPU_BATCH * run.cores
 
-    def chosen(self, run: Run, rows: Rows) -> NDArray[np.bool_]:
-        return run.writer.read(OWN_EMBEDDING, rows)
-
     def jpegs(self, run: Run, video: Due, rows: Rows) -> Iterator[bytes]:
         """Clean pictures from the spool. Where it has none, as for an offline video and a new model: thumbnails."""
         for spooled in videos.spooled(run.writer.catalogue, video.id):
-            held = video.first_row + spooled.first + np.arange(spooled.key_frames)
-            if len(rows) and rows[0] <= held[-1] and (jpegs := chunks.model_pictures(run.writer.spool / spooled.file)):
-                by_row = dict(zip(held[run.writer.read(OWN_EMBEDDING, held)].tolist(), jpegs, strict=True))
-                before, inside, rows = np.split(rows, rows.searchsorted([held[0], held[-1] + 1]))
-                yield from super().jpegs(run, video, before)
-                yield from (by_row[row] for row in inside.tolist())
+            held = video.rows[spooled.first :][: spooled.key_frames]
+            held = held[run.writer.read(OWN_EMBEDDING, held) & ~run.writer.read(KEPT_EMBEDDING, held)]
+            if np.isin(rows, held).any() and (jpegs := chunks.model_pictures(run.writer.spool / spooled.file)):
+                by_row = dict(zip(held.tolist(), jpegs, strict=True))
+                reached, rows = np.split(rows, [rows.searchsorted(held[-1], "right")])
+                yield from (by_row.get(row) or run.writer.thumbnails(np.array([row]))[0] for row in reached.tolist())
         yield from super().jpegs(run, video, rows)
 
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
@@ -77,16 +89,79 @@ class Embeddings(ColumnAnalysis):
         worker.heartbeat()
         vectors, chances = encoder(np.stack([squash(decode(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
         arrays: list[NDArray[Any]] = [*embedding.encode(embedding.rotate(vectors)), *embedding.top_labels(chances)]
-        return {column.name: values for column, values in zip(self.columns(recipe), arrays, strict=True)}
+        return {column.name: values for column, values in zip(_COLUMNS, arrays, strict=True)}
 
-    def store(self, run: Run, video: Due, first_row: int, arrays: Arrays) -> None:
-        """Also judges the cuts again, now that the embeddings can help, and frees the spool."""
-        super().store(run, video, first_row, arrays)
-        writer, end_row = run.writer, first_row + len(arrays[LABEL.name])
-        rows = np.arange(max(first_row - 1, video.first_row), end_row)  # each is judged beside the one before
-        vectors = embedding.decode(*(writer.read(column, rows) for column in EMBEDDING))
-        cuts = scenes.cuts_by_embedding(vectors, writer.read(CHANGE, rows), run.recipe.model.cut_distance)
-        writer.overwrite(rows[0] + 1, {CUT.name: cuts})
-        writer.delete_after_commit(videos.unspool(writer.catalogue, video.id, end_row - video.first_row))
-        pictures = int(self.chosen(run, np.arange(first_row, end_row)).sum())
-        run.meter.embedded(pictures, (end_row - first_row) * run.recipe.sampling.interval)
+    def stored(self, run: Run, video: Due, pictures: int, until: float) -> None:
+        run.meter.embedded(pictures, video.id, min(until, video.duration) - video.until)
+
+
+class Embeddings(_ModelAnalysis):
+    name = "embeddings"
+    depends_on = ("model", "revision")
+    stage = "model"
+
+    def columns(self, recipe: Recipe) -> tuple[Column, ...]:
+        planes = (plane._replace(shape=(recipe.model.width // 2,)) for plane in _COLUMNS[:2])
+        return *planes, *_COLUMNS[2:]
+
+    def sources(self, run: Run, video: Due) -> Rows:
+        """Each row takes the nearest poster of its shot. A video without shots is done in this one pass."""
+        posters = np.flatnonzero(run.writer.read(POSTER, video.rows))
+        if not len(posters):
+            return _unless_kept(run, video, _own_sources(run, video))
+        shots = np.cumsum(shot_starts(run.writer.read(TIME, video.rows), run.writer.read(SHOT, video.rows)))
+        position = shots * len(shots) + np.arange(len(shots))  # puts shots further apart than any two rows of one
+        midpoints = (position[posters[:-1]] + position[posters[1:]]) / 2
+        return _unless_kept(run, video, posters[midpoints.searchsorted(position)])
+
+
+class RefinedEmbeddings(_ModelAnalysis):
+    """Writes into the columns of `Embeddings`, and then splits the long takes."""
+
+    name = "refined embeddings"
+    stage = "refine"
+
+    def version_in(self, run: Run) -> dict[str, Any]:
+        of = next(entered for analysis, entered in run.analyses.items() if isinstance(analysis, Embeddings))
+        return super().version_in(run) | {"of": of}
+
+    def sources(self, run: Run, video: Due) -> Rows:
+        """Rows that repeat a poster have its embedding already."""
+        posters, sources = run.writer.read(POSTER, video.rows), _own_sources(run, video)
+        refined = _unless_kept(run, video, sources)
+        return np.where(posters[sources] | ~posters.any(), LEFT_ALONE, refined)
+
+    def stored(self, run: Run, video: Due, pictures: int, until: float) -> None:
+        super().stored(run, video, pictures, until)
+        passed = int(run.writer.read(TIME, video.rows).searchsorted(until))
+        run.writer.delete_after_commit(videos.unspool(run.writer.catalogue, video.id, passed))
+        if until == math.inf:
+            run.writer.overwrite(video.rows, {CUT.name: _cuts(run, video.rows)})
+
+
+def _own_sources(run: Run, video: Due) -> Rows:
+    return embedding_sources(run.writer.read(OWN_EMBEDDING, video.rows), run.writer.read(EMBEDDING_FROM, video.rows))
+
+
+def _unless_kept(run: Run, video: Due, sources: Rows) -> Rows:
+    """From sources that count from the video's first row. Kept embeddings hold only where they were copied to."""
+    kept = run.writer.read(KEPT_EMBEDDING, video.rows) & bool(video.has_stand_ins)
+    return np.where(kept, LEFT_ALONE, video.first_row + sources)
+
+
+def _cuts(run: Run, rows: Rows) -> NDArray[np.bool_]:
+    """Where a video's scenes start, now that the embeddings can help."""
+    writer, model = run.writer, run.recipe.model
+
+    def vectors(some: Rows) -> NDArray[np.float32]:
+        return embedding.decode(*(writer.read(column, some) for column in EMBEDDING))
+
+    times, shots = writer.read(TIME, rows), writer.read(SHOT, rows)
+    if not shots.any():
+        return np.append(True, scenes.cuts_by_embedding(vectors(rows), writer.read(CHANGE, rows), model.cut_distance))
+    cuts = shot_starts(times, shots)
+    for first, stop in pairwise([*np.flatnonzero(cuts).tolist(), len(rows)]):
+        if times[stop - 1] - times[first] >= scenes.LONG_TAKE:
+            parts = scenes.parts_of_take(times[first:stop], vectors(rows[first:stop]), model.cut_distance)
+            cuts[first:stop][parts] = True
+    return cuts

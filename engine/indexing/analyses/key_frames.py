@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import count, pairwise, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from shotfind.engine.indexing.column_analysis import PictureAnalysis
 from shotfind.engine.indexing.identity import FileChanged
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.store import columns, results, videos
-from shotfind.engine.store.columns import CHANGE, CUT, OWN_EMBEDDING, TIME, Column
+from shotfind.engine.store.columns import CHANGE, CUT, EMBEDDING_FROM, OWN_EMBEDDING, SHOT, TIME, Column
 from shotfind.engine.store.results import Due
 
 if TYPE_CHECKING:
@@ -32,11 +32,16 @@ SPAN_SECONDS = 120
 
 class KeyFrameAnalysis(Analysis):
     name = "key-frames"
+    version = 2
     depends_on = ("sampling",)
     output = "key-frames"
 
     def columns(self, recipe: Recipe) -> tuple[Column, ...]:
         return columns.KEY_FRAME_COLUMNS
+
+    def version_in(self, run: Run) -> dict[str, Any]:
+        """Version 2 added shots, which the codec's key-frames alone cannot show."""
+        return super().version_in(run) | ({"version": 1} if run.recipe.sampling.codec_key_frames else {})
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
         from shotfind.engine.indexing.decoding import Span, read_footage  # loads the decoder
@@ -55,9 +60,11 @@ class KeyFrameAnalysis(Analysis):
             left = [(start, end) for start, end in spans if not goes_on or end > video.until + 0.001]
             run.meter.bytes_total -= file.size * (len(spans) - len(left)) // len(spans)
             rows = _VideoRows(run, video, list(on_the_way.values()), goes_on, file.size / len(spans))
+            embedded = _embedded_frames(run, video) if rows.replace_others else np.empty((0, 2))
             for start, end in left:
+                kept = dict(embedded[(embedded[:, 0] > start - 1) & (embedded[:, 0] < end)].tolist())
                 stem = run.writer.spool / secrets.token_hex(8)
-                span = Span(file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, stem)
+                span = Span(file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, kept, stem)
                 until = video.until if rows.replace_others and end < math.inf else end
                 yield Task({video.id: until}, span, partial(rows.store, span), partial(rows.salvage, span))
             is_first = False
@@ -81,6 +88,15 @@ def _can_go_on(run: Run, video: Due) -> bool:
     return bool(run.writer.read(TIME, np.array([end_row - 1]))[0] < video.until)
 
 
+def _embedded_frames(run: Run, video: Due) -> NDArray[np.float64]:
+    """(rows, 2): the times of a video's key-frames and of those whose embeddings they have, if these can be kept."""
+    models = [entered for one, entered in run.analyses.items() if one.runs_model and one.output == "columns"]
+    if run.is_rebuild or any(results.due(run.writer.catalogue, analysis, video.id) for analysis in models):
+        return np.empty((0, 2))
+    times, own, offsets = (run.writer.read(column, video.rows) for column in (TIME, OWN_EMBEDDING, EMBEDDING_FROM))
+    return np.column_stack([times, times[columns.embedding_sources(own, offsets)]])
+
+
 def _raise(error: Exception, _: None) -> None:
     raise error
 
@@ -96,7 +112,6 @@ class _VideoRows:
         self.replace_others = bool(video.key_frames) and not goes_on
         self._run, self._video, self._filled, self._bytes_a_span = run, video, filled, bytes_a_span
         self._writer, self._catalogue = run.writer, run.writer.catalogue
-        self._old_rows = video.first_row + np.arange(video.key_frames)
         self._has_begun = goes_on
         self._waiting: list[Decoded] = []
         self._has_gap = self._is_abandoned = False
@@ -136,27 +151,29 @@ class _VideoRows:
 
         writer, catalogue, video = self._writer, self._catalogue, self._video.id
         chunk = chunks.load(path)
-        del chunk[chunks.MODEL_PICTURES]
-        thumbnails, changes = chunks.unpack(chunk.pop(chunks.THUMBNAILS)), chunk[CHANGE.name]
+        thumbnails, pictures = (chunks.unpack(chunk.pop(name)) for name in (chunks.THUMBNAILS, chunks.MODEL_PICTURES))
+        times, changes = chunk[TIME.name], chunk[CHANGE.name]
         if self._has_begun:  # another worker may have had the key-frame before this chunk
             last_row = np.array([writer.rows - 1])
             pair = thumbnails[0], *writer.thumbnails(last_row)
             changes[0] = color_grid.change(*(color_grid.describe(thumbnail.decode(one)) for one in pair))
-            before = writer.read(CHANGE, last_row)
+            last_time, last_change = writer.read(TIME, last_row), writer.read(CHANGE, last_row)
         else:
             videos.begin(catalogue, video, writer.rows, str(footage.recorded.date()) if footage.recorded else None)
             results.key_frames_replaced(catalogue, video, self._filled, has_stand_ins=self.replace_others)
-            before, self._has_begun = changes[:1], True
-        chunk[CUT.name] = scenes.cuts_by_pixels(np.concatenate([before, changes]))
+            last_time, last_change, self._has_begun = times[:1], changes[:1], True
+        if chunk[SHOT.name].any():
+            chunk[CUT.name] = chunk[SHOT.name][:, 0] > np.append(last_time, times[:-1])
+        else:
+            chunk[CUT.name] = scenes.cuts_by_pixels(np.append(last_change, changes))
         if self.replace_others:
-            writer.append(chunk, thumbnails, self._nearest_old_rows(chunk[TIME.name]))
+            writer.append(chunk, thumbnails, self._nearest_old_rows(times))
         else:
             writer.append(chunk, thumbnails)
-            results.key_frames_added(catalogue, video, float(chunk[TIME.name][0]), self._filled)
-        pictures = int(chunk[OWN_EMBEDDING.name].sum())
-        videos.extend(catalogue, video, len(thumbnails), pictures, path.name)
-        self._run.meter.spooled(len(thumbnails), pictures)
+            results.key_frames_added(catalogue, video, float(times[0]), self._filled)
+        videos.extend(catalogue, video, len(thumbnails), len(pictures), path.name)
+        self._run.meter.spooled(0 if self.replace_others else len(thumbnails), len(pictures))
 
     def _nearest_old_rows(self, times: NDArray[np.float64]) -> columns.Rows:
-        old_times = self._writer.read(TIME, self._old_rows)
-        return self._old_rows[[columns.nearest(old_times, time) for time in times]]
+        old_times = self._writer.read(TIME, self._video.rows)
+        return self._video.rows[[columns.nearest(old_times, time) for time in times]]

@@ -16,7 +16,7 @@ from shotfind.engine.media.video.decoder import Decoded
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.playback import Playback
 from shotfind.engine.media.video.renderer import Renderer
-from shotfind.engine.media.video.sampling import CLIP_FRAMES, EPSILON, Sampling, sampled_frames
+from shotfind.engine.media.video.sampling import CLIP_FRAMES, EPSILON, Sampling, every_frame, sampled_frames
 
 TAIL = 0.2  # seconds; sound often outlasts the pictures by a little, which earns no key-frame
 
@@ -26,6 +26,8 @@ class KeyFrame:
     time: float
     picture: Pixels  # a picture that stays on show is the same array in each of its key-frames
     clip: NDArray[np.uint8] | None  # grey (10, 40, 40), evenly over the second from `time`
+    shot: tuple[float, float] = (0, 0)  # its start and end, where shots were detected
+    is_poster: bool = False  # it stands for that shot
 
 
 class KeyFrames:
@@ -33,6 +35,8 @@ class KeyFrames:
 
     Each is the first frame of its interval, at that frame's own time. An interval in which no frame comes
     repeats the picture on show, at the interval's start. So adjoining spans add up to the whole video.
+
+    `on_frame` gets the time and a small picture of every frame, from `margin` seconds before to as many after.
 
     With a `gpu`, whatever would count as damage raises GpuCannotDecode, and nothing is decoded on the CPU.
     """
@@ -44,13 +48,16 @@ class KeyFrames:
         start: float = 0.0,
         end: float = math.inf,
         gpu: int | None = None,
+        on_frame: Callable[[float, NDArray[np.uint8]], None] | None = None,
+        margin: float = 0.0,
     ) -> None:
         self.damage: str | None = None
         self.decoded_until = 0.0
-        self._sampling, self._end = sampling, end
+        self._sampling, self._end, self._on_frame, self._margin = sampling, end, on_frame, margin
         self._first_slot = sampling.first_slot_from(start)
         self._end_slot = sampling.first_slot_from(end) if end < math.inf else sys.maxsize
-        self._playback = Playback(footage, start, partial(sampled_frames, sampling), gpu)
+        plan = every_frame if on_frame else partial(sampled_frames, sampling)
+        self._playback = Playback(footage, max(start - margin, 0), plan, gpu)
         self._renderer = Renderer(footage.orientation, footage.crop)
 
     def __iter__(self) -> Iterator[KeyFrame]:
@@ -59,17 +66,27 @@ class KeyFrames:
         with closing(self._playback.showings()) as showings:
             for decoded, replaced in showings:
                 until = math.inf if replaced is None else replaced
-                grey = _Once(self._renderer.clip_frame, decoded)
-                picture = _Once(self._renderer.key_frame, decoded)
+                small = _Once(partial(self._renderer.small_picture, decoded))
+                grey = _Once(partial(self._clip_frame, small))
+                picture = _Once(partial(self._renderer.key_frame, decoded))
+                if self._on_frame:
+                    self._on_frame(decoded.time, small())
                 for taken, time in self._slots(decoded, replaced, slot):
                     slot = taken + 1
                     clips.begin(time, picture())
                     yield from clips.fill(grey, until)
                 yield from clips.fill(grey, until)
                 self.decoded_until = min(self._end, self._playback.end if replaced is None else replaced)
-                if replaced is not None and self._sampling.slot(replaced) >= self._end_slot and not clips:
+                if (
+                    replaced is not None
+                    and self._sampling.slot(replaced - self._margin) >= self._end_slot
+                    and not clips
+                ):
                     break
         self.damage = self._playback.damage
+
+    def _clip_frame(self, small: Callable[[], NDArray[np.uint8]]) -> NDArray[np.uint8]:
+        return self._renderer.clip_frame(small())
 
     def _slots(self, decoded: Decoded, replaced: float | None, first: int) -> Iterator[tuple[int, float]]:
         """The intervals from `first` on that take this frame, each with its key-frame's time."""
@@ -94,13 +111,13 @@ class KeyFrames:
 class _Once:
     """Renders a frame when first asked to, since most frames never are."""
 
-    def __init__(self, render: Callable[[Decoded], NDArray[np.uint8]], decoded: Decoded) -> None:
-        self._render, self._decoded = render, decoded
+    def __init__(self, render: Callable[[], NDArray[np.uint8]]) -> None:
+        self._render = render
         self._result: NDArray[np.uint8] | None = None
 
     def __call__(self) -> NDArray[np.uint8]:
         if self._result is None:
-            self._result = self._render(self._decoded)
+            self._result = self._render()
         return self._result
 
 

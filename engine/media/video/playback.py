@@ -5,14 +5,16 @@ from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
+from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.pictures.framing import Pixels
 from shotfind.engine.media.video.container import open_video
 from shotfind.engine.media.video.decoder import Decoded, Decoder
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
 from shotfind.engine.media.video.renderer import Renderer
-from shotfind.engine.media.video.sampling import Plan, frames_from
+from shotfind.engine.media.video.sampling import EPSILON, Plan, frames_from
 
 RUN_UPS = (0, 3, 12, 60, math.inf)  # seconds; many formats seek to somewhat after the time asked for
+WORTH_SEEKING = 3  # seconds
 MAX_WARM_UP = 12  # seconds; a stream that refreshes gradually gives no picture for a while
 
 
@@ -52,6 +54,32 @@ class Playback:
                         shown = following
                     yield shown, None
                 return
+
+
+class FrameReader:
+    """Single frames at rising times. It reads on to one that is near, and seeks to one that is not."""
+
+    def __init__(self, footage: Footage, gpu: int | None = None) -> None:
+        self._footage, self._gpu = footage, gpu
+        self._renderer = Renderer(footage.orientation, footage.crop)
+        self._showings: Generator[tuple[Decoded, float | None]] | None = None
+        self._reached = 0.0
+
+    def key_frame(self, time: float) -> Pixels:
+        """The frame that begins at `time`, which is later than the last one asked for."""
+        time += EPSILON
+        if self._showings is None or (self._footage.seekable and time > self._reached + WORTH_SEEKING):
+            self.close()
+            self._showings = Playback(self._footage, time, partial(frames_from, time), self._gpu).showings()
+        self._reached = time
+        for decoded, replaced in self._showings:
+            if replaced is None or replaced > time:
+                return self._renderer.key_frame(decoded)
+        raise UnreadableVideo(f"the frame at {time:.0f} s could not be read a second time")
+
+    def close(self) -> None:
+        if self._showings:
+            self._showings.close()
 
 
 def frames(footage: Footage, start: float, max_side: int | None = None) -> Generator[tuple[float, Pixels]]:

@@ -13,9 +13,9 @@ from shotfind.engine.media.pictures.framing import Crop, Orientation, Pixels, ke
 from shotfind.engine.media.pictures.hdr import HDR_TRANSFERS, to_sdr
 from shotfind.engine.media.video.container import check_memory
 from shotfind.engine.media.video.decoder import Decoded
+from shotfind.engine.media.video.small_picture import small_picture
 
 CLIP_SIDE = 40
-CLIP_SUPERSAMPLING = 4
 SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 MATRICES = {  # by AVColorSpace
     1: Colorspace.ITU709,
@@ -26,18 +26,13 @@ MATRICES = {  # by AVColorSpace
     9: Colorspace.BT2020,
     10: Colorspace.BT2020,
 }
-LUMA_BITS = {  # of the common formats whose first plane is luma and nothing else
-    **dict.fromkeys(["yuv420p", "yuv422p", "yuv444p", "yuv411p", "yuvj420p", "yuvj422p", "nv12"], 8),
-    **dict.fromkeys(["yuv420p10le", "yuv422p10le"], 10),
-    "p010le": 16,
-}
 
 
 class Renderer:
     def __init__(self, orientation: Orientation, crop: Crop) -> None:
         self._orientation, self._crop = orientation, crop
         # Each keeps its set-up for as long as the sizes stay the same.
-        self._color_scaler, self._grey_scaler = VideoReformatter(), VideoReformatter()
+        self._color_scaler, self._small_scaler = VideoReformatter(), VideoReformatter()
 
     def key_frame(self, decoded: Decoded) -> Pixels:
         return self._picture(decoded, key_frame_scale(*self._crop.remainder(*decoded.size)))
@@ -46,21 +41,12 @@ class Renderer:
         longest = max(self._crop.remainder(*decoded.size))
         return self._picture(decoded, min(1.0, (max_side or longest) / longest))
 
-    def clip_frame(self, decoded: Decoded) -> NDArray[np.uint8]:
-        """A tiny grey picture, read straight from the luma plane where there is one."""
-        frame, side = decoded.frame, CLIP_SIDE * CLIP_SUPERSAMPLING
-        bits, plane = LUMA_BITS.get(frame.format.name), frame.planes[0]
-        if bits and plane.line_size > 0:
-            rows: NDArray[Any] = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
-            luma = rows.reshape(frame.height, -1)[:, : frame.width]
-            black, white = (0, 255) if frame.color_range == ColorRange.JPEG else (16, 235)
-        else:
-            luma = _convert(self._grey_scaler, frame, side, side, "gray")
-            bits, black, white = 8, 0, 255
-        samples = cv2.resize(self._crop.apply(luma), (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
-        small = cv2.resize(samples, (CLIP_SIDE, CLIP_SIDE), interpolation=cv2.INTER_AREA)
-        gain = 255 / (white - black)
-        grey = cv2.addWeighted(small, gain / 2 ** (bits - 8), small, 0, -black * gain, dtype=cv2.CV_8U)
+    def small_picture(self, decoded: Decoded) -> NDArray[np.uint8]:
+        return small_picture(decoded.frame, self._crop, self._small_scaler)
+
+    def clip_frame(self, small: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """A small picture's luma, upright and square."""
+        grey = cv2.resize(small[0], (CLIP_SIDE, CLIP_SIDE), interpolation=cv2.INTER_AREA)
         return self._orientation.apply(np.asarray(grey, np.uint8))
 
     def _picture(self, decoded: Decoded, scale: float) -> Pixels:

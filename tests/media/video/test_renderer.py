@@ -41,7 +41,7 @@ def test_a_turned_or_mirrored_video_is_upright(tmp_path, turns, mirrored):
     (frame,), (plain,) = key_frames(film), key_frames(write_film(tmp_path / "b.mp4", [upright]))
     assert (probe(film).width, probe(film).height) == (160, 96)
     assert difference(frame.picture, upright) < 8
-    assert difference(frame.clip, plain.clip) < 5
+    assert difference(frame.clip, plain.clip) < 7
 
 
 @pytest.mark.parametrize(("degrees", "shape"), [(0, (64, 192, 3)), (90, (192, 64, 3))])

@@ -1,0 +1,115 @@
+"""A video's key-frames, shot by shot: none in a transition, and in every shot one that stands for it, its poster."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors.shots.transitions import CONTEXT, transitions
+from shotfind.engine.descriptors.shots.typical_frame import typical_frame
+from shotfind.engine.indexing.chunks import CHUNK_ROWS
+from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.media.video.footage import Footage
+from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
+from shotfind.engine.media.video.playback import FrameReader
+from shotfind.engine.media.video.sampling import EPSILON, Sampling
+
+_WINDOW_SECONDS = 120  # judged at once, which bounds the memory that a long span takes
+_EDGE_SECONDS = 0.25  # a poster keeps this far from its shot's ends, or a quarter of a shorter shot
+
+
+class _Shot(NamedTuple):
+    frames: range  # of the window
+    start: float  # infinite if it lies beyond the window's context, or is the video's own start or end
+    end: float
+
+
+class ShotKeyFrames:
+    """Like `KeyFrames`, but it looks at every frame. A shot without a good regular key-frame gets an extra one."""
+
+    def __init__(self, footage: Footage, sampling: Sampling, start: float, end: float, gpu: int | None) -> None:
+        self._regular = KeyFrames(footage, sampling, start, end, gpu, self._see, margin=CONTEXT)
+        self._start, self._end, self._reader = start, end, FrameReader(footage, gpu)
+        self._window = max(min(_WINDOW_SECONDS, CHUNK_ROWS * sampling.interval), 2 * CONTEXT)
+        self._times: list[float] = []
+        self._small: list[NDArray[np.uint8]] = []
+
+    @property
+    def damage(self) -> str | None:
+        return self._regular.damage
+
+    @property
+    def decoded_until(self) -> float:
+        return self._regular.decoded_until
+
+    def __iter__(self) -> Iterator[KeyFrame]:
+        start, waiting = self._start, list[KeyFrame]()
+        with closing(self._reader):
+            for key_frame in self._regular:
+                waiting.append(key_frame)
+                while key_frame.time > (end := start + self._window) + 2 * CONTEXT:
+                    yield from self._in_shots([one for one in waiting if one.time < end - EPSILON], start, end)
+                    start, waiting = end, [one for one in waiting if one.time >= end - EPSILON]
+                    forgotten = max(bisect_right(self._times, start - CONTEXT) - 1, 0)
+                    del self._times[:forgotten], self._small[:forgotten]
+            if self._times:
+                yield from self._in_shots(waiting, start, self._end)
+
+    def _see(self, time: float, small: NDArray[np.uint8]) -> None:
+        self._times.append(max(time, 0.0))
+        self._small.append(small)
+        if len(self._times) % 100 == 0:
+            current_worker.get().heartbeat()
+
+    def _in_shots(self, regular: list[KeyFrame], start: float, end: float) -> Iterator[KeyFrame]:
+        """The key-frames of the window from `start` to `end`."""
+        times, small = np.array(self._times), np.stack(self._small)
+        shown = np.maximum(times.searchsorted([one.time + EPSILON for one in regular], "right") - 1, 0)
+        in_window = (times >= start - EPSILON) & (times < end - EPSILON)
+        for shot in _shots(times, small):
+            first, stop = shot.frames.start, shot.frames.stop
+            inside = {one.time: one for one, frame in zip(regular, shown, strict=True) if first <= frame < stop}
+            visible = times[first], min(shot.end, max(self._regular.decoded_until, times[-1]))
+            poster = _poster(times[first:stop], small[first:stop], visible, list(inside), in_window[first:stop])
+            if poster is not None and poster not in inside:
+                nearest = min(regular, key=lambda one: abs(one.time - poster), default=None)
+                inside[poster] = KeyFrame(poster, self._reader.key_frame(poster), nearest.clip if nearest else None)
+            for time in sorted(inside):
+                yield replace(inside[time], shot=(shot.start, shot.end), is_poster=time == poster)
+
+
+def _shots(times: NDArray[np.float64], small: NDArray[np.uint8]) -> list[_Shot]:
+    found = transitions(times, small)
+    firsts, stops = [0, *(one.after for one in found)], [*(one.before + 1 for one in found), len(times)]
+    return [
+        _Shot(range(first, stop), times[first] if first else -math.inf, times[stop] if stop < len(times) else math.inf)
+        for first, stop in zip(firsts, stops, strict=True)
+        if first < stop
+    ]
+
+
+def _poster(
+    times: NDArray[np.float64],
+    small: NDArray[np.uint8],
+    visible: tuple[float, float],
+    regular: list[float],
+    in_window: NDArray[np.bool_],
+) -> float | None:
+    """The time of a shot's poster: a regular key-frame's if one will do. None if another window has it."""
+    start, end = visible
+    edge = min(_EDGE_SECONDS, (end - start) / 4)
+    frames = times[in_window].tolist()
+    middle = [float(times[len(times) // 2])] * bool(in_window[len(times) // 2])
+    for offered in (regular, frames):
+        if clear := [time for time in offered if start + edge <= time <= end - edge]:
+            numbers = times.searchsorted(np.add(clear, EPSILON), "right") - 1
+            best = np.flatnonzero(numbers == typical_frame(times, small, np.unique(numbers).tolist()))
+            return float(clear[best[len(best) // 2]])  # a picture that stays on show has several key-frames
+    return next(iter(middle), None)

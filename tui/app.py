@@ -1,6 +1,7 @@
 """The app: it makes the session and the main screen, and routes keys, pastes and errors."""
 
 import asyncio
+import gc
 import traceback
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -31,6 +32,7 @@ from shotfind.tui.widgets.drawing.theme import DARK, LIGHT
 from shotfind.tui.widgets.lines import Ui
 
 _CHECK_EVERY = 1.5  # seconds between looks at the library
+_REST = 3.0  # seconds without a key, after which a collection of some 0.2 s goes unnoticed
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter
 
 
@@ -64,7 +66,14 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
             self.post_message(key)
         self.session.start()
         self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check())
+        self.set_interval(_REST, self._collect_garbage)
         self.set_timer(_FIRST_PAINT, self.session.warm_up)
+
+    def _collect_garbage(self) -> None:
+        """Textual's strips and closed screens refer to themselves, so nothing else frees them."""
+        much_is_new = gc.get_count()[1] >= 2  # young collections since the last older one
+        if much_is_new and self.screen is self.main and self.ui.renderer.pacer.seconds_since_key > _REST:
+            gc.collect()
 
     async def on_unmount(self) -> None:
         self.ui.renderer.close()

@@ -19,8 +19,8 @@ _EXIT_SECONDS = 5
 def _favor_latency() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # a change waits for the next frame
     sys.setswitchinterval(0.001)  # so long a key waits for a thread that draws
-    # Cached cells are so many that a collection delays a key, but Textual's strips are freed by nothing else.
-    gc.set_threshold(100_000, 4, 1)  # a full one after some 1.3 million new objects
+    # Cached cells are so many that a collection delays a key, so the app collects while the user rests.
+    gc.set_threshold(100_000, 20, 0)  # for a user who never does
 
 
 def run_app(library: Library, paths: Sequence[Path]) -> None:

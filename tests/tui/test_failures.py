@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import weakref
 
 import pytest
 from textual import events
@@ -115,5 +116,20 @@ async def test_closed_screens_let_go_of_the_library_without_the_collector(librar
             await tour(user)
             user.session.archive._videos.clear()
             assert alive() - before == set()
+    finally:
+        gc.enable()
+
+
+async def test_closed_screens_are_collected_once_the_keys_rest(library, monkeypatch):
+    monkeypatch.setattr("shotfind.tui.app._REST", 0.2)
+    gc.disable()
+    try:
+        async with using(library) as user:
+            await user.press("enter", "o")
+            menu = weakref.ref(user.app.screen)
+            for _ in range(2):
+                gc.collect(0)  # it survives these, so only an older collection can free it
+            await user.press("escape", "l")
+            await user.wait_for(lambda: menu() is None, seconds=20)
     finally:
         gc.enable()

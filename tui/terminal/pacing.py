@@ -53,6 +53,10 @@ class Pacer:
     def awaits_answer(self) -> bool:
         return self._ever_answered and bool(self._assumed or self._questions)
 
+    @property
+    def seconds_since_key(self) -> float:
+        return self._clock() - self._last_key
+
     def key_pressed(self) -> None:
         self._last_key = self._clock()
 
@@ -93,7 +97,7 @@ class Pacer:
                 self._receive(self._questions.popleft())
             if not self.slow:
                 return True
-            keys_arriving = self._clock() - self._last_key < TYPING_PAUSE
+            keys_arriving = self.seconds_since_key < TYPING_PAUSE
             under_way = self._sent - self._received
             return not (keys_arriving or self._outdated()) and (under_way + size < WINDOW or not under_way)
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine import IndexedVideo, Mark, Pixels, ShotfindError
+from shotfind.engine import FRAME_TOLERANCE, IndexedVideo, Mark, Pixels, ShotfindError
 
-TOLERANCE = 0.002  # seconds; a time this close to a frame's is that frame's
 _SEEK_BEYOND = 1.5  # seconds; a frame that lies further ahead is sought
 _LEAD_IN = 0.5  # seconds; decoded before an earlier frame, for the steps back that tend to follow
 _KEPT = 32  # frames
@@ -40,7 +39,7 @@ class FrameReader:
 
     def is_near(self, time: float) -> bool:
         """Whether that frame can be reached without seeking."""
-        return bool(self._recent) and self._recent[0][0] - TOLERANCE <= time <= self._recent[-1][0] + _SEEK_BEYOND
+        return bool(self._recent) and self._recent[0][0] - FRAME_TOLERANCE <= time <= self._recent[-1][0] + _SEEK_BEYOND
 
     def at(self, time: float, frames_on: int = 0) -> Still:
         """The frame on show at `time`, or the one that many frames later or earlier."""
@@ -51,7 +50,7 @@ class FrameReader:
 
     def before(self, time: float) -> Still:
         """The last frame of a clip that ends at `time`."""
-        return self._at(max(time - 2 * TOLERANCE, 0))
+        return self._at(max(time - 2 * FRAME_TOLERANCE, 0))
 
     def close(self) -> None:
         self._frames = iter(())  # closes the file
@@ -63,9 +62,9 @@ class FrameReader:
         if not self.is_near(time):
             self._frames = self._read(max(time - _LEAD_IN, 0) if recent and time < recent[0][0] else time)
             recent.clear()
-        while (len(recent) < 2 or recent[-1][0] <= time + TOLERANCE) and (frame := next(self._frames, None)):
+        while (len(recent) < 2 or recent[-1][0] <= time + FRAME_TOLERANCE) and (frame := next(self._frames, None)):
             recent.append(frame)
-        index = max(sum(start <= time + TOLERANCE for start, _ in recent) - 1, 0)
+        index = max(sum(start <= time + FRAME_TOLERANCE for start, _ in recent) - 1, 0)
         return Still(recent[index][0], recent[index + 1][0] if index + 1 < len(recent) else math.inf, recent[index][1])
 
     def _read(self, start: float) -> Iterator[tuple[float, Pixels]]:
@@ -75,7 +74,7 @@ class FrameReader:
                 self.from_thumbnails = False
                 yield frame
         if self.from_thumbnails:
-            first = max(int(np.searchsorted(self.video.times, start + TOLERANCE, "right")) - 1, 0)
+            first = max(int(np.searchsorted(self.video.times, start + FRAME_TOLERANCE, "right")) - 1, 0)
             for index in range(first, len(self.video)):
                 yield float(self.video.times[index]), self.video.thumbnail(index)
 

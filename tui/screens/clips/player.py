@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from time import monotonic, sleep
 
-from shotfind.engine import Hit
+from shotfind.engine import FRAME_TOLERANCE, Hit
 from shotfind.tui.printable import exact_clock
 from shotfind.tui.screens.clips.mpv import play_in_mpv
 from shotfind.tui.screens.page import Page
-from shotfind.tui.state.frames import TOLERANCE, FrameReader, Still
+from shotfind.tui.state.frames import FrameReader, Still
 from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.session import Session
 from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, TILES
@@ -34,7 +34,7 @@ class Player(Page[None]):
         super().__init__(ui, self.picture, *[] if secret else [self._seek_bar])
         self._archive, self._video, self._start, self._secret = session.archive, video, start, secret
         self._first = 0.0 if end is None else start
-        self._end = math.inf if end is None else max(start, end - 2 * TOLERANCE)
+        self._end = math.inf if end is None else max(start, end - 2 * FRAME_TOLERANCE)
         self._duration = math.inf  # until the video is open
         open_video = partial(session.archive.unchanged_video, video, start, start if end is None else end)
         self._reader = FrameReader(open_video, ui.renderer.longest_side(self.app.size.width))
@@ -89,7 +89,7 @@ class Player(Page[None]):
     def _cued(self, time: float, frames_on: int) -> Still:
         self.ui.renderer.wait_for_room(self._frame_bytes)
         still = self._reader.at(time, frames_on)
-        if still.until <= self._first + TOLERANCE or still.time > self._last + TOLERANCE:
+        if still.until <= self._first + FRAME_TOLERANCE or still.time > self._last + FRAME_TOLERANCE:
             still = self._reader.at(self._first if frames_on < 0 else self._last)
         self._zero = monotonic() - (still.time if frames_on else time)
         return still

@@ -7,8 +7,9 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip, read_clips
 from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export_clips
 from shotfind.engine.export.scp import fetch_command
-from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
+from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
+from shotfind.engine.line import Box, Kind, Line, Source
 from shotfind.engine.marks import Mark, Marks
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
@@ -55,12 +56,15 @@ __all__ = [
     "MODALITY_NAMES",
     "MODELS",
     "Algorithm",
+    "Backlog",
+    "Box",
     "Centroid",
     "Clip",
     "Color",
     "ColorModel",
     "Edge",
     "ExportFormat",
+    "Extra",
     "Filters",
     "Frame",
     "Hit",
@@ -68,7 +72,9 @@ __all__ = [
     "IndexOptions",
     "IndexReport",
     "IndexedVideo",
+    "Kind",
     "Library",
+    "Line",
     "Mark",
     "Marks",
     "Match",
@@ -87,6 +93,7 @@ __all__ = [
     "SignatureParameters",
     "SimilarOptions",
     "SimilarResults",
+    "Source",
     "Step",
     "Summary",
     "VideoFile",

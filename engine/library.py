@@ -16,11 +16,12 @@ import platformdirs
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
-from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
+from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.line import Kind
 from shotfind.engine.marks import Marks
 from shotfind.engine.paths import resolve
-from shotfind.engine.search.query.query import Centroid, Query, Step
+from shotfind.engine.search.query.query import Centroid, Filters, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
@@ -94,8 +95,18 @@ class Library:
         if top < 1:
             raise ShotfindError(f"top is {top}: ask for 1 or more hits")
         query = Query().with_text(query) if isinstance(query, str) else query
-        filters = replace(query.filters, inside=with_linked(self._catalogue(), query.filters.inside))
-        return self._view().searcher.search(replace(query, filters=filters), top)
+        return self._view().searcher.search(replace(query, filters=self._with_linked(query.filters)), top)
+
+    def count_mentions(
+        self, words: str, filters: Filters | None = None, prefix: bool = False, most: int = 100
+    ) -> dict[Kind, int]:
+        """How many hits these words have as `said` and as `written`, up to `most`. Quick enough for each keystroke."""
+        steps: dict[Kind, Step] = {"said": Step(said=words), "written": Step(written=words)}
+        query, searcher = Query(filters=self._with_linked(filters or Filters()), prefix=prefix), self._view().searcher
+        return {
+            kind: 0 if step.is_empty else searcher.count(replace(query, steps=(step,)), most)
+            for kind, step in steps.items()
+        }
 
     def similar(self, video: str | Path, options: SimilarOptions | None = None) -> SimilarResults:
         """Videos like this one, or its footage elsewhere. It need not be indexed, and is never a result."""
@@ -132,6 +143,12 @@ class Library:
         seconds = float(snapshot.durations.sum())
         return Summary(len(snapshot.video_ids), seconds, live, embedded, snapshot.recipe.get("model"), snapshot.commits)
 
+    def backlogs(self) -> dict[Extra, Backlog]:
+        """What is left to transcribe and to read from the screen, by the field of `IndexOptions` that starts it."""
+        from shotfind.engine.indexing.run import backlogs
+
+        return backlogs(self._catalogue())
+
     def files(self) -> list[VideoFile]:
         """Every known file with its state, by path."""
         return listing(self._catalogue())
@@ -167,6 +184,9 @@ class Library:
 
         retune(self.folder, parameters)
         self._changed()
+
+    def _with_linked(self, filters: Filters) -> Filters:
+        return replace(filters, inside=with_linked(self._catalogue(), filters.inside))
 
     def _changed(self) -> None:
         with self._lock:

@@ -16,10 +16,10 @@ from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.descriptors import DOMINANT, SIGNATURE
 from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
+from shotfind.engine.line import Line
 from shotfind.engine.paths import resolve
-from shotfind.engine.store import files
+from shotfind.engine.store import files, lines
 from shotfind.engine.store.columns import TIME, nearest, spread_over
-from shotfind.engine.store.lines import line_at
 from shotfind.engine.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -110,7 +110,19 @@ class IndexedVideo:
 
     def line(self, time: float) -> str | None:
         """The line being said at `time`, or else one that begins in the next second."""
-        return line_at(self._snapshot.catalogue, self._id, time)
+        near = lines.of_video(self._snapshot.catalogue, self._id, time, time + 1)
+        said = [line for line in near if line.kind == "said" and line.start < time + 1]
+        said.sort(key=lambda line: (line.start > time, abs(line.start - time), line.source))
+        return said[0].text if said else None
+
+    def lines(self) -> list[Line]:
+        """All that is said and written, and the titles, in order of time and then from the top of the screen."""
+        return lines.of_video(self._snapshot.catalogue, self._id)
+
+    def lines_at(self, time: float) -> list[Line]:
+        """The lines that are being said at `time`, or are on screen then, and the titles that hold for it."""
+        found = lines.of_video(self._snapshot.catalogue, self._id, time, time)
+        return sorted(found, key=lambda line: (line.box[1], line.box[0]) if line.box else (-1, line.start))
 
 
 def still_shows(snapshot: Snapshot, video_id: int, path: Path, start: float, end: float) -> bool:

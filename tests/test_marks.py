@@ -9,7 +9,7 @@ from contextlib import closing
 import av
 import pytest
 
-from shotfind.engine import IndexOptions, Library, Mark, ShotfindError
+from shotfind.engine import IndexOptions, Library, Line, Mark, ShotfindError
 from shotfind.engine.indexing import run
 from shotfind.engine.indexing.identity import ReadFailed
 from shotfind.engine.store import files, lines
@@ -46,7 +46,7 @@ def mark(archive):
     archive.library.basket.add(marked)
     with writing(archive.library.folder) as writer:
         video = files.video_at(writer.catalogue, str(marked.video))
-        lines.replace_lines(writer.catalogue, video, "speech", [[(4, 5, "An espresso")]])
+        lines.replace_lines(writer.catalogue, video, "speech", [[Line(4, 5, "An espresso", "speech")]])
     return marked
 
 

@@ -20,6 +20,7 @@ _STAGES = {
     "model": "embedding shots",
     "refine": "refining",
     "speech": "transcribing",
+    "screen": "reading the screen",
 }
 
 

@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from shotfind.engine.indexing.options import IndexOptions, Stage
+from shotfind.engine.indexing.options import Extra, IndexOptions, Stage
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import Pool
+from shotfind.engine.line import Line, Source
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.store import lines
 from shotfind.engine.store.catalogue import POLL_SECONDS
@@ -45,7 +48,8 @@ class Analysis(ABC):
     output: ClassVar[Output]
     reads_file: ClassVar[bool] = True  # else it reads the library, and so also runs on offline videos
     runs_model: ClassVar[bool] = False
-    required: ClassVar[bool] = True  # else it runs only if `is_asked_for`
+    option: ClassVar[Extra | None] = None  # it runs only while this is on, and no video is pending without it
+    core_seconds: ClassVar[float] = 0  # with an option: about what a second of footage costs
     stage: ClassVar[Stage] = "decode"
 
     def columns(self, recipe: Recipe) -> tuple[Column, ...]:
@@ -57,7 +61,7 @@ class Analysis(ABC):
         return {"version": self.version} | {name: recipe[name] for name in self.depends_on}
 
     def is_asked_for(self, options: IndexOptions) -> bool:
-        return self.required
+        return not self.option or bool(getattr(options, self.option))
 
     def prepare(self, run: Run, videos: list[Due]) -> None:  # noqa: B027
         """Before its tasks, if it has any: fetch a model, or tell the meter how much there is to do."""
@@ -68,23 +72,34 @@ class Analysis(ABC):
 
 
 class LineAnalysis(Analysis):
-    """From a whole file to timed lines of text, which replace those that it gave before."""
+    """From a file to timed lines of text, which replace those that it gave before."""
 
     output = "lines"
-    source: ClassVar[lines.Source]
+    source: ClassVar[Source]
+    span_seconds: ClassVar[float] = math.inf  # of footage in one task, and so the most that a kill can undo
 
     @abstractmethod
-    def read(self, file: FoundFile) -> Iterable[tuple[float, float, str]]:
-        """(start, end, text), in a worker."""
+    def read(self, file: FoundFile, start: float, end: float) -> Iterable[Line]:
+        """The lines that begin from `start` up to `end`, in a worker. The last span's `end` is infinite."""
+
+    def reader(self, run: Run) -> Callable[[FoundFile, float, float], Iterable[Line]]:
+        """`read`, with whatever else it needs to know of the run."""
+        return self.read
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
         for video in videos:
-            yield Task(
-                {video.id: math.inf}, partial(self.read, run.files[video.id][0]), partial(self.store, run, video)
-            )
+            spans = round((video.duration - video.until) / self.span_seconds)
+            seams = [video.until + number * self.span_seconds for number in range(1, spans)]
+            for span in pairwise([video.until, *seams, math.inf]):
+                work = partial(self.reader(run), run.files[video.id][0], *span)
+                yield Task({video.id: span[1]}, work, partial(self.store, run, video, span))
 
-    def store(self, run: Run, video: Due, found: Iterable[tuple[float, float, str]]) -> None:
-        lines.replace_lines(run.writer.catalogue, video.id, self.source, [found])
+    def store(self, run: Run, video: Due, span: tuple[float, float], found: Iterable[Line]) -> None:
+        lines.replace_lines(run.writer.catalogue, video.id, self.source, [found], span=span)
+        if self.option:
+            run.meter.files_done += span[1] == math.inf
+            seconds = max(min(span[1], video.duration) - span[0], 0)
+            run.meter.advance(self.stage, seconds, Path(run.files[video.id][0].path).name)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -43,6 +44,7 @@ class Loop:
     def __init__(self, run: Run, analyses: Iterable[Analysis]) -> None:
         self.run = run
         self.decoded: set[int] = set()  # videos
+        self.finished = Counter[str]()  # videos, by the name of the analysis
         self.failures: dict[int, Exception] = {}  # by video: the first
         self._failed: set[tuple[str, int]] = set()
         self._catalogue = run.writer.catalogue
@@ -84,6 +86,9 @@ class Loop:
         run.writer.commit()
         analysis.prepare(run, due)
         self._enter(analysis)  # preparing may have fixed a part of the recipe
+        if analysis.option:
+            run.meter.files_done, run.meter.files_total = 0, len(due)
+            run.meter.extra_footage[analysis.stage] = sum(video.duration - video.until for video in due)
         run.meter.enter(stage or analysis.stage)
         tasks = analysis.tasks(run, chain(due, arriving))
         for task, result in run.in_order(tasks, lambda task: task.work, analysis.runs_model):
@@ -100,13 +105,14 @@ class Loop:
                     results.advance(self._catalogue, run.analyses[analysis], video, until)
                     if analysis.output == "key-frames" and until == math.inf:
                         self.decoded.add(video)
+                    self.finished[analysis.name] += until == math.inf
             yield
         run.writer.commit()
 
     def _enter(self, analysis: Analysis) -> None:
         writer, version = self.run.writer, analysis.version_in(self.run)
         self._catalogue.set("recipe", self.run.recipe.to_json())
-        entered = results.enter(self._catalogue, analysis.name, version, analysis.output, analysis.required)
+        entered = results.enter(self._catalogue, analysis.name, version, analysis.output, not analysis.option)
         self.run.analyses[analysis] = entered
         writer.close_dropped_columns()
         writer.add_columns(

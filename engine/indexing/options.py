@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
 
-Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "done"]
+Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "screen", "done"]
+Extra = Literal["speech", "screen_text"]  # the options that turn an analysis on
 Segmentation = Literal["interval", "codec"]
 
 
@@ -24,10 +25,11 @@ class IndexOptions:
     rebuild: bool = False  # decode everything again, which lets the recipe change
     exclude: Sequence[str] = ()  # globs, which the library remembers
     include: Sequence[str] = ()  # remembered globs to drop
-    speech: bool = False
+    speech: bool | None = None  # the library remembers it; None is as before, and at first off
     device: str = "auto"
     jobs: int | None = None
     scheduler: str | None = None
+    screen_text: bool | None = None  # remembered like `speech`
 
     def __post_init__(self) -> None:
         for name in ("exclude", "include"):
@@ -63,3 +65,14 @@ class IndexReport:
     failed: dict[Path, str]
     partial: dict[Path, str]
     notes: tuple[str, ...]
+    extras: dict[Extra, tuple[int, float]] = field(default_factory=dict)  # videos and seconds, of each that did any
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """What an analysis that runs only if asked for has yet to do."""
+
+    is_on: bool  # later runs will work on it
+    videos: int
+    seconds: float  # of footage
+    seconds_needed: float  # a guess, for this machine's cores

@@ -26,6 +26,9 @@ class ProgressMeter:
     pictures_waiting: int = 0
     pictures_done: int = 0
     picture_seconds: float = 0  # the model's pace, guessed until it has been measured
+    # For the stages that run only if asked for: the guessed seconds for one of footage, and the footage to do.
+    extra_pace: dict[Stage, float] = field(default_factory=dict)
+    extra_footage: dict[Stage, float] = field(default_factory=dict)
     _footage: dict[Stage, float] = field(default_factory=dict)  # seconds of it that each stage has done
     _spent: dict[Stage, float] = field(default_factory=dict)
     _ticked: float = field(default_factory=time.monotonic)
@@ -92,7 +95,7 @@ class ProgressMeter:
         if self.stage == "done":
             self._fraction = 1
         elif left:
-            spent = self._spent.get("decode", 0) + self._model_seconds
+            spent = self._model_seconds + sum(self._spent.get(stage, 0) for stage in ("decode", *self.extra_pace))
             self._fraction = max(self._fraction, spent / (spent + left))
         speed = self.footage(self.stage) / max(self._spent.get(self.stage, 0), 1e-3)
         size = round(_BYTES_A_KEY_FRAME * (self.rows_before + self.rows_added * (1 + to_come)))
@@ -100,8 +103,20 @@ class ProgressMeter:
         self.on_progress(Progress(self.stage, *files, self._fraction, speed, left, size, message, warning))
 
     def _seconds_left(self, to_come: float) -> float | None:
+        if self.stage in self.extra_pace:
+            return self._extra_seconds_left(self.footage("decode"))
         if self.stage not in ("decode", "model", "refine") or (self.bytes_total and not self.bytes_done):
             return None
         pace = self._model_seconds / self.pictures_done if self.pictures_done else self.picture_seconds
         pictures = self.pictures_waiting + self.pictures_added * to_come
-        return max(0, self._spent.get("decode", 0) * to_come + pictures * pace)
+        extra = self._extra_seconds_left(self.footage("decode") * (1 + to_come))
+        return max(0, self._spent.get("decode", 0) * to_come + pictures * pace) + extra
+
+    def _extra_seconds_left(self, new_footage: float) -> float:
+        """A stage's footage is counted anew when it begins. Until then, all that is decoded adds to it."""
+        left = 0.0
+        for stage, guess in self.extra_pace.items():
+            done, has_begun = self.footage(stage), stage in self._spent or stage == self.stage
+            footage = self.extra_footage[stage] + (0 if has_begun else new_footage)
+            left += max(footage - done, 0) * (self._spent[stage] / done if done else guess)
+        return left

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.indexing import loop, scan, upkeep
@@ -15,7 +16,7 @@ from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.identity import FileChanged, FileMatcher, Identity, identify
-from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
+from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.cluster import ClusterPool
@@ -57,7 +58,7 @@ def index(
         )
         if devices.warning:
             meter.warn(devices.warning)
-        report = _Indexing(run, options).of(paths, roots)
+        report = _Indexing(run, _remembered(writer.catalogue, options)).of(paths, roots)
         upkeep.tidy_up(run)
     meter.enter("done")
     return replace(report, notes=tuple(dict.fromkeys(run.notes)))
@@ -71,6 +72,24 @@ def retune(folder: Path, parameters: SignatureParameters) -> None:
         retuning.run_all()
         for error in retuning.failures.values():
             raise error
+
+
+def backlogs(catalogue: Catalogue) -> dict[Extra, Backlog]:
+    found, cores = {}, min(_DEFAULT_JOBS, allowed_cores())
+    for analysis in loop.ANALYSES:
+        if analysis.option:
+            count, seconds = results.lacking(catalogue, analysis.name)
+            is_on = catalogue.setting(analysis.option, False)
+            found[analysis.option] = Backlog(is_on, count, seconds, seconds * analysis.core_seconds / cores)
+    return found
+
+
+def _remembered(catalogue: Catalogue, options: IndexOptions) -> IndexOptions:
+    """Stores the options that hold for later runs too, and fills in those that were left out."""
+    for name in get_args(Extra):
+        if (given := getattr(options, name)) is not None:
+            catalogue.set(name, given)
+    return replace(options, **{name: catalogue.setting(name) for name in get_args(Extra)})
 
 
 def _recipe(writer: Writer, options: IndexOptions, meter: ProgressMeter) -> Recipe:
@@ -114,6 +133,11 @@ class _Indexing:
         meter.files_total, meter.bytes_total, meter.rows_before = len(sizes), sum(sizes), run.writer.rows
         meter.pictures_waiting = videos.spooled_pictures(self._catalogue)
         meter.picture_seconds = 0 if run.on_gpu else run.recipe.model.core_seconds / run.cores
+        for analysis in (one for one in run.analyses if one.option):
+            meter.extra_pace[analysis.stage] = analysis.core_seconds / run.cores
+            meter.extra_footage[analysis.stage] = sum(
+                video.duration - video.until for video in self._loop.due(analysis)
+            )
         self._loop.run_all(self._identified(scanned.to_identify) if scanned.to_identify else None)
         return self._report(scanned.found)
 
@@ -154,4 +178,10 @@ class _Indexing:
         damaged = {Path(path): damage for path, damage in sorted(decoded.items()) if damage}
         recognised = self._recognised.keys() - errors.keys()
         unchanged = max(found - len({*decoded, *recognised, *errors}), 0)
-        return IndexReport(len(decoded), len(recognised), unchanged, run.meter.footage("decode"), failed, damaged, ())
+        extras = {
+            analysis.option: (finished, run.meter.footage(analysis.stage))
+            for analysis in run.analyses
+            if analysis.option and (finished := self._loop.finished[analysis.name])
+        }
+        seconds = run.meter.footage("decode")
+        return IndexReport(len(decoded), len(recognised), unchanged, seconds, failed, damaged, (), extras)

@@ -85,14 +85,14 @@ def _forget(writer: Writer, doomed: Sequence[str], named: Sequence[str]) -> None
 
 
 def _settle_replaced_videos(writer: Writer) -> None:
-    """Hand marks and transcripts to the video that a file now holds, where that shows the same pictures.
+    """Hand marks, transcripts and on-screen text to the video that a file now holds, where that shows the same.
 
-    An old video stays for as long as it has a mark, or a transcript that may yet be handed over.
+    An old video stays for as long as it has a mark, or lines that may yet be handed over.
     """
     catalogue = writer.catalogue
     for old in videos.replaced(catalogue):
-        left, has_transcript = marks.of_video(catalogue, old.id), lines.has_transcript(catalogue, old.id)
-        if left or has_transcript:
+        left, has_lines = marks.of_video(catalogue, old.id), lines.has_slow_lines(catalogue, old.id)
+        if left or has_lines:
             writer.commit()
             new = files.video_at(catalogue, old.former_path)
             if new is None:  # the file's name was not kept
@@ -100,8 +100,8 @@ def _settle_replaced_videos(writer: Writer) -> None:
             if new is None or not results.is_decoded(catalogue, new):
                 continue
             followed = [mark.id for mark in left if _alike(writer, old.id, new, mark.start, mark.end)]
-            if has_transcript and _alike(writer, old.id, new):
-                lines.hand_over_transcript(catalogue, old.id, new)
+            if has_lines and _alike(writer, old.id, new):
+                lines.hand_over_slow_lines(catalogue, old.id, new)
             marks.hand_over(catalogue, followed, new)
         videos.delete_unless_marked(catalogue, old.id)
     writer.commit()

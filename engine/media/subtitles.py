@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import chardet
 import pysubs2
@@ -14,18 +13,13 @@ from av.stream import Discard, Stream
 from av.subtitles.subtitle import AssSubtitle
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.line import Line, Source
 from shotfind.engine.media.video.container import clock_origin, open_video, passing_over_damage
 
 MAX_BYTES = 16_000_000
 TEXT_CODECS = {"mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text"}
 WORD_TIME = re.compile(r"<[\d:]+\.\d+>")  # in WebVTT; pysubs2 takes two on a line for the start of a cue
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ufeff]")  # a terminal's colour codes go whole
-
-
-class Line(NamedTuple):
-    start: float
-    end: float
-    text: str
 
 
 def embedded_lines(path: str | Path) -> list[Line]:
@@ -36,7 +30,7 @@ def embedded_lines(path: str | Path) -> list[Line]:
             for stream in container.streams.subtitles
             if stream.codec_context and stream.codec_context.name in TEXT_CODECS
         ]
-        return _lines(_stream_events(container, streams)) if streams else []
+        return _lines(_stream_events(container, streams), "embedded") if streams else []
 
 
 def sidecar_lines(path: str | Path) -> list[Line]:
@@ -52,7 +46,7 @@ def sidecar_lines(path: str | Path) -> list[Line]:
     if events.format == "vtt":
         for event in events:  # pysubs2 runs on into the notes and the cue name that follow a blank line
             event.text = event.text.partition(r"\N\N")[0]
-    return _lines(events)
+    return _lines(events, "sidecar")
 
 
 def _read_text(path: Path) -> str:
@@ -88,12 +82,12 @@ def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator
                         yield pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text)
 
 
-def _lines(events: Iterable[pysubs2.SSAEvent]) -> list[Line]:
+def _lines(events: Iterable[pysubs2.SSAEvent], source: Source) -> list[Line]:
     """Without markup, comments and drawings, or the copies that layered styles make."""
     lines = {
-        Line(max(event.start, 0) / 1000, max(event.start, event.end) / 1000, text)
+        Line(max(event.start, 0) / 1000, max(event.start, event.end) / 1000, text, source)
         for event in events
         if event.end >= 0 and not event.is_comment and not event.is_drawing
         if (text := " ".join(CONTROLS.sub(" ", html.unescape(event.plaintext)).split()))
     }
-    return sorted(lines)
+    return sorted(lines, key=lambda line: (line.start, line.end, line.text))

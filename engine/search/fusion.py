@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.search.words.mentions import Mentions
 from shotfind.engine.store.snapshot import Rows
 
 SHORTLIST = 1024  # the fewest rows whose estimates are replaced by exact scores
@@ -29,7 +30,7 @@ class Evidence:
     matches: NDArray[np.bool_] | None = None  # the rows that this evidence alone can make hits; None is all
     only_against: bool = False  # it lowers scores, and makes no row a hit
     weak_below: float = -np.inf  # a best hit that scores less is called a weak match
-    splits: Rows | None = None  # rows that begin a hit of their own, even inside a scene
+    mentions: Mentions | None = None  # of words. Each begins a hit of its own, even inside a scene.
 
 
 def fuse(parts: Sequence[tuple[float, Evidence]], filter_scores: Scores, top: int) -> Scores:

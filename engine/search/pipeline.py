@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ from shotfind.engine.search.filters import RowFilter
 from shotfind.engine.search.fusion import Evidence, Scores, fuse, score_exactly
 from shotfind.engine.search.query.query import Importance, Modality, Query, Step
 from shotfind.engine.search.rankers.ranker import Explanation
+from shotfind.engine.search.rankers.words import not_found
+from shotfind.engine.search.words.lookup import look_up
+from shotfind.engine.search.words.mentions import Mention
+from shotfind.engine.search.words.phrase import Phrase, sole_phrase
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -25,11 +30,19 @@ class Ranking(NamedTuple):
     weak: bool
     explanation: Explanation
     ranked: bool = True
+    mentions: Sequence[Sequence[Mention | None]] = ()  # (hits, steps), if the query has words
+    is_lookup: bool = False  # it has nothing else
 
 
 class _StepEvidence(NamedTuple):
     parts: list[tuple[Modality, Evidence]]
     feedback: Feedback | None
+
+    def mention_at(self, row: int) -> Mention | None:
+        """The best that goes with a key-frame, and of those the shortest."""
+        found = [(one, number) for _, part in self.parts if (one := part.mentions) for number in one.at(row)]
+        found.sort(key=lambda pair: (-pair[0].nats[pair[1]], pair[0].ends[pair[1]] - pair[0].starts[pair[1]]))
+        return next((mentions[number] for mentions, number in found), None)
 
 
 class Pipeline:
@@ -43,6 +56,8 @@ class Pipeline:
         """The best row of each of the `top` best scenes, outside the videos `left_out`."""
         snapshot, explanation = self._snapshot, Explanation()
         filter_scores = self._filter_scores(query.filters, left_out)
+        if phrase := sole_phrase(query):
+            return self._look_up(phrase, filter_scores, top)
         gathered = (self._gather(step, query, explanation) for step in query.steps)
         steps = [step for step in gathered if step.parts or step.feedback]
         if not steps:
@@ -58,13 +73,21 @@ class Pipeline:
             videos = snapshot.first_rows, snapshot.end_rows
             scores, successors = chain(fused, snapshot.column(TIME), videos, query.within)
 
-        splits = [part.splits for _, part in steps[0].parts if part.splits is not None]
+        splits = [part.mentions.first_rows for _, part in steps[0].parts if part.mentions]
         starts = np.union1d(snapshot.scene_starts, np.concatenate(splits)) if splits else snapshot.scene_starts
-        step_rows = [merging.best_of_scenes(snapshot, scores, starts, top)]
+        step_rows = [_best_rows(snapshot, steps[0], scores, starts, top)]
         for successor in successors:
             step_rows.append(successor[step_rows[-1]].astype(np.int64))
         weak = any(_is_weak(part, rows) for step, rows in zip(steps, step_rows, strict=True) for _, part in step.parts)
-        return Ranking(np.array(step_rows), scores[step_rows[0]], weak, explanation)
+        rows = np.array(step_rows)
+        mentions = [[step.mention_at(row) for step, row in zip(steps, hit, strict=True)] for hit in rows.T.tolist()]
+        return Ranking(rows, scores[rows[0]], weak, explanation, mentions=mentions)
+
+    def _look_up(self, phrase: Phrase, filter_scores: Scores, top: int) -> Ranking:
+        found, best = look_up(self._snapshot, phrase, filter_scores, top)
+        explanation = Explanation([] if len(found.line_ids) else [not_found(self._snapshot, phrase)])
+        mentions = [[found[number]] for number in best]
+        return Ranking(found.first_rows[None, best], found.nats[best], False, explanation, True, mentions, True)
 
     def _gather(self, step: Step, query: Query, explanation: Explanation) -> _StepEvidence:
         asked = (ranker for ranker in self._rankers if getattr(query.importance, ranker.modality))
@@ -76,6 +99,19 @@ class Pipeline:
         total = sum(importances[modality] for modality in dict(step.parts)) or importance.example  # eq. 6.1
         scores = fuse([(importances[modality] / total, part) for modality, part in step.parts], filter_scores, top)
         return revise(self._snapshot, scores, step.feedback, importance.example / total) if step.feedback else scores
+
+
+def _best_rows(snapshot: Snapshot, step: _StepEvidence, scores: Scores, starts: Rows, top: int) -> Rows:
+    """One for each scene, except that a sentence which runs over a cut is one hit."""
+    wanted = top
+    while True:
+        rows, best = merging.best_of_scenes(snapshot, scores, starts, wanted), dict[object, int]()
+        for row in rows.tolist():
+            mention = step.mention_at(row)
+            best.setdefault(("line", mention.line_id) if mention and mention.kind == "said" else row, row)
+        if len(best) >= top or len(rows) < wanted:
+            return np.array(list(best.values())[:top], np.int64)
+        wanted *= 2
 
 
 def _is_weak(evidence: Evidence, rows: Rows) -> bool:

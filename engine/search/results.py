@@ -7,18 +7,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
+from shotfind.engine.line import KINDS, Box, Kind, Source
 from shotfind.engine.search.query.query import Frame
 
 
 @dataclass(frozen=True)
 class Hit:
     video: Path
-    time: float  # of the best key-frame
-    start: float  # of its scene, or of the whole sequence
+    time: float  # of the best key-frame, or when the words are said or appear
+    start: float  # of its shot, its sentence, its words' time on screen, or the whole sequence
     end: float
     score: float  # higher is better
     steps: tuple[float, ...]  # the time of each step's key-frame
     offline: bool = False
+    words: str | None = None  # the line that matched; in a sequence, the first
+    source: Source | None = None  # of that line
+    highlights: tuple[tuple[int, int], ...] = ()  # the slices of `words` that match
+    box: Box | None = None  # where the line is on screen
+
+    @property
+    def kind(self) -> Kind | None:
+        """Whether the words are said or written."""
+        return KINDS[self.source] if self.source else None
 
     @property
     def frame(self) -> Frame:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -11,6 +13,7 @@ from shotfind.engine.paths import path_matcher
 from shotfind.engine.search.pipeline import Pipeline, Ranking
 from shotfind.engine.search.query.query import Frame, Query
 from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.search.words.mentions import Mention
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Snapshot
@@ -51,6 +54,10 @@ class Searcher:
         meanings = tuple(dict.fromkeys(ranking.explanation.meanings))
         return Results(hits, ranking.weak, meanings, tuple(notes), ranking.ranked)
 
+    def count(self, query: Query, most: int) -> int:
+        """How many hits there are, up to `most`, without a look at their files or their lines."""
+        return len(self._cached_rank(query, most, frozenset()).scores) if len(self._snapshot.video_ids) else 0
+
     def _hits(self, ranking: Ranking, copies: list[tuple[Path, bool]]) -> tuple[Hit, ...]:
         snapshot = self._snapshot
         columns = (
@@ -59,7 +66,34 @@ class Searcher:
             snapshot.scene_times(ranking.rows[-1])[1].tolist(),
             ranking.scores.tolist(),
         )
-        return tuple(
+        hits = [
             Hit(path, times[0], start, end, score, tuple(times), offline)
             for (path, offline), times, start, end, score in zip(copies, *columns, strict=True)
-        )
+        ]
+        for number, mentions in enumerate(ranking.mentions):
+            if any(mentions):
+                rows = ranking.rows[:, number].tolist()
+                hits[number] = self._with_words(hits[number], rows, mentions, ranking.is_lookup)
+        distinct: dict[object, Hit] = {}
+        for hit in hits:  # two subtitles of one sentence may both match
+            distinct.setdefault((hit.video, hit.start, hit.end, hit.words or hit.time), hit)
+        return tuple(distinct.values())
+
+    def _with_words(self, hit: Hit, rows: list[int], mentions: Sequence[Mention | None], is_lookup: bool) -> Hit:
+        """Steps that have a mention take their times from it.
+
+        Where more than words was asked for, text on screen may last over many hits, and each keeps to its shot.
+        """
+        times, start, end = list(hit.steps), hit.start, hit.end
+        for step, (row, mention) in reversed(list(enumerate(zip(rows, mentions, strict=True)))):
+            if not (mention and (passage := mention.passage(self._snapshot.catalogue))):
+                continue
+            line, keeps_shot = passage.line, mention.kind == "written" and not is_lookup
+            if step == 0:
+                start = max(line.start, start) if keeps_shot else line.start
+            if step == len(rows) - 1:
+                end = min(line.end, end) if keeps_shot else line.end
+            if not keeps_shot or row == mention.row:
+                times[step] = max(passage.time, start if step == 0 else 0)
+            hit = replace(hit, words=line.text, source=line.source, highlights=passage.places, box=line.box)
+        return replace(hit, time=times[0], steps=tuple(times), start=start, end=max(end, times[-1]))

@@ -1,72 +1,96 @@
-"""What is said in the videos, searched with FTS5."""
+"""The lines of the videos, and the FTS5 indexes of their words."""
 
 from __future__ import annotations
 
+import json
+import math
 import os
-import re
-import unicodedata
-from collections.abc import Iterable
-from itertools import islice, product
-from string import punctuation
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from shotfind.engine.line import KINDS, Kind, Line, Source, reading_order
 from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.spelling import fold
 
-Source = Literal["embedded", "sidecar", "speech"]
-_RUNS_ON_SECONDS = 2.0  # a pause shorter than this can fall inside a phrase
-_MAX_PHRASES = 64  # that the forms of a phrase's words are combined into
-_VOCABULARY = "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab (main, words, row)"
-_UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff])")  # Thai, Lao, kana and hanzi
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
-_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
-
-
-class Mention(NamedTuple):
-    video_id: int
-    start: float
-    end: float
+INDEXES: dict[Kind, str] = {"said": "words", "written": "written_words", "titled": "title_words"}
+RUNS_ON_SECONDS = 2.0  # a pause shorter than this can fall inside a phrase
+_SLOW_SOURCES = "speech", "screen"  # worth keeping when a file changes but shows the same
+_LINES_ON_SCREEN = 60  # that are looked through for the one that goes on from another
+_LINE = "start, end, text, source, word_times, box"
 
 
 def replace_lines(
     catalogue: Catalogue,
     video_id: int,
     source: Source,
-    tracks: Iterable[Iterable[tuple[float, float, str]]],
+    tracks: Iterable[Iterable[Line]],
     file: str | None = None,
+    span: tuple[float, float] = (0, math.inf),
 ) -> None:
-    """Store a source's (start, end, text) lines in place of those it gave before."""
-    origin = video_id, source, file and os.fsencode(file)
-    catalogue.change("DELETE FROM lines WHERE video = ? AND source = ? AND file IS ?", *origin)
+    """Store a source's lines in place of those that it gave before and that begin in the `span`."""
+    origin, kind = (video_id, source, file and os.fsencode(file)), KINDS[source]
+    catalogue.change(
+        "DELETE FROM lines WHERE video = ? AND source = ? AND +file IS ? AND start >= ? AND start < ?",
+        *(*origin, span[0] or -math.inf, span[1]),
+    )
     for track in tracks:
-        lines = sorted(track)
-        for (start, end, text), following in zip(lines, [*lines[1:], None], strict=False):
-            next_text = following[2] if following and following[0] - end < _RUNS_ON_SECONDS else ""
-            line = catalogue.change("INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?, ?)", *origin, start, end, text)
-            folded = _fold(text), _fold(next_text)
+        lines = sorted(track, key=reading_order)
+        if kind == "written" and span[0]:
+            lines = _prolong_earlier_lines(catalogue, video_id, lines, span[0])
+        folded = [fold(line.text) for line in lines]
+        for number, line in enumerate(lines):
+            values = line.start, line.end, line.text, _as_json(line.word_times), _as_json(line.box)
+            stored = catalogue.change("INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *origin, *values)
+            following = _following(lines, number)
+            own, then = folded[number], "" if following is None else folded[following]
             catalogue.change(
-                "INSERT INTO words (rowid, own, next, both) VALUES (?, ?, ?, ?)",
-                *(line.lastrowid, *folded, " ".join(folded)),
+                f"INSERT INTO {INDEXES[kind]} (rowid, own, next, both) VALUES (?, ?, ?, ?)",
+                *(stored.lastrowid, own, then, f"{own} {then}"),
             )
+        if kind == "written":
+            words = sorted({word for text in folded for word in text.split()})
+            catalogue.change_many("INSERT OR IGNORE INTO spellings VALUES (?, ?)", [(one, one[::-1]) for one in words])
         if lines:
             catalogue.set("new words", True)
 
 
-def has_transcript(catalogue: Catalogue, video_id: int) -> bool:
-    return bool(catalogue.query("SELECT 1 FROM lines WHERE video = ? AND source = 'speech' LIMIT 1", video_id))
+def of_video(catalogue: Catalogue, video_id: int, start: float = -math.inf, end: float = math.inf) -> list[Line]:
+    """The lines that begin by `end` and end after `start`, in reading order. Copies of a file give no line twice."""
+    rows = catalogue.query(
+        f"SELECT DISTINCT {_LINE} FROM lines WHERE video = ? AND start <= ? AND end > ?", video_id, end, start
+    )
+    return sorted(map(_line, rows), key=reading_order)
 
 
-def hand_over_transcript(catalogue: Catalogue, old: int, new: int) -> None:
-    if not has_transcript(catalogue, new):
-        catalogue.change("UPDATE lines SET video = ? WHERE video = ? AND source = 'speech'", new, old)
+def with_neighbours(catalogue: Catalogue, line_id: int, reach: int) -> dict[int, Line]:
+    """A line at 0, and those of its source that were stored up to `reach` places before and after it."""
+    rows = catalogue.query(
+        f"SELECT id - ?1, {_LINE} FROM lines WHERE id BETWEEN ?1 - ?2 AND ?1 + ?2"
+        " AND (+video, source) = (SELECT video, source FROM lines WHERE id = ?1)",
+        *(line_id, reach),
+    )
+    return {place: _line(row) for place, *row in rows}
+
+
+def has_slow_lines(catalogue: Catalogue, video_id: int, sources: Sequence[str] = _SLOW_SOURCES) -> bool:
+    """Whether it has a transcript, or text that was read from the screen."""
+    some = "SELECT 1 FROM lines WHERE video = ? AND source = ? LIMIT 1"
+    return any(catalogue.query(some, video_id, source) for source in sources)
+
+
+def hand_over_slow_lines(catalogue: Catalogue, old: int, new: int) -> None:
+    for source in _SLOW_SOURCES:
+        if not has_slow_lines(catalogue, new, [source]):
+            catalogue.change("UPDATE lines SET video = ? WHERE video = ? AND source = ?", new, old, source)
 
 
 def words_without_forms(catalogue: Catalogue) -> list[str] | None:
     """The English-looking words that `word_forms` lacks. None if no line has been added since the last look."""
     if not catalogue.setting("new words"):
         return None
-    catalogue.query(_VOCABULARY)
     return catalogue.values(
-        "SELECT term FROM vocabulary WHERE term NOT GLOB '*[^a-z]*' AND length(term) BETWEEN 3 AND 30"
+        f"SELECT term FROM ({_vocabulary(catalogue, INDEXES)})"
+        " WHERE term NOT GLOB '*[^a-z]*' AND length(term) BETWEEN 3 AND 30"
         " AND NOT EXISTS (SELECT 1 FROM word_forms WHERE form = term AND word = term)"
     )
 
@@ -77,46 +101,52 @@ def add_word_forms(catalogue: Catalogue, pairs: Iterable[tuple[str, str]]) -> No
 
 
 def forget_unused_words(catalogue: Catalogue) -> None:
-    catalogue.query(_VOCABULARY)
-    catalogue.change("DELETE FROM word_forms WHERE word NOT IN (SELECT term FROM vocabulary)")
+    catalogue.change(f"DELETE FROM word_forms WHERE word NOT IN ({_vocabulary(catalogue, INDEXES)})")
+    catalogue.change(f"DELETE FROM spellings WHERE word NOT IN ({_vocabulary(catalogue, ['written'])})")
 
 
-def mentions(catalogue: Catalogue, words: str, as_phrase: bool, any_form: bool = False) -> list[Mention]:
-    """Lines where the words begin: as a phrase, which may run on into the next line, or in any order.
+def _vocabulary(catalogue: Catalogue, kinds: Iterable[Kind]) -> str:
+    """A query for every `term` in those indexes."""
+    for kind, index in INDEXES.items():
+        catalogue.query(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{kind}_terms USING fts5vocab (main, {index}, row)")
+    return " UNION ".join(f"SELECT term FROM {kind}_terms" for kind in kinds)
 
-    With `any_form`, a word also stands for its plural, its singular and its other tenses.
-    """
-    folded = _fold(words.encode(errors="replace").decode()).replace("\0", " ")
-    terms = [term.replace('"', '""') for term in folded.split() if any(map(str.isalnum, term))]
-    if not terms:
-        return []
-    forms = [[term, *(_other_forms(catalogue, term) if any_form else ())] for term in terms]
-    if as_phrase:
-        phrases = " OR ".join(f'"{" ".join(phrase)}"' for phrase in islice(product(*forms), _MAX_PHRASES))
-        expression = f"own: ({phrases}) OR (both: ({phrases}) NOT next: ({phrases}))"
-    else:
-        expression = " AND ".join("own: ({})".format(" OR ".join(f'"{form}"' for form in each)) for each in forms)
+
+def _following(lines: Sequence[Line], number: int) -> int | None:
+    """The line that a phrase may run on into: the next to be said, or on screen the one below."""
+    line = lines[number]
+    if not line.box:
+        runs_on = number + 1 < len(lines) and lines[number + 1].start - line.end < RUNS_ON_SECONDS
+        return number + 1 if runs_on and line.kind != "titled" else None
+    left, top, right, bottom = line.box
+    for later, other in enumerate(lines[number + 1 : number + _LINES_ON_SCREEN], number + 1):
+        if other.box and other.start < line.end:
+            is_below = (top + bottom) / 2 < other.box[1] < bottom + 1.5 * (bottom - top)
+            if is_below and other.box[0] < right and other.box[2] > left:
+                return later
+    return None
+
+
+def _prolong_earlier_lines(catalogue: Catalogue, video_id: int, lines: list[Line], seam: float) -> list[Line]:
+    """Text that stays on screen from one span into the next is one line. Returns the others."""
     rows = catalogue.query(
-        "SELECT video, start, end FROM words JOIN lines ON id = words.rowid WHERE words MATCH ?", expression
+        "SELECT text, id FROM lines WHERE video = ? AND source = 'screen' AND start < ? AND end > ?",
+        *(video_id, seam, seam - RUNS_ON_SECONDS),
     )
-    return [Mention(*row) for row in rows]
+    earlier, others = {fold(text): line_id for text, line_id in rows}, []
+    for line in lines:
+        if line.start < seam + RUNS_ON_SECONDS and (line_id := earlier.pop(fold(line.text), None)):
+            catalogue.change("UPDATE lines SET end = ? WHERE id = ?", line.end, line_id)
+        else:
+            others.append(line)
+    return others
 
 
-def line_at(catalogue: Catalogue, video_id: int, time: float) -> str | None:
-    """The line being said at `time`, or else one that begins in the next second."""
-    rows = catalogue.query(
-        "SELECT text FROM lines WHERE video = ? AND start < ? AND end > ?"
-        " ORDER BY start > ?, abs(start - ?), source LIMIT 1",
-        *(video_id, time + 1, time, time, time),
-    )
-    return str(rows[0][0]) if rows else None
+def _as_json(numbers: object) -> str | None:
+    return json.dumps(numbers, separators=(",", ":"), default=float) if numbers else None
 
 
-def _other_forms(catalogue: Catalogue, term: str) -> list[str]:
-    return catalogue.values("SELECT word FROM word_forms WHERE form = ?1 AND word != ?1", term.strip(punctuation))
-
-
-def _fold(text: str) -> str:
-    """Without case or accents. Scripts that have no spaces get one after each letter, so phrases match."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_STROKED)
-    return _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFC", plain))
+def _line(row: Sequence[Any]) -> Line:
+    start, end, text, source, word_times, box = row
+    times = tuple(map(tuple, json.loads(word_times))) if word_times else ()
+    return Line(start, end, text, source, times, tuple(json.loads(box)) if box else None)

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
+from shotfind.engine.store.spelling import fold
+
 
 def migrate(connection: sqlite3.Connection, folder: Path) -> None:
     """Bring a catalogue to the current format. Foreign keys must be off, so that tables can be laid out anew."""
@@ -35,6 +37,7 @@ def _to_format_2(connection: sqlite3.Connection, folder: Path) -> None:
         return json.dumps({"version": 1} | {name: recipe.get(name) for name in names}, sort_keys=True)
 
     connection.create_function("version_of", -1, version)
+    connection.create_function("fold", 1, fold)
     connection.create_function("time_at", 1, lambda row: np.fromfile(time_files[0], "<f8", 1, offset=8 * row).item())
     for statement in Path(__file__).with_name("to_format_2.sql").read_text().split(";\n"):
         connection.execute(statement)  # `executescript` would commit first

@@ -74,6 +74,17 @@ def due(catalogue: Catalogue, analysis: int, video: int | None = None) -> list[D
     return [Due(*row) for row in catalogue.query(f"{_DUE} AND video = ?", analysis, video)]
 
 
+def lacking(catalogue: Catalogue, name: str) -> tuple[int, float]:
+    """How many videos the newest version of an analysis has yet to finish, and how many of their seconds."""
+    ((videos, seconds),) = catalogue.query(
+        "SELECT count(*), total(max(duration - ifnull(until, 0), 0)) FROM videos"
+        " LEFT JOIN results ON video = id AND analysis = (SELECT max(id) FROM analyses WHERE name = ?)"
+        " WHERE key_frames > 0 AND former_path IS NULL AND done IS NOT 1 AND ifnull(tries, 0) < ?",
+        *(name, MAX_TRIES),
+    )
+    return videos, seconds
+
+
 def is_decoded(catalogue: Catalogue, video: int) -> bool:
     decoded = "SELECT 1 FROM results JOIN analyses ON id = analysis WHERE video = ? AND output = 'key-frames' AND done"
     return bool(catalogue.query(decoded, video))

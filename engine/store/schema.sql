@@ -83,22 +83,37 @@ CREATE TABLE spool (
 CREATE TABLE lines (
     id INTEGER PRIMARY KEY,
     video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
-    source TEXT NOT NULL, -- embedded, sidecar or speech
+    source TEXT NOT NULL, -- embedded, sidecar, speech, screen, chapter or title
     file BLOB REFERENCES files ON DELETE CASCADE, -- the video file that a sidecar lies beside
     start REAL NOT NULL,
     end REAL NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    word_times TEXT, -- JSON: [place in the text, time] for each word
+    box TEXT -- JSON: left, top, right and bottom, from 0 to 1
 );
 CREATE INDEX lines_by_time ON lines (video, start);
 CREATE INDEX lines_by_file ON lines (file);
 
+-- The words that are said, on screen, and in titles, as spelling.py folds them.
 -- `own` is the line with the same rowid, and `both` is that and the `next`, for phrases that run on.
 CREATE VIRTUAL TABLE words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE written_words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE title_words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
 CREATE TRIGGER forget_words AFTER DELETE ON lines BEGIN
     DELETE FROM words WHERE rowid = old.id;
 END;
+CREATE TRIGGER forget_written_words AFTER DELETE ON lines WHEN old.source = 'screen' BEGIN
+    DELETE FROM written_words WHERE rowid = old.id;
+END;
+CREATE TRIGGER forget_title_words AFTER DELETE ON lines WHEN old.source IN ('chapter', 'title') BEGIN
+    DELETE FROM title_words WHERE rowid = old.id;
+END;
 
--- Other forms that a word in `words` may be asked for by: "equation" for "equations".
+-- Each word in `written_words`, also backwards, so that either half of it finds it.
+CREATE TABLE spellings (word TEXT PRIMARY KEY, backwards TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX spellings_backwards ON spellings (backwards);
+
+-- Other forms that an indexed word may be asked for by: "equation" for "equations".
 CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 
 CREATE TABLE marks (

@@ -1,4 +1,4 @@
--- schema.sql explains the tables. `version_of` and `time_at` come from migrations.py.
+-- schema.sql explains the tables. `version_of`, `time_at` and `fold` come from migrations.py.
 
 CREATE TABLE analyses (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -96,6 +96,21 @@ SELECT name,
 FROM columns;
 DROP TABLE columns;
 ALTER TABLE new_columns RENAME TO columns;
+
+ALTER TABLE lines ADD COLUMN word_times TEXT;
+ALTER TABLE lines ADD COLUMN box TEXT;
+CREATE VIRTUAL TABLE written_words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE title_words USING fts5 (own, next, both, tokenize = "unicode61 categories 'L* N* M*'");
+CREATE TRIGGER forget_written_words AFTER DELETE ON lines WHEN old.source = 'screen' BEGIN
+    DELETE FROM written_words WHERE rowid = old.id; END;
+CREATE TRIGGER forget_title_words AFTER DELETE ON lines WHEN old.source IN ('chapter', 'title') BEGIN
+    DELETE FROM title_words WHERE rowid = old.id; END;
+CREATE TABLE spellings (word TEXT PRIMARY KEY, backwards TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX spellings_backwards ON spellings (backwards);
+
+-- Format 1 indexed Hebrew and Arabic with their vowel marks.
+UPDATE words SET own = fold(own), next = fold(next), both = fold(both)
+WHERE rowid IN (SELECT id FROM words_content WHERE c2 GLOB '*[' || char(0x591) || '-' || char(0x6ff) || ']*');
 
 CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 INSERT OR REPLACE INTO settings SELECT 'new words', 'true' FROM lines LIMIT 1;

@@ -1,3 +1,4 @@
+from dataclasses import astuple, replace
 from fractions import Fraction
 
 import av
@@ -6,10 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.media.subtitles import MAX_BYTES, Line, embedded_lines, sidecar_lines
+from shotfind.engine.line import Line
+from shotfind.engine.media.subtitles import MAX_BYTES, embedded_lines, sidecar_lines
 from tests.films import photo, slideshow, write_film
 
-LINES = [Line(1.0, 2.5, "Où est le café, s'il vous plaît ?"), Line(3.0, 4.0, "Tom & Jerry, déjà là")]
+LINES = [
+    Line(1.0, 2.5, "Où est le café, s'il vous plaît ?", "sidecar"),
+    Line(3.0, 4.0, "Tom & Jerry, déjà là", "sidecar"),
+]
 SRT = """1
 00:00:01,000 --> 00:00:02,500
 {\\an8}<i>Où est le café,</i>
@@ -76,7 +81,7 @@ def test_every_format_gives_the_plain_lines_whatever_its_name(tmp_path, text, en
 )
 def test_other_alphabets_and_encodings_are_read(tmp_path, encoding, words):
     text = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},500\n{words}\n\n" for n in range(1, 6))
-    assert sidecar_lines(saved(tmp_path, text, encoding))[0] == Line(1, 1.5, words)
+    assert sidecar_lines(saved(tmp_path, text, encoding))[0] == Line(1, 1.5, words, "sidecar")
 
 
 def test_an_empty_file_has_no_lines_and_bad_ones_name_their_fault(tmp_path):
@@ -125,13 +130,13 @@ def test_matroska_streams_are_read_on_a_players_clock(tmp_path, text):
             return packets
 
         film = with_subtitles(tmp_path, "film.mkv", copy, first_timestamp=0.5)
-    assert embedded_lines(film) == [Line(start - 0.5, end - 0.5, text) for start, end, text in LINES]
+    assert embedded_lines(film) == [Line(one.start - 0.5, one.end - 0.5, one.text, "embedded") for one in LINES]
 
 
 def test_mp4_text_is_read(tmp_path):
     def mov_text(output):
         stream, packets = output.add_mux_stream("mov_text"), []
-        for start, end, text in LINES:
+        for start, end, text, *_ in map(astuple, LINES):
             packets.append(packet := av.Packet(len(text.encode()).to_bytes(2) + text.encode()))
             packet.stream, packet.time_base = stream, Fraction(1, 10)
             packet.pts, packet.dts, packet.duration = (
@@ -141,7 +146,9 @@ def test_mp4_text_is_read(tmp_path):
             )
         return packets
 
-    assert embedded_lines(with_subtitles(tmp_path, "film.mp4", mov_text)) == LINES
+    assert embedded_lines(with_subtitles(tmp_path, "film.mp4", mov_text)) == [
+        replace(line, source="embedded") for line in LINES
+    ]
 
 
 def test_a_film_without_subtitles_has_no_lines(tmp_path):

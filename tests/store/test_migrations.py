@@ -64,7 +64,7 @@ def assert_whole(root):
     assert numbers == pytest.approx([number for _, *some in expected for number in some], abs=1e-3)
     states = {file.video.name: file.state for file in library.files()}
     assert states == {"gone.mp4": "offline", "retitled.mp4": "ready", "talk.mp4": "ready", "waiting.mp4": "pending"}
-    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lanterns")] == [1, 2]
+    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lanterns")] == [1 / 64, 2]
     assert marks(library.basket) == [
         ("talk.mp4", 2, 2, 3.5, "present"),
         ("gone.mp4", 1, 0, 2, "offline"),

@@ -15,6 +15,7 @@ from shotfind.tui.cli.progress_line import ProgressLine
 from shotfind.tui.printable import counted, roughly
 
 _MODELS = [f"{name} ({'reads free text' if model.text else 'knows only labels'})" for name, model in MODELS.items()]
+_DID = {"speech": "transcribed", "screen_text": "read the screen of"}
 
 
 def index(
@@ -29,7 +30,8 @@ def index(
         list[str] | None, typer.Option(metavar="GLOB", help="Keep out these names or paths, from now on.")
     ] = None,
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Take back an --exclude.")] = None,
-    speech: Annotated[bool, typer.Option("--speech", help="Transcribe what is said, with Whisper.")] = False,
+    speech: Annotated[bool | None, typer.Option(help="Transcribe what is said, from now on.")] = None,
+    screen_text: Annotated[bool | None, typer.Option(help="Read slides, captions and signs, from now on.")] = None,
     segmentation: Annotated[
         Literal["interval", "codec"] | None,
         typer.Option(help="codec takes only the codec's own key-frames: the quick way for a huge archive."),
@@ -54,6 +56,7 @@ def index(
         exclude=tuple(exclude or ()),
         include=tuple(include or ()),
         speech=speech,
+        screen_text=screen_text,
         device=device,
         jobs=jobs,
         scheduler=scheduler,
@@ -81,8 +84,11 @@ def _sum_up(report: IndexReport, seconds: float) -> None:
             say(f"{state}: {path}: {reason}")
     others = (
         (report.recognised, "moved or copied"),
-        (report.unchanged, "unchanged"),
+        (0 if report.extras else report.unchanged, "unchanged"),
         (len(report.failed), "failed"),
     )
     rest = "".join(f", {count:,} {what}" for count, what in others if count)
-    say(f"Indexed {counted(report.decoded, 'video')} ({roughly(report.seconds)}) in {roughly(seconds)}{rest}.")
+    work = {"indexed": (report.decoded, report.seconds)} if report.decoded or not report.extras else {}
+    work |= {_DID[extra]: amount for extra, amount in report.extras.items()}
+    done = ", ".join(f"{did} {counted(count, 'video')} ({roughly(footage)})" for did, (count, footage) in work.items())
+    say(f"{done.capitalize()} in {roughly(seconds)}{rest}.")

@@ -17,6 +17,7 @@ _VERBS = {
     "model": "running the model on each shot",
     "refine": "every shot is searchable; refining",
     "speech": "transcribing",
+    "screen": "reading the screen",
 }
 
 
@@ -47,7 +48,7 @@ def _described(progress: Progress) -> str:
     if progress.stage not in _VERBS:
         return progress.message
     parts = [_VERBS[progress.stage]]
-    if progress.stage in ("decode", "speech"):
+    if progress.stage in ("decode", "speech", "screen"):
         parts[0] += f" {progress.files_done:,}/{progress.files_total:,} files"
     if progress.speed:
         parts.append(f"{progress.speed:,.{0 if progress.speed > 10 else 1}f}× real time")

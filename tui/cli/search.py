@@ -31,12 +31,13 @@ _PREVIEW_CELLS = 48, 13
 def search(
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]", help='a > b is a sequence, -word pushes away, "words" are said.'),
+        typer.Argument(metavar="[TEXT]", help='a > b is a sequence, -word pushes away, "words" are said or written.'),
     ] = None,
     sketch: Annotated[Path | None, typer.Option(metavar="FILE", help="A query file, as the app saves it.")] = None,
     image: Annotated[str | None, typer.Option(metavar="FILE", help="An example picture, or its URL.")] = None,
     labels: Annotated[bool, typer.Option("--labels", help="Match TEXT by ImageNet labels and WordNet.")] = False,
     said: Annotated[str | None, typer.Option(metavar="WORDS", help="Words in subtitles or speech.")] = None,
+    written: Annotated[str | None, typer.Option(metavar="WORDS", help="Words on screen.")] = None,
     batch: Annotated[Path | None, typer.Option(metavar="FILE", help="One query a line: text or JSON.")] = None,
     inside: Inside = None,
     color_model: Annotated[ColorModel | None, typer.Option(help="How sketched colours are scored.")] = None,
@@ -46,12 +47,12 @@ def search(
     thumbnails: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each hit's thumbnail here.")] = None,
     library: LibraryFolder = None,
 ) -> int:
-    """Find moments by text, sketch, example or speech."""
+    """Find moments by text, sketch, example, or the words that are said or written."""
     if sketch and batch:
         raise ShotfindError("--sketch and --batch both give the query: use one of them")
     words = " ".join(text or ())
-    if not (words.strip() or sketch or image or batch or (said or "").strip()):
-        raise ShotfindError("nothing to search for: give TEXT, --sketch, --image, --said or --batch")
+    if not (words.strip() or sketch or image or batch or (said or "").strip() or (written or "").strip()):
+        raise ShotfindError("nothing to search for: give TEXT, --sketch, --image, --said, --written or --batch")
     opened = Library(library)
     check_inside(opened, inside or ())
     queries = read_queries(batch) if batch else {0: read_query(sketch) if sketch else Query()}
@@ -60,11 +61,12 @@ def search(
         if inside and query.filters.inverted:
             raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
         query = query.with_text(words) if words else query
-        example = (image if is_url(image) else absolute(image)) if image else query.steps[0].image
+        first = query.steps[0]
+        example = (image if is_url(image) else absolute(image)) if image else first.image
         return replace(
             query,
             steps=(
-                replace(query.steps[0], image=example, said=said or query.steps[0].said),
+                replace(first, image=example, said=said or first.said, written=written or first.written),
                 *query.steps[1:],
             ),
             labels=labels or query.labels,
@@ -106,14 +108,15 @@ def search(
 
 
 def _print_fields(hit: Hit, extras: dict[str, object]) -> None:
-    print_json(vars(hit) | extras)
+    print_json(vars(hit) | {"kind": hit.kind} | extras)
 
 
 def _print_line(hit: Hit, extras: dict[str, object]) -> None:
     query = f"{extras['query']:>4}  " if "query" in extras else ""
     moments = " > ".join(map(clock, hit.steps))
     name = printable(hit.video) + (" (offline)" if hit.offline else "")
-    print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}")
+    words = f"  {hit.kind}: {printable(hit.words)}" if hit.words else ""
+    print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}{words}")
 
 
 def _write_thumbnail(library: Library, hit: Hit, folder: Path) -> Path:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from shotfind.engine.indexing.analysis import LineAnalysis, Run
 from shotfind.engine.indexing.identity import reading
-from shotfind.engine.indexing.options import IndexOptions
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.models.model import speech_weights
 from shotfind.engine.store.results import Due
@@ -25,29 +24,21 @@ _PATIENCE = 600  # seconds, for loading torch and for a window of sound on a bus
 class Speech(LineAnalysis):
     name = source = "speech"
     runs_model = True
-    required = False
+    option = "speech"
+    core_seconds = 0.3
     stage = "speech"
-
-    def is_asked_for(self, options: IndexOptions) -> bool:
-        return options.speech
 
     def prepare(self, run: Run, videos: list[Due]) -> None:
         speech_weights(run.meter.downloading)
-        run.meter.files_done, run.meter.files_total = 0, len(videos)
 
-    def read(self, file: FoundFile) -> list[tuple[float, float, str]]:
+    def read(self, file: FoundFile, start: float, end: float) -> list[Line]:
         from shotfind.engine.media.sound import speech_chunks
 
         worker = current_worker.get()
         worker.heartbeat(_PATIENCE)
         transcriber = _transcriber(worker.device)
         with reading(file):
-            return list(transcriber.lines(_with_heartbeats(speech_chunks(file.path))))
-
-    def store(self, run: Run, video: Due, found: Iterable[tuple[float, float, str]]) -> None:
-        super().store(run, video, found)
-        run.meter.files_done += 1
-        run.meter.advance("speech", video.duration, Path(run.files[video.id][0].path).name)
+            return [Line(*line, "speech") for line in transcriber.lines(_with_heartbeats(speech_chunks(file.path)))]
 
 
 @cache

@@ -12,19 +12,20 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analysis import Analysis, LineAnalysis, Run, Task
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.store import files, lines
 from shotfind.engine.store.results import Due
 
 _SLOW_DISK = 5e6  # bytes a second
-_Track = Sequence[tuple[float, float, str]]
+_Track = Sequence[Line]
 
 
 class EmbeddedSubtitles(LineAnalysis):
     name = "embedded subtitles"
     source = "embedded"
 
-    def read(self, file: FoundFile) -> _Track:
+    def read(self, file: FoundFile, start: float, end: float) -> _Track:
         from shotfind.engine.media.subtitles import embedded_lines
 
         current_worker.get().heartbeat(file.size / _SLOW_DISK)  # they are strewn through the whole file

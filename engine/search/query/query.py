@@ -78,6 +78,7 @@ class Importance:
     text: int = _modality("text", "text")
     example: int = _modality("example", "image", "closer", "further")
     said: int = _modality("speech", "said")
+    written: int = _modality("on-screen text", "written")
 
     def __post_init__(self) -> None:
         for modality, value in vars(self).items():
@@ -92,18 +93,19 @@ MODALITY_NAMES: dict[Modality, str] = {modality.name: modality.metadata["name"] 
 class Step:
     """One moment, described in any mix of ways."""
 
-    text: str = ""  # `-word` pushes a thing away, and "words in quotes" must be spoken
+    text: str = ""  # `-word` pushes a thing away, and "words in quotes" must be said or written
     said: str = ""
     centroids: tuple[Centroid, ...] = ()
     edges: tuple[Edge, ...] = ()
     image: Frame | Path | str | None = None  # a key-frame, a picture file, or an http(s) URL
     closer: tuple[Frame, ...] = ()  # relevance feedback, which has the example's importance
     further: tuple[Frame, ...] = ()
+    written: str = ""  # on screen
 
     def __post_init__(self) -> None:
         _as_tuples(self, centroids=self.centroids, closer=self.closer, further=self.further)
         _as_tuples(self, edges=(tuple(map(tuple, edge)) for edge in self.edges))
-        _check_count(len(self.text) + len(self.said), MAX_TEXT_LENGTH, "characters of text")
+        _check_count(len(self.text) + len(self.said) + len(self.written), MAX_TEXT_LENGTH, "characters of text")
         _check_count(len(self.centroids), MAX_CENTROIDS, "centroids")
         _check_count(sum(map(len, self.edges)), MAX_EDGE_POINTS, "edge points")
         for edge in self.edges:
@@ -114,7 +116,7 @@ class Step:
 
     @property
     def is_empty(self) -> bool:
-        return replace(self, text=self.text.strip(), said=self.said.strip()) == Step()
+        return replace(self, text=self.text.strip(), said=self.said.strip(), written=self.written.strip()) == Step()
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,7 @@ class Query:
     labels: bool = False  # match text by ImageNet labels and WordNet, as ResNet libraries always do
     ignored_meanings: frozenset[str] = frozenset()  # `Meaning.id`s unticked in the checklist
     color_model: ColorModel = "likelihood"
+    prefix: bool = False  # as while typing: the last word of `said` and of `written` may be the start of a word
 
     def __post_init__(self) -> None:
         _as_tuples(self, steps=self.steps, within=self.within)

@@ -130,6 +130,7 @@ def _query(described: Any, folder: Path) -> Query:
     step_fields: dict[str, Reader] = {
         "text": lambda value: _of(str, value),
         "said": lambda value: _of(str, value),
+        "written": lambda value: _of(str, value),
         "centroids": _each(lambda value: _build(Centroid, value, {"x": _number, "y": _number, "color": _color})),
         "edges": _each(_each(_pair)),
         "image": image,
@@ -152,6 +153,7 @@ def _query(described: Any, folder: Path) -> Query:
         "labels": lambda value: _of(bool, value),
         "ignored_meanings": lambda value: frozenset(_each(lambda name: _of(str, name))(value)),
         "color_model": _color_model,
+        "prefix": lambda value: _of(bool, value),
     }
     described = dict(_of(dict, described))
     if _number(described.pop("version", FORMAT_VERSION)) > FORMAT_VERSION:

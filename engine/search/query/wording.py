@@ -9,7 +9,7 @@ from typing import NamedTuple
 _SPECIAL = re.compile(
     r"""(?<!\S)(?:
         -["“„](?P<unwanted_phrase>[^"“”]*)(?:["“”]|$)
-      | ["“„](?P<said>[^"“”]*)(?:["“”]|$)
+      | ["“„](?P<quoted>[^"“”]*)(?:["“”]|$)
       | -(?P<unwanted>[^\W\d]\S*)
     )""",
     re.VERBOSE,
@@ -19,18 +19,23 @@ _SPECIAL = re.compile(
 class Wording(NamedTuple):
     wanted: str
     unwanted: tuple[str, ...]
-    said: tuple[str, ...]
+    quoted: tuple[str, ...]
 
 
 def read_wording(text: str) -> Wording:
     specials = list(_SPECIAL.finditer(text))
     unwanted = (match["unwanted"] or match["unwanted_phrase"] or "" for match in specials)
-    said = (match["said"] or "" for match in specials)
+    quoted = (match["quoted"] or "" for match in specials)
     return Wording(
         " ".join(_SPECIAL.sub(" ", text).split()),
         tuple(filter(None, map(str.strip, unwanted))),
-        tuple(filter(None, map(str.strip, said))),
+        tuple(filter(None, map(str.strip, quoted))),
     )
+
+
+def ends_in_open_quote(text: str) -> bool:
+    unclosed = (match["quoted"] for match in _SPECIAL.finditer(text) if match.end("quoted") == len(text))
+    return any(map(str.strip, unclosed))
 
 
 def split_steps(text: str) -> list[str]:

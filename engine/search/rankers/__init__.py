@@ -4,7 +4,7 @@ from shotfind.engine.search.rankers.color import ColorRanker
 from shotfind.engine.search.rankers.edges import EdgeRanker
 from shotfind.engine.search.rankers.example import ExampleRanker
 from shotfind.engine.search.rankers.ranker import Ranker
-from shotfind.engine.search.rankers.said import SaidRanker
 from shotfind.engine.search.rankers.text import TextRanker
+from shotfind.engine.search.rankers.words import SaidRanker, WrittenRanker
 
-RANKERS: tuple[type[Ranker], ...] = (ColorRanker, EdgeRanker, TextRanker, ExampleRanker, SaidRanker)
+RANKERS: tuple[type[Ranker], ...] = (ColorRanker, EdgeRanker, TextRanker, ExampleRanker, SaidRanker, WrittenRanker)

@@ -28,7 +28,7 @@ class Draft:
         """The query to run. For novices only the last-changed modality counts (thesis §6.4.2)."""
         if not self.novice or self.changed is None or self.changed not in self.modalities:
             return self.query
-        kept = {self.changed, "said"} if self.changed == "text" else {self.changed}  # quoted words are typed
+        kept = {self.changed, "said", "written"} if self.changed == "text" else {self.changed}  # quoted words are typed
         weights = {name: value * (name in kept) for name, value in vars(self.query.importance).items()}
         return replace(self.query, importance=Importance(**weights))
 

@@ -1,0 +1,52 @@
+"""A line of text in a video: a subtitle, a spoken sentence, a line on a slide, or a title."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Source = Literal["embedded", "sidecar", "speech", "screen", "chapter", "title"]
+Kind = Literal["said", "written", "titled"]
+Box = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
+KINDS: dict[Source, Kind] = {
+    "embedded": "said",
+    "sidecar": "said",
+    "speech": "said",
+    "screen": "written",
+    "chapter": "titled",
+    "title": "titled",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    start: float
+    end: float
+    text: str
+    source: Source
+    word_times: tuple[tuple[int, float], ...] = ()  # where known: each word's place in `text`, and when it begins
+    box: Box | None = None  # of text on screen
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.source]
+
+    def time_of(self, place: int) -> float:
+        """When the word at that place in `text` begins, or else the line."""
+        before = bisect_right(self.word_times, place, key=lambda word: word[0])
+        return min(max(self.word_times[before - 1][1], self.start), self.end) if before else self.start
+
+    def followed_by(self, other: Line) -> Line:
+        """The two as one line."""
+        shift, box = len(self.text) + 1, self.box
+        later = ((place + shift, time) for place, time in other.word_times or [(0, other.start)])
+        if box and other.box:
+            box = *map(min, box[:2], other.box[:2]), *map(max, box[2:], other.box[2:])  # type: ignore[assignment]
+        text, end = f"{self.text} {other.text}", max(self.end, other.end)
+        return replace(self, end=end, text=text, word_times=(*self.word_times, *later), box=box)
+
+
+def reading_order(line: Line) -> tuple[float, ...]:
+    """By time, and on screen from the top down."""
+    return (line.start, line.box[1], line.box[0]) if line.box else (line.start, -1, line.end)

@@ -1,0 +1,1 @@
+"""Looking for words in what is said and written."""

@@ -97,7 +97,7 @@ def test_the_next_run_adds_shots_keeps_the_embeddings_and_finds_a_lost_marks_fil
     assert library._view().snapshot.column(POSTER).sum() == 6
     assert library.video(old / "videos" / "gone.mp4").scene(0) == (0, 2)
     assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
-    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1, 2]
+    assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1 / 64, 2]
 
 
 def test_a_migrated_catalogue_is_laid_out_like_a_new_one(old, tmp_path):

@@ -12,24 +12,25 @@ A transition is found if it comes within a frame of its label, and exact if both
 
 import argparse
 import csv
+import math
 import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import av
 import cv2
 import edits
-import numpy as np
 import scenedetect
-from av.video.reformatter import VideoReformatter
 from edits import Label
 
-from shotfind.engine.descriptors.shots.transitions import transitions
+from shotfind.engine.indexing import shots
 from shotfind.engine.media.video.probe import probe
-from shotfind.engine.media.video.small_picture import small_picture
+from shotfind.engine.media.video.sampling import Sampling
 
 OURS, PEER = "shotfind", "PySceneDetect, content"
 spent: Counter[str] = Counter()  # CPU seconds
@@ -42,15 +43,14 @@ def timed(name: str, function: Callable, *arguments):
     return result
 
 
-def ours(film: Path) -> list[Label]:
-    crop, scaler, times, pictures = probe(film).crop, VideoReformatter(), [], []
-    with av.open(str(film)) as container:
-        container.streams.video[0].thread_count = 1
-        for frame in container.decode(video=0):
-            times.append(frame.time)
-            pictures.append(timed("small pictures alone", small_picture, frame, crop, scaler))
-    found = timed("detection alone", transitions, np.array(times), np.stack(pictures))
-    return [Label(t.before, t.after, t.kind) for t in found if t.before >= 0 and t.after < len(times)]
+def ours(film: Path, large_frame: int = shots.LARGE_FRAME) -> list[Label]:
+    """As the indexer finds them, which includes rendering the key-frames."""
+    footage = probe(film)
+    with mock.patch.object(shots, "LARGE_FRAME", large_frame):
+        frames = list(shots.ShotKeyFrames(footage, Sampling(), 0, math.inf, None))
+    rate = float(footage.frame_rate)
+    pairs = [(one.shot[1], other.shot[0]) for one, other in pairwise(frames) if other.shot[0] > one.time]
+    return [Label(round(end * rate) - 1, round(start * rate), "") for end, start in pairs]
 
 
 def peer(detector: Callable) -> Callable[[Path], list[Label]]:
@@ -63,6 +63,7 @@ def peer(detector: Callable) -> Callable[[Path], list[Label]]:
 
 DETECTORS = {
     OURS: ours,
+    "shotfind, as from 720p": partial(ours, large_frame=0),
     PEER: peer(scenedetect.ContentDetector),
     "PySceneDetect, adaptive": peer(scenedetect.AdaptiveDetector),
 }
@@ -141,7 +142,7 @@ def main() -> None:
                     scores[name].update(score(truth, each))
         report(f"{arguments.edits} generated edits", scores)
     print(f"\nCPU time a frame, over {frames:,} frames")
-    for name in [*DETECTORS, "small pictures alone", "detection alone"]:
+    for name in DETECTORS:
         print(f"  {name:24} {1000 * spent[name] / frames:.3f} ms")
 
 

@@ -7,20 +7,24 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors.shots.transitions import CONTEXT, transitions
+from shotfind.engine.descriptors.shots.transitions import CONTEXT, Transition, transitions
 from shotfind.engine.descriptors.shots.typical_frame import typical_frame
 from shotfind.engine.indexing.chunks import CHUNK_ROWS
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
 from shotfind.engine.media.video.playback import FrameReader
-from shotfind.engine.media.video.sampling import EPSILON, Sampling
+from shotfind.engine.media.video.renderer import Renderer
+from shotfind.engine.media.video.sampling import EPSILON, Sampling, every_frame, sampled_frames
 
+LARGE_FRAME = 600_000  # pixels; 720p is large, and PAL is not
+_AROUND = 0.3  # seconds on either side of a transition
 _WINDOW_SECONDS = 120  # judged at once, which bounds the memory that a long span takes
 _EDGE_SECONDS = 0.25  # a poster keeps this far from its shot's ends, or a quarter of a shorter shot
 
@@ -32,14 +36,20 @@ class _Shot(NamedTuple):
 
 
 class ShotKeyFrames:
-    """Like `KeyFrames`, but it looks at every frame. A shot without a good regular key-frame gets an extra one."""
+    """Like `KeyFrames`, with their shots. A shot without a good regular key-frame gets an extra one.
+
+    Small frames are all decoded. Of large ones, the decoder first skips those that no other frame depends on, which
+    saves a third of its time. It goes back for them where a transition seems to be.
+    """
 
     def __init__(self, footage: Footage, sampling: Sampling, start: float, end: float, gpu: int | None) -> None:
-        self._regular = KeyFrames(footage, sampling, start, end, gpu, self._see, margin=CONTEXT)
-        self._start, self._end, self._reader = start, end, FrameReader(footage, gpu)
+        self._skips = footage.seekable and footage.width * footage.height > LARGE_FRAME
+        plan = partial(sampled_frames, replace(sampling, motion=True)) if self._skips else every_frame
+        self._regular = KeyFrames(footage, sampling, start, end, gpu, self._see, CONTEXT, plan)
+        self._start, self._end, self._frame_seconds = start, end, 1 / float(footage.frame_rate)
+        self._reader, self._renderer = FrameReader(footage, gpu), Renderer(footage.orientation, footage.crop)
         self._window = max(min(_WINDOW_SECONDS, CHUNK_ROWS * sampling.interval), 2 * CONTEXT)
-        self._times: list[float] = []
-        self._small: list[NDArray[np.uint8]] = []
+        self._small: dict[float, NDArray[np.uint8]] = {}  # by time
 
     @property
     def damage(self) -> str | None:
@@ -57,36 +67,56 @@ class ShotKeyFrames:
                 while key_frame.time > (end := start + self._window) + 2 * CONTEXT:
                     yield from self._in_shots([one for one in waiting if one.time < end - EPSILON], start, end)
                     start, waiting = end, [one for one in waiting if one.time >= end - EPSILON]
-                    forgotten = max(bisect_right(self._times, start - CONTEXT) - 1, 0)
-                    del self._times[:forgotten], self._small[:forgotten]
-            if self._times:
+                    times = sorted(self._small)
+                    for time in times[: max(bisect_right(times, start - CONTEXT) - 1, 0)]:
+                        del self._small[time]
+            if self._small:
                 yield from self._in_shots(waiting, start, self._end)
 
     def _see(self, time: float, small: NDArray[np.uint8]) -> None:
-        self._times.append(max(time, 0.0))
-        self._small.append(small)
-        if len(self._times) % 100 == 0:
+        self._small[max(time, 0.0)] = small
+        if len(self._small) % 100 == 0:
             current_worker.get().heartbeat()
+
+    def _judged(self) -> tuple[NDArray[np.float64], NDArray[np.uint8], list[Transition]]:
+        """The times and small pictures that are held, and the transitions among them."""
+        times = sorted(self._small)
+        frames = np.array(times), np.stack([self._small[time] for time in times])
+        return *frames, transitions(*frames)
+
+    def _look_closely(self, start: float, end: float) -> None:
+        """Decode the frames that were skipped in and around each transition of the window."""
+        times, _, found = self._judged()
+        reached = -math.inf
+        for transition in found:
+            around = times[max(transition.before, 0) : transition.after + 1]
+            is_exact = transition.kind == "cut" and np.ptp(around) < 1.5 * self._frame_seconds
+            if not is_exact and around[-1] > start - _AROUND and around[0] < end + _AROUND:
+                for decoded in self._reader.between(max(around[0] - _AROUND, reached, 0), around[-1] + _AROUND):
+                    self._see(decoded.time, self._renderer.small_picture(decoded))
+                    reached = decoded.time + self._frame_seconds
 
     def _in_shots(self, regular: list[KeyFrame], start: float, end: float) -> Iterator[KeyFrame]:
         """The key-frames of the window from `start` to `end`."""
-        times, small = np.array(self._times), np.stack(self._small)
+        if self._skips:
+            self._look_closely(start, end)
+        times, small, found = self._judged()
         shown = np.maximum(times.searchsorted([one.time + EPSILON for one in regular], "right") - 1, 0)
         in_window = (times >= start - EPSILON) & (times < end - EPSILON)
-        for shot in _shots(times, small):
+        for shot in _shots(times, found):
             first, stop = shot.frames.start, shot.frames.stop
             inside = {one.time: one for one, frame in zip(regular, shown, strict=True) if first <= frame < stop}
             visible = times[first], min(shot.end, max(self._regular.decoded_until, times[-1]))
             poster = _poster(times[first:stop], small[first:stop], visible, list(inside), in_window[first:stop])
             if poster is not None and poster not in inside:
                 nearest = min(regular, key=lambda one: abs(one.time - poster), default=None)
-                inside[poster] = KeyFrame(poster, self._reader.key_frame(poster), nearest.clip if nearest else None)
+                (decoded,) = self._reader.between(poster, poster)
+                inside[poster] = KeyFrame(poster, self._renderer.key_frame(decoded), nearest.clip if nearest else None)
             for time in sorted(inside):
                 yield replace(inside[time], shot=(shot.start, shot.end), is_poster=time == poster)
 
 
-def _shots(times: NDArray[np.float64], small: NDArray[np.uint8]) -> list[_Shot]:
-    found = transitions(times, small)
+def _shots(times: NDArray[np.float64], found: list[Transition]) -> list[_Shot]:
     firsts, stops = [0, *(one.after for one in found)], [*(one.before + 1 for one in found), len(times)]
     return [
         _Shot(range(first, stop), times[first] if first else -math.inf, times[stop] if stop < len(times) else math.inf)

@@ -10,6 +10,7 @@ from shotfind.engine.descriptors import color_grid
 from shotfind.engine.indexing import shots
 from shotfind.engine.indexing.analyses import key_frames
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER
+from tests.counters import B_FRAMES
 from tests.edits import BLACK, join, shot
 from tests.films import photo, write_film
 
@@ -44,14 +45,16 @@ def assert_one_clean_hit_a_shot(library, film, times):
         assert min(tile.time - tile.start, tile.end - tile.time) >= min(0.25, (tile.end - tile.start) / 4) - 0.001
 
 
-@pytest.mark.parametrize("layout", ["one span", "short spans", "short windows", "sparse key-frames"])
+@pytest.mark.parametrize("layout", ["one span", "short spans", "short windows", "sparse key-frames", "large frames"])
 def test_hits_are_the_shots_without_their_transitions(tmp_path, pool, monkeypatch, layout):
     if layout == "short spans":  # they meet at 4 s, beside the brief shots, and at 8 s, in the dissolve
         monkeypatch.setattr(key_frames, "SPAN_SECONDS", 4)
     if layout == "short windows":
         monkeypatch.setattr(shots, "_WINDOW_SECONDS", 1)
     options = IndexOptions(model="resnet18", interval=10 if layout == "sparse key-frames" else 1)
-    film = write_film(tmp_path / "edit.mp4", edit(), RATE)
+    if layout == "large frames":
+        monkeypatch.setattr(shots, "LARGE_FRAME", 0)
+    film = write_film(tmp_path / "edit.mp4", edit(), RATE, options=B_FRAMES)  # so that cuts fall on skipped frames
     library = indexed(tmp_path, film, options)
     assert_one_clean_hit_a_shot(library, film, np.arange(641) / RATE)
     assert not any(190 / RATE < time < 219 / RATE for time in library.video(film).times)

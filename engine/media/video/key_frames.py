@@ -16,7 +16,7 @@ from shotfind.engine.media.video.decoder import Decoded
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.playback import Playback
 from shotfind.engine.media.video.renderer import Renderer
-from shotfind.engine.media.video.sampling import CLIP_FRAMES, EPSILON, Sampling, every_frame, sampled_frames
+from shotfind.engine.media.video.sampling import CLIP_FRAMES, EPSILON, Plan, Sampling, sampled_frames
 
 TAIL = 0.2  # seconds; sound often outlasts the pictures by a little, which earns no key-frame
 
@@ -36,7 +36,8 @@ class KeyFrames:
     Each is the first frame of its interval, at that frame's own time. An interval in which no frame comes
     repeats the picture on show, at the interval's start. So adjoining spans add up to the whole video.
 
-    `on_frame` gets the time and a small picture of every frame, from `margin` seconds before to as many after.
+    `on_frame` gets the time and a small picture of each frame that is decoded, from `margin` seconds before to as many
+    after. By default the decoder skips what it can; another `plan` may have it decode more.
 
     With a `gpu`, whatever would count as damage raises GpuCannotDecode, and nothing is decoded on the CPU.
     """
@@ -50,13 +51,14 @@ class KeyFrames:
         gpu: int | None = None,
         on_frame: Callable[[float, NDArray[np.uint8]], None] | None = None,
         margin: float = 0.0,
+        plan: Plan | None = None,
     ) -> None:
         self.damage: str | None = None
         self.decoded_until = 0.0
         self._sampling, self._end, self._on_frame, self._margin = sampling, end, on_frame, margin
         self._first_slot = sampling.first_slot_from(start)
         self._end_slot = sampling.first_slot_from(end) if end < math.inf else sys.maxsize
-        plan = every_frame if on_frame else partial(sampled_frames, sampling)
+        plan = plan or partial(sampled_frames, sampling)
         self._playback = Playback(footage, max(start - margin, 0), plan, gpu)
         self._renderer = Renderer(footage.orientation, footage.crop)
 

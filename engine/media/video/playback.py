@@ -1,7 +1,7 @@
 """A video's frames from some time on, whatever its format makes of a seek."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 
@@ -14,7 +14,7 @@ from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import EPSILON, Plan, frames_from
 
 RUN_UPS = (0, 3, 12, 60, math.inf)  # seconds; many formats seek to somewhat after the time asked for
-WORTH_SEEKING = 3  # seconds
+WORTH_SEEKING = 2  # seconds
 MAX_WARM_UP = 12  # seconds; a stream that refreshes gradually gives no picture for a while
 
 
@@ -57,25 +57,27 @@ class Playback:
 
 
 class FrameReader:
-    """Single frames at rising times. It reads on to one that is near, and seeks to one that is not."""
+    """Frames from here and there. It reads on to one that is a little later, and seeks to any other."""
 
     def __init__(self, footage: Footage, gpu: int | None = None) -> None:
         self._footage, self._gpu = footage, gpu
-        self._renderer = Renderer(footage.orientation, footage.crop)
         self._showings: Generator[tuple[Decoded, float | None]] | None = None
         self._reached = 0.0
 
-    def key_frame(self, time: float) -> Pixels:
-        """The frame that begins at `time`, which is later than the last one asked for."""
-        time += EPSILON
-        if self._showings is None or (self._footage.seekable and time > self._reached + WORTH_SEEKING):
+    def between(self, start: float, end: float) -> Iterator[Decoded]:
+        """From the frame on show at `start` to that on show at `end`."""
+        start, end = start + EPSILON, end + EPSILON
+        is_far = self._footage.seekable and start > self._reached + WORTH_SEEKING
+        if self._showings is None or start < self._reached or is_far:
             self.close()
-            self._showings = Playback(self._footage, time, partial(frames_from, time), self._gpu).showings()
-        self._reached = time
+            self._showings = Playback(self._footage, start, partial(frames_from, start), self._gpu).showings()
         for decoded, replaced in self._showings:
-            if replaced is None or replaced > time:
-                return self._renderer.key_frame(decoded)
-        raise UnreadableVideo(f"the frame at {time:.0f} s could not be read a second time")
+            self._reached = math.inf if replaced is None else replaced
+            if self._reached > start:
+                yield decoded
+            if self._reached > end:
+                return
+        raise UnreadableVideo(f"the frames at {start:.0f} s could not be read a second time")
 
     def close(self) -> None:
         if self._showings:

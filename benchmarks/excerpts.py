@@ -1,5 +1,6 @@
 """Excerpts of real footage with simulated alterations, as when a clip is reposted."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +11,24 @@ import numpy as np
 
 SECONDS = 6
 RATE = 12
+KINDS = "plain", "mirrored", "faster", "slower", "upright", "wide"
+_SPEEDS = {"faster": (1.05, 1.25), "slower": (0.8, 0.95)}
+_FILLS = {"upright": (360, 640), "wide": (640, 360)}
 
 
 @dataclass(frozen=True)
 class Excerpt:
     source: Path
     start: float
+    speed: float
+    kind: str
     seed: tuple[int, int]
 
     def write(self, path: Path) -> Path:
-        """Crop by 5-20% each way, shrink to 50-90%, shift brightness by 10-25%, add a logo, and re-encode."""
+        """Crop by 5-20% each way, shrink to 50-90%, shift brightness by 10-25%, add a logo, and re-encode.
+
+        The kind's own alteration comes on top. For a wide fill, a wide source is first cut to its upright middle.
+        """
         random = np.random.default_rng(self.seed)
         kept = random.uniform(0.8, 0.95, 2)
         corner = random.uniform(0, 1 - kept)
@@ -31,20 +40,41 @@ class Excerpt:
             (top, left), (height, width) = (np.array([corner, kept]) * picture.shape[:2]).astype(int)
             size = 2 * round(width * scale / 2), 2 * round(height * scale / 2)
             picture = cv2.resize(picture[top : top + height, left : left + width], size)
+            if self.kind == "mirrored":
+                picture = cv2.flip(picture, 1)
+            if self.kind == "wide":
+                margin = max(0, size[0] - size[1] * 3 // 4) // 2
+                picture = picture[:, margin : size[0] - margin]
+            if self.kind in _FILLS:
+                picture = over_blurred_fill(picture, *_FILLS[self.kind])
             return with_logo(cv2.convertScaleAbs(picture, alpha=gain), *logo)
 
-        return encode(path, map(alter, pictures(self.source, self.start, SECONDS, RATE)), RATE, crf=30)
+        shown = pictures(self.source, self.start, SECONDS * self.speed, RATE / self.speed)
+        return encode(path, map(alter, shown), RATE, crf=30)
 
 
-def choose(durations: dict[Path, float], count: int, seed: int) -> list[Excerpt]:
-    """One excerpt from each of `count` videos, starting at any moment."""
+def choose(durations: dict[Path, float], count: int, kind: str, seed: int) -> list[Excerpt]:
+    """Excerpts that start at any moment. A video has a turn for each 30 seconds or part of them."""
+    seed = seed * len(KINDS) + KINDS.index(kind)
     random = np.random.default_rng(seed)
-    sources = sorted(path for path, duration in durations.items() if duration >= SECONDS + 1)
-    chosen = [sources[index] for index in np.resize(random.permutation(len(sources)), count)]
-    return [
-        Excerpt(source, random.uniform(0, durations[source] - SECONDS - 0.5), (seed, number))
-        for number, source in enumerate(chosen)
-    ]
+    slowest, fastest = _SPEEDS.get(kind, (1, 1))
+    long_enough = sorted(path for path, duration in durations.items() if duration >= SECONDS * fastest + 1)
+    turns = [path for path in long_enough for _ in range(math.ceil(durations[path] / 30))]
+    chosen = []
+    for number, turn in enumerate(np.resize(random.permutation(len(turns)), count)):
+        speed = random.uniform(slowest, fastest)
+        start = random.uniform(0, durations[turns[turn]] - SECONDS * speed - 0.5)
+        chosen.append(Excerpt(turns[turn], start, speed, kind, (seed, number)))
+    return chosen
+
+
+def over_blurred_fill(picture: np.ndarray, width: int, height: int) -> np.ndarray:
+    fill = cv2.blur(cv2.resize(picture, (width, height)), (31, 31))
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    inset = cv2.resize(picture, None, fx=scale, fy=scale)
+    top, left = (height - inset.shape[0]) // 2, (width - inset.shape[1]) // 2
+    fill[top : top + inset.shape[0], left : left + inset.shape[1]] = inset
+    return fill
 
 
 def pictures(path: Path, start: float, seconds: float, rate: float) -> Iterator[np.ndarray]:
@@ -54,6 +84,8 @@ def pictures(path: Path, start: float, seconds: float, rate: float) -> Iterator[
         stream, shown = container.streams.video[0], None
         origin = (container.start_time or 0) / av.time_base
         width = round(stream.width * (stream.sample_aspect_ratio or 1))
+        if start > 30:
+            container.seek(round((origin + start - 1) * av.time_base))
         for frame in (frame for packet in container.demux(stream) if packet.size for frame in packet.decode()):
             while ticks and shown is not None and ticks[-1] < frame.time - origin:
                 ticks.pop()

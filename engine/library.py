@@ -108,8 +108,16 @@ class Library:
             for kind, step in steps.items()
         }
 
-    def similar(self, video: str | Path, options: SimilarOptions | None = None) -> SimilarResults:
-        """Videos like this one, or its footage elsewhere. It need not be indexed, and is never a result."""
+    def similar(
+        self,
+        video: str | Path,
+        options: SimilarOptions | None = None,
+        on_progress: Callable[[float], None] | None = None,
+    ) -> SimilarResults:
+        """Videos like this one, or its footage elsewhere. It need not be indexed, and is never a result.
+
+        While an outside video is decoded, `on_progress` hears the fraction that is done, and may raise to cancel.
+        """
         from shotfind.engine.similar.finder import SimilarFinder
         from shotfind.engine.similar.query_video import query_video
 
@@ -118,7 +126,7 @@ class Library:
             finder = self._finder = SimilarFinder(snapshot)
         options = options or SimilarOptions()
         options = replace(options, inside=with_linked(self._catalogue(), options.inside))
-        return finder.find(query_video(snapshot, Path(video)), options)
+        return finder.find(query_video(snapshot, Path(video), options.start, options.end, on_progress), options)
 
     def warm_up(self) -> None:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""

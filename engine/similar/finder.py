@@ -14,18 +14,20 @@ from numpy.typing import NDArray
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.paths import path_matcher
-from shotfind.engine.similar import graph, segments
+from shotfind.engine.similar import graph
 from shotfind.engine.similar.alignment import Alignment, Stretch
 from shotfind.engine.similar.compilation import compile_pieces
 from shotfind.engine.similar.neighbours import Criteria, Neighbours, Pairs, similarities, weighted
 from shotfind.engine.similar.options import SimilarOptions
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
+from shotfind.engine.similar.segments.fill import without_fill
+from shotfind.engine.similar.segments.seeds import WEIGHTS, Segments, best_first, untraced
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
-NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 512}  # a run breaks at a missing pair, so it needs more
+NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 256}
 SUMMARY_FRAMES = 256  # whole videos are compared by at most this many key-frames, evenly spread
 
 
@@ -52,7 +54,7 @@ class SimilarFinder:
     ) -> Iterable[Stretch]:
         criteria = Criteria(allowed, options.weights, options.semantic, NEIGHBOURS[options.mode], options.top)
         if options.mode == "segments":
-            criteria = replace(criteria, weights=segments.WEIGHTS, semantic="embedding")
+            return self._segments(query, replace(criteria, weights=WEIGHTS, semantic="embedding"), options)
         if options.mode == "videos":
             frames = frames[:: max(1, math.ceil(len(frames) / SUMMARY_FRAMES))]
         pairs = self._neighbours.pairs(query, frames, criteria)
@@ -62,11 +64,25 @@ class SimilarFinder:
         if not len(pairs):
             return ()
         alignment = Alignment(self.snapshot, query)
-        if options.mode == "segments":
-            return segments.segments(alignment, pairs, options)
         if options.mode == "compile":
             return compile_pieces(alignment, pairs, options.weights)
         return _whole_videos(alignment, pairs, frames, options)
+
+    def _segments(self, query: QueryVideo, criteria: Criteria, options: SimilarOptions) -> list[Stretch]:
+        """Best first. Where the query seems to have a blurred fill, it is also sought without that."""
+
+        def traced(reading: QueryVideo, start: float, end: float) -> list[Stretch]:
+            pairs = self._neighbours.pairs(reading, query.frames_between(start, end), criteria)
+            return list(Segments(self.snapshot, reading, replace(options, start=start, end=end)).among(pairs))
+
+        whole = options.start, options.end
+        found = traced(query, *whole)
+        if reading := without_fill(query, *whole):
+            return best_first(found + traced(reading, *whole))
+        for part in list(untraced(found, query, options)) if found else ():
+            if reading := without_fill(query, *part):
+                found += traced(reading, *part)
+        return best_first(found)
 
     def _allowed(self, query: QueryVideo, wanted: Callable[[str], bool] | None) -> NDArray[np.bool_]:
         """The videos that may be results."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from shotfind.engine.indexing.chunks import THUMBNAILS
 from shotfind.engine.indexing.identity import identify
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.discovery import FoundFile, find_videos
+from shotfind.engine.media.pictures.framing import Crop
 from shotfind.engine.models.wordnet import LABELS, label_names
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import files, videos
@@ -30,6 +32,14 @@ COLUMNS = (TIME, BLANK, HSV, SIFT, MOTION, LABEL, LABEL_PROBABILITY, *EMBEDDING)
 COMMONEST_LABELS = 10
 
 
+class Samples(NamedTuple):
+    """The pictures by which a copy is checked and timed: a few each second, or an indexed video's thumbnails."""
+
+    times: NDArray[np.float64]
+    jpeg: Callable[[int], bytes]
+    crop: Crop = Crop()
+
+
 @dataclass(frozen=True, eq=False)
 class QueryVideo:
     """Its key-frames are numbered from 0."""
@@ -37,13 +47,16 @@ class QueryVideo:
     path: Path
     duration: float
     columns: Mapping[str, NDArray[Any]] = field(repr=False)
+    samples: Samples = field(repr=False)
+    part: tuple[float, float] = (0, math.inf)  # the seconds that were described
     stored: tuple[Snapshot, int] | None = field(default=None, repr=False)  # the library, and its number there
 
     @classmethod
     def indexed(cls, snapshot: Snapshot, video: int, path: Path) -> QueryVideo:
         rows = slice(snapshot.first_rows[video], snapshot.end_rows[video])
         columns = {column.name: snapshot.column(column)[rows] for column in COLUMNS}
-        return cls(path, float(snapshot.durations[video]), columns, (snapshot, video))
+        samples = Samples(columns[TIME.name], lambda frame: snapshot.thumbnail(rows.start + frame))
+        return cls(path, float(snapshot.durations[video]), columns, samples, stored=(snapshot, video))
 
     @property
     def times(self) -> NDArray[np.float64]:
@@ -52,7 +65,7 @@ class QueryVideo:
     @property
     def ends(self) -> NDArray[np.float64]:
         """When each key-frame gives way to the next."""
-        return np.append(self.times[1:], max(self.duration, self.times[-1]))
+        return np.append(self.times[1:], max(min(self.duration, self.part[1]), self.times[-1]))
 
     def take(self, column: Column, frames: Rows) -> NDArray[Any]:
         return self.columns[column.name][frames]
@@ -60,15 +73,12 @@ class QueryVideo:
     def thumbnail(self, time: float) -> NDArray[np.uint8]:
         """The key-frame nearest to `time`, as RGB."""
         frame = nearest(self.times, time)
-        if self.stored is None:
-            return thumbnail.decode(self.columns[THUMBNAILS][frame])
-        snapshot, video = self.stored
-        return thumbnail.decode(snapshot.thumbnail(snapshot.first_rows[video] + frame))
+        return thumbnail.decode(self.samples.jpeg(frame) if self.stored else self.columns[THUMBNAILS][frame])
 
     def frames_between(self, start: float, end: float) -> Rows:
         """The key-frames that stand for that span, without the blank ones."""
         if start > max(self.duration, self.times[-1]):
-            raise ShotfindError(f"{self.path} ends at {self.duration:g} s: start before that")
+            raise ends_earlier(self.path, self.duration)
         first = max(int(np.searchsorted(self.times, start, side="right")) - 1, 0)
         frames = np.arange(first, np.searchsorted(self.times, end))
         blank: NDArray[np.bool_] = self.take(BLANK, frames)
@@ -82,8 +92,18 @@ class QueryVideo:
         return tuple(label_names()[label] for label in best if totals[label] > 0)
 
 
-def query_video(snapshot: Snapshot, path: Path) -> QueryVideo:
-    """From the library's rows if it holds this content, under any name; else by decoding the file."""
+def ends_earlier(path: Path, duration: float) -> ShotfindError:
+    return ShotfindError(f"{path} ends at {duration:g} s: start before that")
+
+
+def query_video(
+    snapshot: Snapshot,
+    path: Path,
+    start: float = 0,
+    end: float = math.inf,
+    on_progress: Callable[[float], None] | None = None,
+) -> QueryVideo:
+    """From the library's rows if it holds this content, under any name; else by decoding that part of the file."""
     path = Path(resolve(path))
     video = snapshot.video_of(path)
     if video is not None:
@@ -97,7 +117,7 @@ def query_video(snapshot: Snapshot, path: Path) -> QueryVideo:
     file = next(find_videos([path]))
     if (video := _identical_video(snapshot, file)) is not None:
         return QueryVideo.indexed(snapshot, video, path)
-    return _decoded(file, Recipe.from_json(snapshot.recipe))
+    return _decoded(file, Recipe.from_json(snapshot.recipe), start, end, on_progress or (lambda _: None))
 
 
 def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
@@ -108,12 +128,18 @@ def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
     return int(numbers[0]) if len(numbers) else None
 
 
-@lru_cache(4)
-def _decoded(file: FoundFile, recipe: Recipe) -> QueryVideo:
-    """Kept, so that new weights or another mode decode nothing."""
+_recent: deque[tuple[FoundFile, Recipe, QueryVideo]] = deque(maxlen=4)
+
+
+def _decoded(
+    file: FoundFile, recipe: Recipe, start: float, end: float, on_progress: Callable[[float], None]
+) -> QueryVideo:
+    """Kept, so that new weights, another mode or a shorter part decode nothing."""
     from shotfind.engine.similar.outside import describe_video
 
-    # However sparse the library's key-frames, each then has one of the query's within half a second.
-    dense = replace(recipe.sampling, interval=min(recipe.sampling.interval, 1.0), codec_key_frames=False)
-    columns, duration = describe_video(Path(file.path), replace(recipe, sampling=dense))
-    return QueryVideo(Path(file.path), duration, columns)
+    for known_file, known_recipe, query in tuple(_recent):
+        if (known_file, known_recipe) == (file, recipe) and query.part[0] <= start and end <= query.part[1]:
+            return query
+    query = describe_video(Path(file.path), recipe, start, end, on_progress)
+    _recent.append((file, recipe, query))
+    return query

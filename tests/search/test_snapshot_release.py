@@ -11,7 +11,7 @@ from PIL import Image
 
 from shotfind.engine import Centroid, Filters, Frame, IndexOptions, Library, Query, ShotfindError, SimilarOptions, Step
 from shotfind.engine.search.scans import semantic
-from shotfind.engine.similar import neighbours, segments
+from shotfind.engine.similar import neighbours
 from shotfind.engine.store.snapshot import Snapshot
 from tests.films import photo
 
@@ -54,7 +54,6 @@ def test_a_replaced_snapshot_is_freed_without_the_garbage_collector(library, fil
     shutil.copy(films / "home.mp4", tmp_path / "copy.mp4")
     (tmp_path / "outside.mp4").write_bytes((films / "home.mp4").read_bytes() + bytes(8))
     (tmp_path / "notes.txt").write_text("neither a picture nor a video")
-    monkeypatch.setattr(segments, "CERTAIN", 2)  # every segment has its geometry checked
     if large:
         monkeypatch.setattr(semantic, "EXACT_ROWS", 0)
         monkeypatch.setattr(neighbours, "EXACT_ROWS", 0)

@@ -1,14 +1,15 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from shotfind.engine import SimilarOptions
+from shotfind.engine import IndexOptions, Library, SimilarOptions
 from shotfind.engine.similar.finder import SimilarFinder
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.snapshot import Snapshot
 from tests.films import photo
-from tests.similar.reels import RATE, SIZE, altered, black, reel, wander
+from tests.similar.reels import RATE, SIZE, altered, black, card, credits, over_fill, reel, wander
 
 
 def traced(library, query, **options):
@@ -17,7 +18,7 @@ def traced(library, query, **options):
 
 
 def about(*segments):
-    return [pytest.approx(segment, abs=1.01) for segment in segments]
+    return [pytest.approx(segment, abs=0.35) for segment in segments]
 
 
 @pytest.mark.usefixtures("any_size")
@@ -47,7 +48,11 @@ def test_pixels_are_enough_before_the_model_has_run(takes, tmp_path):
     unembedded = replace(query, columns={**query.columns, "embedding_scale": np.zeros(5, np.float32)})
     finder = SimilarFinder(Snapshot(Catalogue(takes.folder)))
     (match,) = finder.find(unembedded, SimilarOptions(mode="segments"))
-    assert (match.video.stem, match.start, match.end) == ("astronaut", 5, 10)
+    assert (match.video.stem, match.start, match.end) == (
+        "astronaut",
+        pytest.approx(5, abs=0.2),
+        pytest.approx(10, abs=0.2),
+    )
 
 
 def test_black_matches_nothing(takes, tmp_path):
@@ -72,3 +77,84 @@ def test_a_long_still_scene_adds_up_to_no_match(takes, tmp_path):
 def test_a_still_scene_is_traced_once(library, films):
     found = traced(library, films / "home.mp4")
     assert found == about((0, 3, "garden", 6, 9))
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize(
+    "alter",
+    [
+        pytest.param(lambda picture: cv2.flip(altered(picture), 1), id="mirrored"),
+        pytest.param(lambda picture: over_fill(picture, (180, 320)), id="upright"),
+        pytest.param(lambda picture: over_fill(picture[:, 74:182], (320, 180)), id="wide"),
+        pytest.param(lambda picture: over_fill(cv2.flip(picture, 1), (180, 320)), id="mirrored and upright"),
+    ],
+)
+def test_a_repost_is_traced(takes, tmp_path, alter):
+    query = reel(tmp_path / "q.mp4", map(alter, wander("astronaut", 3.4, 9.4)))
+    assert traced(takes, query) == about((0, 6, "astronaut", 3.4, 9.4))
+
+
+@pytest.mark.parametrize("speed", [0.8, 0.93, 1.1, 1.25])
+def test_a_copy_at_another_speed_is_one_segment(takes, tmp_path, speed):
+    query = reel(tmp_path / "q.mp4", map(altered, wander("astronaut", 2, 14, speed)))
+    assert traced(takes, query) == about((0, 12 / speed, "astronaut", 2, 14))
+
+
+def test_a_fill_around_one_part_of_a_montage(takes, tmp_path):
+    filled = (over_fill(picture[:, 74:182], SIZE) for picture in wander("astronaut", 3, 8))
+    query = reel(tmp_path / "q.mp4", wander("motorcycle_left", 2, 10), filled)
+    assert traced(takes, query) == about((0, 8, "bike", 6, 14), (8, 13, "astronaut", 3, 8))
+
+
+def test_a_query_whose_shape_changes(takes, tmp_path):
+    wide = reel(tmp_path / "wide.ts", wander("astronaut", 2, 9))
+    square = reel(tmp_path / "square.ts", (picture[:, :144] for picture in wander("coffee", 0, 3)))
+    (tmp_path / "q.ts").write_bytes(wide.read_bytes() + square.read_bytes())
+    assert traced(takes, tmp_path / "q.ts") == about((0, 7, "astronaut", 2, 9))
+
+
+TITLE, SLIDE = ["Directed by", "Ada North"], ["The moon pulls the sea", "twice a day"]
+CAST = ["Mira Holt", "Jon Abbey", "Lena Voss", "Kit Marlow", "Oda Finch", "Sam Reyes", "Ivo Brandt", "Una Pike"]
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """One film, with cuts at 4.3, 8.7, 12.7, 16.7 and 20.7 s."""
+    folder = tmp_path_factory.mktemp("edited")
+    takes = wander("coffee", 0, 4.3), wander("astronaut", 2, 6.4), wander("chelsea", 0, 4)
+    reel(folder / "film.mp4", *takes, card(TITLE, 4), card(SLIDE, 4, slide=True), credits(CAST, 6))
+    library = Library(tmp_path_factory.mktemp("edited-library") / "library")
+    library.index(folder, IndexOptions(model="resnet18", jobs=1))
+    return library
+
+
+def test_ends_near_cuts_take_them_and_the_query_moves_along(edited, tmp_path):
+    overshot = wander("coffee", 3.9, 4.3), wander("astronaut", 2, 6.4), wander("chelsea", 0, 0.4)
+    (segment,) = traced(edited, reel(tmp_path / "q.mp4", *(map(altered, part) for part in overshot)))
+    assert segment[3:] == pytest.approx((4.3, 8.7), abs=0.01)
+    assert segment[:2] == pytest.approx((0.4, 4.8), abs=0.15)
+
+
+def test_an_end_far_from_a_cut_stays(edited, tmp_path):
+    (segment,) = traced(edited, reel(tmp_path / "q.mp4", wander("astronaut", 2, 5.4)))
+    assert segment[3:] == (pytest.approx(4.3, abs=0.01), pytest.approx(7.7, abs=0.15))
+
+
+@pytest.mark.parametrize(
+    ("same", "other", "start", "end"),
+    [
+        pytest.param(card(TITLE, 4), card(["Produced by", "Eli Storm"], 4), 12.7, 16.7, id="title"),
+        pytest.param(
+            card(SLIDE, 4, slide=True),
+            card(["Old snow packs into ice", "year by year"], 4, slide=True),
+            16.7,
+            20.7,
+            id="slide",
+        ),
+        pytest.param(credits(CAST, 6), credits([name[::-1].title() for name in CAST], 6), 20.7, 26.7, id="credits"),
+    ],
+)
+def test_text_is_a_copy_only_if_the_words_are_the_same(edited, tmp_path, same, other, start, end):
+    assert traced(edited, reel(tmp_path / "other.mp4", other)) == []
+    copy = reel(tmp_path / "same.mp4", (cv2.convertScaleAbs(picture[6:-6, 10:-10], alpha=0.85) for picture in same))
+    assert traced(edited, copy) == [pytest.approx((0, end - start, "film", start, end), abs=1)]

@@ -50,6 +50,12 @@ def say(message: object) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def show_status(status: str) -> None:
+    """On one line of a terminal, in place of the last. An empty one clears it."""
+    if sys.stderr.isatty():
+        print(f"\r{status}\x1b[K", end="", file=sys.stderr, flush=True)
+
+
 def print_json(fields: Mapping[str, object], flush: bool = False) -> None:
     """Paths become strings. The output is ASCII, so any file name survives any locale and terminal."""
     rounded = {name: round(value, 6) if isinstance(value, float) else value for name, value in fields.items()}

@@ -24,7 +24,7 @@ from shotfind.engine import (
     fetch_command,
     read_clips,
 )
-from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say
+from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say, show_status
 from shotfind.tui.printable import clock, counted, printable
 
 
@@ -54,7 +54,7 @@ def export(
         try:
             paths = export_clips(clips, format or _format_for(to), to, overwrite, _show_progress)
         finally:
-            _show("")
+            show_status("")
     print(*map(printable, paths), sep="\n")
     say(f"Exported {counted(len(clips), 'hit' if piped else 'marked hit')} to {counted(len(paths), 'file')}.")
     if command := fetch_command(paths):
@@ -116,9 +116,4 @@ def _interrupt_once(*_: object) -> None:
 
 
 def _show_progress(fraction: float) -> None:
-    _show(f"exporting {fraction:.0%}")
-
-
-def _show(status: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{status}\x1b[K", end="", file=sys.stderr, flush=True)
+    show_status(f"exporting {fraction:.0%}")

@@ -31,6 +31,7 @@ from shotfind.tui.cli.conventions import (
     check_inside,
     print_json,
     say,
+    show_status,
 )
 from shotfind.tui.printable import clock, printable
 
@@ -67,7 +68,10 @@ def similar(
     if os.path.isfile(absolute(video)) and not opened.summary().videos:
         say("the library is empty: run `shotfind index FOLDER`")
         return NOTHING_OR_FAILED
-    results = opened.similar(video, options)
+    try:
+        results = opened.similar(video, options, _show_progress)
+    finally:
+        show_status("")
     if results.labels and not as_json:
         say(f"labels: {', '.join(results.labels)}")
     for match in results:
@@ -75,6 +79,10 @@ def similar(
     for note in results.notes + (() if results else ("no match",)):
         say(note)
     return DONE if results else NOTHING_OR_FAILED
+
+
+def _show_progress(fraction: float) -> None:
+    show_status(f"reading the video {fraction:.0%}" if fraction < 1 else "comparing")
 
 
 def _read_weights(text: str) -> Weights:

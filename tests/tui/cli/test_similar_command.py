@@ -1,8 +1,10 @@
 import json
+import sys
 
 import pytest
 
 from shotfind.tui.cli import run
+from tests.films import slideshow
 
 
 @pytest.fixture
@@ -47,3 +49,12 @@ def test_bad_input_gets_one_line(similar, arguments, cause):
     status, out, err = similar(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_only_a_terminal_shows_progress(indexed, tmp_path, capsys, monkeypatch, terminal):
+    outside = slideshow(tmp_path / "outside.mp4", ["astronaut"], seconds=2)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert run(["similar", str(outside), "--library", str(indexed), "--json"]) == 0
+    err = capsys.readouterr().err
+    assert (err.startswith("\rreading the video 0%") and err.endswith("\r\x1b[K")) if terminal else err == ""

@@ -1,0 +1,1 @@
+"""Traces stretches of a query to the footage that they were copied from."""

@@ -24,6 +24,7 @@ from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import EPSILON, Sampling, every_frame, sampled_frames
 
 LARGE_FRAME = 600_000  # pixels; 720p is large, and PAL is not
+_COMPILING_SECONDS = 300  # the detector's kernels, on their first use and a busy machine
 _AROUND = 0.3  # seconds on either side of a transition
 _WINDOW_SECONDS = 120  # judged at once, which bounds the memory that a long span takes
 _EDGE_SECONDS = 0.25  # a poster keeps this far from its shot's ends, or a quarter of a shorter shot
@@ -80,6 +81,7 @@ class ShotKeyFrames:
 
     def _judged(self) -> tuple[NDArray[np.float64], NDArray[np.uint8], list[Transition]]:
         """The times and small pictures that are held, and the transitions among them."""
+        current_worker.get().heartbeat(_COMPILING_SECONDS)
         times = sorted(self._small)
         frames = np.array(times), np.stack([self._small[time] for time in times])
         return *frames, transitions(*frames)

@@ -39,7 +39,7 @@ def build(source_library, folder, key_frames, videos, lxtube=True):
     pieces = zip(_pieces(source, first_rows), exact_vectors(source_library, key_frames, videos), strict=True)
     with writing(Path(folder).resolve()) as writer:
         run = Run(writer, None, None, Recipe.from_json(source.recipe))
-        Loop(run, [analysis for analysis in ANALYSES if analysis.required])
+        Loop(run, [analysis for analysis in ANALYSES if not analysis.option])
         left_out = {
             THUMBNAIL_BYTES.name,
             *(column.name for column in (*EMBEDDING, *(() if lxtube else LXTUBE_COLUMNS))),

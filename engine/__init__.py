@@ -7,6 +7,7 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip, read_clips
 from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export_clips
 from shotfind.engine.export.scp import fetch_command
+from shotfind.engine.export.transcript import TranscriptFormat, format_transcript, subtitle_track
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Box, Kind, Line, Source
@@ -15,6 +16,7 @@ from shotfind.engine.media.pictures.commons import WebPicture, search_commons, w
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE
 from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
+from shotfind.engine.models.whisper import SPEECH_MODELS
 from shotfind.engine.paths import absolute, path_matcher, resolve
 from shotfind.engine.search.query.query import (
     MAX_CENTROIDS,
@@ -55,6 +57,7 @@ __all__ = [
     "MAX_TEXT_LENGTH",
     "MODALITY_NAMES",
     "MODELS",
+    "SPEECH_MODELS",
     "Algorithm",
     "Backlog",
     "Box",
@@ -96,6 +99,7 @@ __all__ = [
     "Source",
     "Step",
     "Summary",
+    "TranscriptFormat",
     "VideoFile",
     "WebPicture",
     "WeightFeedback",
@@ -105,6 +109,7 @@ __all__ = [
     "example_picture",
     "export_clips",
     "fetch_command",
+    "format_transcript",
     "is_url",
     "lower_priority",
     "path_matcher",
@@ -113,6 +118,7 @@ __all__ = [
     "read_query",
     "resolve",
     "search_commons",
+    "subtitle_track",
     "web_picture",
     "write_query",
 ]

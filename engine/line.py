@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -17,6 +18,8 @@ KINDS: dict[Source, Kind] = {
     "chapter": "titled",
     "title": "titled",
 }
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।♪\])][\"'”’»」]*$")
+_ABBREVIATION = re.compile(r"\b(Mrs?|Ms|Dr|Prof|St|vs|[A-HJ-Z]|e\.g|i\.e)\.$")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ class Line:
             box = *map(min, box[:2], other.box[:2]), *map(max, box[2:], other.box[2:])  # type: ignore[assignment]
         text, end = f"{self.text} {other.text}", max(self.end, other.end)
         return replace(self, end=end, text=text, word_times=(*self.word_times, *later), box=box)
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text)) and not _ABBREVIATION.search(text)
 
 
 def reading_order(line: Line) -> tuple[float, ...]:

@@ -21,7 +21,7 @@ from shotfind.engine.indexing.workers.pool import Pool
 from shotfind.engine.line import Line, Source
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.store import lines
-from shotfind.engine.store.catalogue import POLL_SECONDS
+from shotfind.engine.store.catalogue import POLL_SECONDS, Catalogue
 from shotfind.engine.store.columns import Column
 from shotfind.engine.store.results import Due, Output
 from shotfind.engine.store.writer import Writer
@@ -62,6 +62,10 @@ class Analysis(ABC):
 
     def is_asked_for(self, options: IndexOptions) -> bool:
         return not self.option or bool(getattr(options, self.option))
+
+    def pace(self, catalogue: Catalogue) -> float:
+        """`core_seconds`, as the library's settings make it."""
+        return self.core_seconds
 
     def prepare(self, run: Run, videos: list[Due]) -> None:  # noqa: B027
         """Before its tasks, if it has any: fetch a model, or tell the meter how much there is to do."""

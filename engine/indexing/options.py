@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.models.whisper import speech_model
 
 Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "screen", "done"]
 Extra = Literal["speech", "screen_text"]  # the options that turn an analysis on
@@ -30,6 +31,7 @@ class IndexOptions:
     jobs: int | None = None
     scheduler: str | None = None
     screen_text: bool | None = None  # remembered like `speech`
+    speech_model: str | None = None  # remembered too. It turns `speech` on, and replaces other models' transcripts.
 
     def __post_init__(self) -> None:
         for name in ("exclude", "include"):
@@ -37,6 +39,7 @@ class IndexOptions:
             object.__setattr__(self, name, tuple(map(str, [given] if isinstance(given, str | Path) else given)))
         if self.interval is not None and not 0.1 <= self.interval <= 60:
             raise ShotfindError(f"the interval is {self.interval}: use 0.1 to 60 seconds")
+        speech_model(self.speech_model)
         if self.jobs is not None and self.jobs < 1:
             raise ShotfindError(f"jobs is {self.jobs}: use 1 or more")
         if self.segmentation not in (None, "interval", "codec"):

@@ -80,13 +80,15 @@ def backlogs(catalogue: Catalogue) -> dict[Extra, Backlog]:
         if analysis.option:
             count, seconds = results.lacking(catalogue, analysis.name)
             is_on = catalogue.setting(analysis.option, False)
-            found[analysis.option] = Backlog(is_on, count, seconds, seconds * analysis.core_seconds / cores)
+            found[analysis.option] = Backlog(is_on, count, seconds, seconds * analysis.pace(catalogue) / cores)
     return found
 
 
 def _remembered(catalogue: Catalogue, options: IndexOptions) -> IndexOptions:
     """Stores the options that hold for later runs too, and fills in those that were left out."""
-    for name in get_args(Extra):
+    if options.speech_model:
+        options = replace(options, speech=options.speech is not False)
+    for name in (*get_args(Extra), "speech_model"):
         if (given := getattr(options, name)) is not None:
             catalogue.set(name, given)
     return replace(options, **{name: catalogue.setting(name) for name in get_args(Extra)})
@@ -134,7 +136,7 @@ class _Indexing:
         meter.pictures_waiting = videos.spooled_pictures(self._catalogue)
         meter.picture_seconds = 0 if run.on_gpu else run.recipe.model.core_seconds / run.cores
         for analysis in (one for one in run.analyses if one.option):
-            meter.extra_pace[analysis.stage] = analysis.core_seconds / run.cores
+            meter.extra_pace[analysis.stage] = analysis.pace(self._catalogue) / run.cores
             meter.extra_footage[analysis.stage] = sum(
                 video.duration - video.until for video in self._loop.due(analysis)
             )

@@ -1,7 +1,10 @@
 """A video's sound, on a player's clock."""
 
 import heapq
+import math
 from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import cache
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +18,12 @@ from numpy.typing import NDArray
 
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS, MAX_BROADCAST_GAP
 from shotfind.engine.media.video.container import clock_origin, format_name, open_video, passing_over_damage
+from shotfind.engine.media.video.probe import probe
 
 SPEECH_RATE = 16_000
-CHUNK_SECONDS = 10
+MAX_SPEECH_SECONDS = 900  # that are held in memory
+PAUSE = 0.4  # seconds; long sound is cut in the quietest stretch of this length
+PAUSE_SEARCH = 20  # seconds before the time that was asked for
 JITTER = 0.03  # seconds; timestamps are often rounded, so a smaller jump is no gap
 MAX_OVERLAP = 0.1  # seconds; in a broadcast, a longer step back is a jump of the clock
 RUN_UP = 3.0  # seconds; sound is stored some way from its pictures, and seeking goes by those
@@ -33,19 +39,35 @@ class Chunk(NamedTuple):
     samples: NDArray[np.float32]  # -1 to 1
 
 
-def speech_chunks(path: str | Path) -> Iterator[Chunk]:
-    """16 kHz mono, about ten seconds at a time. A video without sound has no chunks."""
-    start, count, held = 0.0, 0, list[NDArray[np.float32]]()
-    for piece in sound(path, SPEECH_RATE, "mono"):
-        in_step = abs(piece.start - start - count / SPEECH_RATE) < JITTER / 2
-        if held and (count >= CHUNK_SECONDS * SPEECH_RATE or not in_step):
-            yield Chunk(start, np.concatenate(held))
-            count, held = 0, []
-        start = start if held else piece.start
-        held.append(piece.samples[0])
-        count += piece.samples.shape[1]
-    if held:
-        yield Chunk(start, np.concatenate(held))
+def speech_between(path: str | Path, start: float, end: float) -> Chunk:
+    """16 kHz mono, from the last good pause before `start` to that before `end`. Gaps are filled with silence.
+
+    So spans that are read apart meet exactly, and no word lies across two. A video without sound has no samples.
+    An infinite `end` is the end of the sound, if that comes within `MAX_SPEECH_SECONDS`.
+    """
+    is_seekable = cache(lambda: probe(path).seekable)
+
+    def read(first: float, last: float) -> NDArray[np.float32]:
+        samples, count = np.zeros(round((last - first) * SPEECH_RATE), np.float32), 0
+        with closing(sound(path, SPEECH_RATE, "mono", first, first > RUN_UP and is_seekable())) as pieces:
+            for time, [piece] in pieces:
+                at = min(round((time - first) * SPEECH_RATE), len(samples))
+                count = min(at + len(piece), len(samples))
+                samples[at:count] = piece[: count - at]
+                if count == len(samples):
+                    break
+        return samples[:count]
+
+    def pause_before(time: float) -> float:
+        """From a reading of its own, so that the spans on both sides get the very same samples to judge."""
+        first, width = max(time - PAUSE_SEARCH, 0), round(PAUSE * SPEECH_RATE)
+        energy = np.cumsum(np.square(read(first, time), dtype=np.float64))
+        if len(energy) <= width:
+            return time
+        return first + (int(np.argmin(energy[width:] - energy[:-width])) + width // 2) / SPEECH_RATE
+
+    first = pause_before(start) if start else 0
+    return Chunk(first, read(first, pause_before(end) if end < math.inf else first + MAX_SPEECH_SECONDS))
 
 
 def sound(path: str | Path, rate: int, layout: str, start: float = 0.0, seekable: bool = True) -> Generator[Chunk]:

@@ -130,8 +130,3 @@ def model_named(name: str, revision: str | None = None) -> Model:
     if name not in MODELS:
         raise ShotfindError(f"there is no model {name!r}: choose from {', '.join(MODELS)}")
     return replace(MODELS[name], revision=revision)
-
-
-def speech_weights(on_download: hub.OnDownload | None = None) -> Path:
-    files = "model.safetensors", "generation_config.json", "preprocessor_config.json", "tokenizer*.json"
-    return hub.fetch("openai/whisper-base", files, on_download)

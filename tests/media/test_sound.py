@@ -1,12 +1,17 @@
+import math
+from itertools import pairwise
+
+import numpy as np
 import pytest
 
-from shotfind.engine.media.sound import CHUNK_SECONDS, SPEECH_RATE, speech_chunks
+from shotfind.engine.media.sound import SPEECH_RATE, speech_between
 from tests.films import photo, slideshow, write_film
-from tests.sounds import beep_times, beeps, with_sound, with_tracks
+from tests.sounds import RATE, beep_times, beeps, with_sound, with_tracks
 
 
-def heard(path):
-    return [start + time for start, samples in speech_chunks(path) for time in beep_times(samples, SPEECH_RATE)]
+def heard(path, seams=()):
+    spans = [speech_between(path, *span) for span in pairwise([0, *seams, math.inf])]
+    return [start + time for start, samples in spans for time in beep_times(samples, SPEECH_RATE)]
 
 
 def film(path, start, seconds):
@@ -16,10 +21,20 @@ def film(path, start, seconds):
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp4", "aac"), ("a.mkv", "flac"), ("a.ts", "mp2")])
-def test_sound_comes_in_bounded_chunks_on_a_players_clock(tmp_path, name, codec):
+def test_sound_is_on_a_players_clock_whole_and_in_spans(tmp_path, name, codec):
     path = with_sound(film(tmp_path / "mute.mp4", 100, 24), tmp_path / name, {101: beeps(23, at=[1, 21.5])}, codec)
     assert heard(path) == pytest.approx([2, 22.5], abs=0.02)
-    assert max(len(samples) for _, samples in speech_chunks(path)) < (CHUNK_SECONDS + 1) * SPEECH_RATE
+    assert heard(path, seams=[23.5]) == pytest.approx([2, 22.5], abs=0.02)
+
+
+def test_spans_meet_in_a_pause(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 30 * RATE).astype(np.float32)
+    noise[17 * RATE : 18 * RATE] /= 20
+    path = with_sound(film(tmp_path / "mute.mp4", 0, 30), tmp_path / "a.mp4", {0: noise})
+    (_, before), (seam, after) = speech_between(path, 0, 25), speech_between(path, 25, math.inf)
+    assert 17.1 < seam < 17.9
+    assert len(before) == round(seam * SPEECH_RATE)
+    assert seam + len(after) / SPEECH_RATE == pytest.approx(30, abs=0.05)
 
 
 def test_a_gap_in_the_sound_does_not_shift_what_follows(tmp_path):
@@ -34,8 +49,8 @@ def test_broadcasts_joined_end_to_end_are_heard_in_turn(tmp_path):
     assert heard(tmp_path / "both.ts") == pytest.approx([1, 3], abs=0.05)
 
 
-def test_a_film_without_sound_has_no_chunks(tmp_path):
-    assert list(speech_chunks(slideshow(tmp_path / "mute.mp4", ["brick"], 1))) == []
+def test_a_film_without_sound_has_no_samples(tmp_path):
+    assert not len(speech_between(slideshow(tmp_path / "mute.mp4", ["brick"], 1), 0, 300).samples)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mxf", "pcm_s24le"), ("a.mov", "aac"), ("a.mkv", "pcm_s16le")])
@@ -51,6 +66,6 @@ def test_other_languages_and_other_mixes_are_not_microphones(tmp_path, language,
 
 
 def test_loud_microphones_add_up_to_no_more_than_full_scale(tmp_path):
-    [(start, samples)] = speech_chunks(with_tracks(tmp_path / "a.mov", [(beeps(3, at=[1]), "eng")] * 3))
+    start, samples = speech_between(with_tracks(tmp_path / "a.mov", [(beeps(3, at=[1]), "eng")] * 3), 0, math.inf)
     assert (start, len(samples)) == (0, 3 * SPEECH_RATE)
     assert 0.9 < samples.max() <= 1

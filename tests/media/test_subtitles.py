@@ -62,7 +62,7 @@ def saved(folder, text, encoding="utf-8", newline="\n"):
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
 )
 def test_every_format_gives_the_plain_lines_whatever_its_name(tmp_path, text, encoding, newline):
-    assert sidecar_lines(saved(tmp_path, text, encoding, newline)) == LINES
+    assert [replace(line, word_times=()) for line in sidecar_lines(saved(tmp_path, text, encoding, newline))] == LINES
 
 
 @pytest.mark.parametrize(
@@ -153,3 +153,34 @@ def test_mp4_text_is_read(tmp_path):
 
 def test_a_film_without_subtitles_has_no_lines(tmp_path):
     assert embedded_lines(slideshow(tmp_path / "film.mp4", ["brick"], 1)) == []
+
+
+def cues(*timed):
+    return "".join(f"00:00:{start:06.3f} --> 00:00:{end:06.3f}\n{text}\n\n" for start, end, text in timed)
+
+
+def test_scrolling_captions_give_each_line_once_with_its_word_times(tmp_path):
+    text = "WEBVTT\nKind: captions\n\n" + cues(
+        (0, 2, " \ngood<00:00:00.500><c> morning</c>"),
+        (2, 2.01, "good morning\n "),
+        (2.01, 4, "good morning\nthe<00:00:02.400><c> walrus</c><00:03.100><c> swims</c>"),
+        (4, 4.01, "the walrus swims\n "),
+        (4.01, 6, "the walrus swims\nwell"),
+    )
+    assert sidecar_lines(saved(tmp_path, text)) == [
+        Line(0, 2.01, "good morning", "sidecar", ((5, 0.5),)),
+        Line(2.01, 4.01, "the walrus swims", "sidecar", ((4, 2.4), (11, 3.1))),
+        Line(4.01, 6, "well", "sidecar"),
+    ]
+
+
+def test_captions_that_grow_word_by_word_are_one_line(tmp_path):
+    text = cues((0, 1, "the"), (1, 2, "the walrus"), (2, 3, "the walrus swims"), (3, 4, "the walrus swims\nwell"))
+    lines = sidecar_lines(saved(tmp_path, "WEBVTT\n\n" + text))
+    assert [(line.text, line.word_times) for line in lines] == [("the walrus swims", ((4, 1), (11, 2))), ("well", ())]
+
+
+def test_a_line_that_is_said_twice_in_plain_subtitles_stays_twice(tmp_path):
+    said = ["Stop", "Stop", "Stop it now", "Why?", "Because.", "I see.", "Good.", "Go on."]
+    text = "WEBVTT\n\n" + cues(*((at, at + 1, line) for at, line in enumerate(said)))
+    assert [line.text for line in sidecar_lines(saved(tmp_path, text))] == said

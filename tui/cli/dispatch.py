@@ -21,9 +21,10 @@ from shotfind.tui.cli.index import index
 from shotfind.tui.cli.prune import prune
 from shotfind.tui.cli.search import search
 from shotfind.tui.cli.similar import similar
+from shotfind.tui.cli.transcript import transcript
 from shotfind.tui.cli.videos import videos
 
-COMMANDS = (app, index, search, similar, videos, prune, export, doctor)
+COMMANDS = (app, index, search, similar, transcript, videos, prune, export, doctor)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from shotfind.engine import MODELS, IndexOptions, IndexReport, Library, Progress, lower_priority
+from shotfind.engine import MODELS, SPEECH_MODELS, IndexOptions, IndexReport, Library, Progress, lower_priority
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, print_json, say
 from shotfind.tui.cli.progress_line import ProgressLine
 from shotfind.tui.printable import counted, roughly
@@ -31,6 +31,10 @@ def index(
     ] = None,
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Take back an --exclude.")] = None,
     speech: Annotated[bool | None, typer.Option(help="Transcribe what is said, from now on.")] = None,
+    speech_model: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help=f"Whisper's size: {', '.join(SPEECH_MODELS)}. The first is the default."),
+    ] = None,
     screen_text: Annotated[bool | None, typer.Option(help="Read slides, captions and signs, from now on.")] = None,
     segmentation: Annotated[
         Literal["interval", "codec"] | None,
@@ -56,6 +60,7 @@ def index(
         exclude=tuple(exclude or ()),
         include=tuple(include or ()),
         speech=speech,
+        speech_model=speech_model,
         screen_text=screen_text,
         device=device,
         jobs=jobs,

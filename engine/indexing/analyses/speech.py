@@ -2,53 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from shotfind.engine.indexing.analysis import LineAnalysis, Run
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.models.model import speech_weights
+from shotfind.engine.models.whisper import SpeechModel, speech_model
+from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.results import Due
 
 if TYPE_CHECKING:
-    from shotfind.engine.models.whisper import Transcriber
+    from shotfind.engine.models.transcriber import Transcriber
 
-T = TypeVar("T")
-_PATIENCE = 600  # seconds, for loading torch and for a window of sound on a busy core
+_PATIENCE = 600  # seconds, for reading a span or loading the model on a busy core
 
 
 class Speech(LineAnalysis):
-    name = source = "speech"
+    name = source = option = stage = "speech"
     runs_model = True
-    option = "speech"
-    core_seconds = 0.3
-    stage = "speech"
+    span_seconds = 300
+
+    def version_in(self, run: Run) -> dict[str, Any]:
+        """Only a model that was asked for by name makes earlier transcripts due again."""
+        named = run.writer.catalogue.setting("speech_model")
+        return super().version_in(run) | ({"speech_model": named} if named else {})
+
+    def pace(self, catalogue: Catalogue) -> float:
+        return _model(catalogue).core_seconds
 
     def prepare(self, run: Run, videos: list[Due]) -> None:
-        speech_weights(run.meter.downloading)
+        _model(run.writer.catalogue).converted(run.meter.downloading)
 
-    def read(self, file: FoundFile, start: float, end: float) -> list[Line]:
-        from shotfind.engine.media.sound import speech_chunks
+    def reader(self, run: Run) -> Callable[[FoundFile, float, float], list[Line]]:
+        return partial(self.read, model=_model(run.writer.catalogue))
 
-        worker = current_worker.get()
-        worker.heartbeat(_PATIENCE)
-        transcriber = _transcriber(worker.device)
+    def read(self, file: FoundFile, start: float, end: float, model: SpeechModel | None = None) -> list[Line]:
+        from shotfind.engine.media.sound import speech_between
+
+        worker, model = current_worker.get(), model or speech_model(None)
+        heartbeat = partial(worker.heartbeat, _PATIENCE * (1 + model.core_seconds))
+        heartbeat()
         with reading(file):
-            return [Line(*line, "speech") for line in transcriber.lines(_with_heartbeats(speech_chunks(file.path)))]
+            first, samples = speech_between(file.path, start, end)
+        return _transcriber(model, worker.device, worker.threads).lines(first, samples, heartbeat)
 
 
-@cache
-def _transcriber(device: str) -> Transcriber:
-    from shotfind.engine.models.whisper import Transcriber
-
-    return Transcriber(device)
+def _model(catalogue: Catalogue) -> SpeechModel:
+    return speech_model(catalogue.setting("speech_model"))
 
 
-def _with_heartbeats(items: Iterable[T]) -> Iterator[T]:
-    for item in items:
-        current_worker.get().heartbeat(_PATIENCE)
-        yield item
+@lru_cache(1)
+def _transcriber(model: SpeechModel, device: str, threads: int) -> Transcriber:
+    from shotfind.engine.models.transcriber import Transcriber
+
+    return Transcriber(model, device, threads)

@@ -23,6 +23,7 @@ _Track = Sequence[Line]
 
 class EmbeddedSubtitles(LineAnalysis):
     name = "embedded subtitles"
+    version = 2
     source = "embedded"
 
     def read(self, file: FoundFile, start: float, end: float) -> _Track:
@@ -37,6 +38,7 @@ class SubtitleFiles(Analysis):
     """The scan notes which lie beside each copy of a video, and makes this due again when that changes."""
 
     name = "subtitle files"
+    version = 2
     output = "lines"
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.line import Kind, Line
+from shotfind.engine.line import Kind, Line, ends_sentence
 from shotfind.engine.search.words.phrase import Phrase
 from shotfind.engine.store import lines
 from shotfind.engine.store.catalogue import Catalogue
@@ -21,7 +21,6 @@ from shotfind.engine.store.spelling import has_marks, with_marks, words_in
 _SAME_MARKS = 0.5  # nats more, for a line that also has the accents or vowel marks that were typed
 _SENTENCE_LINES = 3  # on either side of a subtitle, within which its sentence must begin and end
 _SENTENCE_PAUSE = 1.0  # seconds; after a longer one, a subtitle begins anew
-_SENTENCE_ENDS = (*".!?…。！？؟।♪])",)
 _SLIDE_LINES = 60
 
 
@@ -134,7 +133,7 @@ def _rest_of_sentence(near: dict[int, Line], last: int) -> tuple[list[Line], lis
     """
 
     def goes_on(at: int) -> bool:
-        if at not in near or at + 1 not in near or _ends_sentence(near[at]) or near[at + 1].text[0] in "-–[(♪":
+        if at not in near or at + 1 not in near or ends_sentence(near[at].text) or near[at + 1].text[0] in "-–[(♪":
             return False
         return -0.1 < near[at + 1].start - near[at].end < _SENTENCE_PAUSE
 
@@ -143,10 +142,6 @@ def _rest_of_sentence(near: dict[int, Line], last: int) -> tuple[list[Line], lis
         first -= 1
     while goes_on(final):
         final += 1
-    if not _ends_sentence(near[final]) or first == -_SENTENCE_LINES:
+    if not ends_sentence(near[final].text) or first == -_SENTENCE_LINES:
         return [], []
     return [near[at] for at in range(-1, first - 1, -1)], [near[at] for at in range(last + 1, final + 1)]
-
-
-def _ends_sentence(line: Line) -> bool:
-    return line.text.rstrip("\"'”’»」").endswith(_SENTENCE_ENDS)

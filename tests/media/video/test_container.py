@@ -1,5 +1,6 @@
 import errno
 import io
+import math
 import os
 import pickle
 import socket
@@ -9,7 +10,7 @@ import sys
 import pytest
 
 from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
-from shotfind.engine.media.sound import speech_chunks
+from shotfind.engine.media.sound import speech_between
 from shotfind.engine.media.video import container
 from shotfind.engine.media.video.container import open_video
 from shotfind.engine.media.video.decoder import Decoder
@@ -94,7 +95,9 @@ def test_a_gpu_leaves_it_to_the_cpu_to_judge_damage(tmp_path, name):
             list(decoder.frames(near=0))
 
 
-@pytest.mark.parametrize("reading", [key_frames, lambda path: list(speech_chunks(path))], ids=["pictures", "sound"])
+@pytest.mark.parametrize(
+    "reading", [key_frames, lambda path: speech_between(path, 0, math.inf)], ids=["pictures", "sound"]
+)
 @pytest.mark.parametrize("code", [errno.EIO, errno.ESTALE])
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
 def test_one_failed_read_is_the_disks_fault_wherever_it_comes(tmp_path, monkeypatch, name, code, reading):

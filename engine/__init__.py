@@ -38,6 +38,7 @@ from shotfind.engine.search.query.query import (
     Step,
 )
 from shotfind.engine.search.query.query_file import is_url, read_queries, read_query, write_query
+from shotfind.engine.search.query.wording import read_names, read_wording
 from shotfind.engine.search.rankers.example import example_picture
 from shotfind.engine.search.results import Hit, Meaning, Results
 from shotfind.engine.similar.feedback import WeightFeedback
@@ -114,8 +115,10 @@ __all__ = [
     "lower_priority",
     "path_matcher",
     "read_clips",
+    "read_names",
     "read_queries",
     "read_query",
+    "read_wording",
     "resolve",
     "search_commons",
     "subtitle_track",

@@ -18,10 +18,9 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.line import Kind
 from shotfind.engine.marks import Marks
 from shotfind.engine.paths import resolve
-from shotfind.engine.search.query.query import Centroid, Filters, Query, Step
+from shotfind.engine.search.query.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
@@ -94,19 +93,11 @@ class Library:
         """The best hits, one for each scene. An empty query lists the archive."""
         if top < 1:
             raise ShotfindError(f"top is {top}: ask for 1 or more hits")
-        query = Query().with_text(query) if isinstance(query, str) else query
-        return self._view().searcher.search(replace(query, filters=self._with_linked(query.filters)), top)
+        return self._view().searcher.search(self._prepared(query), top)
 
-    def count_mentions(
-        self, words: str, filters: Filters | None = None, prefix: bool = False, most: int = 100
-    ) -> dict[Kind, int]:
-        """How many hits these words have as `said` and as `written`, up to `most`. Quick enough for each keystroke."""
-        steps: dict[Kind, Step] = {"said": Step(said=words), "written": Step(written=words)}
-        query, searcher = Query(filters=self._with_linked(filters or Filters()), prefix=prefix), self._view().searcher
-        return {
-            kind: 0 if step.is_empty else searcher.count(replace(query, steps=(step,)), most)
-            for kind, step in steps.items()
-        }
+    def count(self, query: Query | str, most: int = 100) -> int:
+        """How many hits there are, up to `most`. For words and names, that is quick enough for each keystroke."""
+        return self._view().searcher.count(self._prepared(query), most)
 
     def similar(
         self,
@@ -193,8 +184,10 @@ class Library:
         retune(self.folder, parameters)
         self._changed()
 
-    def _with_linked(self, filters: Filters) -> Filters:
-        return replace(filters, inside=with_linked(self._catalogue(), filters.inside))
+    def _prepared(self, query: Query | str) -> Query:
+        query = Query().with_text(query) if isinstance(query, str) else query
+        inside = with_linked(self._catalogue(), query.filters.inside)
+        return replace(query, filters=replace(query.filters, inside=inside))
 
     def _changed(self) -> None:
         with self._lock:

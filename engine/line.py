@@ -7,7 +7,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import Literal
 
-Source = Literal["embedded", "sidecar", "speech", "screen", "chapter", "title"]
+Source = Literal["embedded", "sidecar", "speech", "screen", "chapter", "title", "name"]
 Kind = Literal["said", "written", "titled"]
 Box = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 KINDS: dict[Source, Kind] = {
@@ -17,6 +17,7 @@ KINDS: dict[Source, Kind] = {
     "screen": "written",
     "chapter": "titled",
     "title": "titled",
+    "name": "titled",  # a file's path; only in hits
 }
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।♪\])][\"'”’»」]*$")
 _ABBREVIATION = re.compile(r"\b(Mrs?|Ms|Dr|Prof|St|vs|[A-HJ-Z]|e\.g|i\.e)\.$")

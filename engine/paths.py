@@ -85,8 +85,7 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
         else:
             spellings += [pattern, _anchored(pattern)]
     globs = Globs(spellings)
-    above = {str(folder) for root in roots for folder in Path(root).parents}
-    above = {folder for folder in above if not any(is_under(folder, root) for root in roots)}
+    above = folders_above(roots)
 
     @cache
     def holds_matches(folder: str) -> bool:
@@ -94,6 +93,12 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
         return matches or (os.path.dirname(folder) != folder and holds_matches(os.path.dirname(folder)))
 
     return lambda path: holds_matches(os.path.dirname(path)) or globs.match(path)
+
+
+def folders_above(roots: Sequence[str]) -> set[str]:
+    """Those that hold a root, and lie in none."""
+    above = {str(folder) for root in roots for folder in Path(root).parents}
+    return {folder for folder in above if not any(is_under(folder, root) for root in roots)}
 
 
 def possible_name(name: str) -> str:

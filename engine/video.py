@@ -115,9 +115,9 @@ class IndexedVideo:
         said.sort(key=lambda line: (line.start > time, abs(line.start - time), line.source))
         return said[0].text if said else None
 
-    def lines(self) -> list[Line]:
+    def lines(self, start: float = -np.inf, end: float = np.inf) -> list[Line]:
         """All that is said and written, and the titles, in order of time and then from the top of the screen."""
-        return lines.of_video(self._snapshot.catalogue, self._id)
+        return lines.of_video(self._snapshot.catalogue, self._id, start, end)
 
     def lines_at(self, time: float) -> list[Line]:
         """The lines that are being said at `time`, or are on screen then, and the titles that hold for it."""

@@ -17,6 +17,7 @@ from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, 
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.indexing.analyses.subtitles import EmbeddedSubtitles, SubtitleFiles
+from shotfind.engine.indexing.analyses.titles import Titles
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.identity import FileChanged, ReadFailed
 from shotfind.engine.indexing.options import Stage
@@ -29,6 +30,7 @@ ANALYSES: tuple[Analysis, ...] = (
     KeyFrameAnalysis(),
     EmbeddedSubtitles(),
     SubtitleFiles(),
+    Titles(),
     Signatures(),
     Descriptors(),
     Embeddings(),

@@ -14,7 +14,9 @@ from shotfind.engine.search import merging, rankers
 from shotfind.engine.search.feedback import Feedback, FeedbackReader, revise
 from shotfind.engine.search.filters import RowFilter
 from shotfind.engine.search.fusion import Evidence, Scores, fuse, score_exactly
+from shotfind.engine.search.names.names import Named, Names
 from shotfind.engine.search.query.query import Importance, Modality, Query, Step
+from shotfind.engine.search.query.wording import read_names
 from shotfind.engine.search.rankers.ranker import Explanation
 from shotfind.engine.search.rankers.words import not_found
 from shotfind.engine.search.words.lookup import look_up
@@ -30,7 +32,7 @@ class Ranking(NamedTuple):
     weak: bool
     explanation: Explanation
     ranked: bool = True
-    mentions: Sequence[Sequence[Mention | None]] = ()  # (hits, steps), if the query has words
+    mentions: Sequence[Sequence[Mention | Named | None]] = ()  # (hits, steps), if the query has words
     is_lookup: bool = False  # it has nothing else
 
 
@@ -49,6 +51,7 @@ class Pipeline:
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         self._snapshot = snapshot
         self._rankers = [ranker(snapshot, model) for ranker in rankers.RANKERS]
+        self.names = Names(snapshot)
         self._feedback = FeedbackReader(snapshot)
         self._filter_scores = lru_cache(4)(RowFilter(snapshot, model).scores)
 
@@ -56,10 +59,17 @@ class Pipeline:
         """The best row of each of the `top` best scenes, outside the videos `left_out`."""
         snapshot, explanation = self._snapshot, Explanation()
         filter_scores = self._filter_scores(query.filters, left_out)
+        names = read_names(query.text)
+        if any(names):
+            filter_scores = np.where(self.names.allowed_rows(names), filter_scores, np.float32(-np.inf))
         if phrase := sole_phrase(query):
             return self._look_up(phrase, filter_scores, top)
         gathered = (self._gather(step, query, explanation) for step in query.steps)
         steps = [step for step in gathered if step.parts or step.feedback]
+        if not steps and names.wanted:
+            named = self.names.listed(names.wanted, filter_scores == 0, top)
+            rows, scores = np.array([[one.row for one in named]], np.int64), np.zeros(len(named), np.float32)
+            return Ranking(rows, scores, False, explanation, True, [[one] for one in named], True)
         if not steps:
             rows = merging.list_scenes(snapshot, filter_scores == 0, top)
             return Ranking(rows[None], np.zeros(len(rows), np.float32), False, explanation, ranked=False)

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
+from shotfind.engine.search.names.names import Named
 from shotfind.engine.search.pipeline import Pipeline, Ranking
 from shotfind.engine.search.query.query import Frame, Query
+from shotfind.engine.search.query.wording import read_names
 from shotfind.engine.search.results import Hit, Results
 from shotfind.engine.search.words.mentions import Mention
 from shotfind.engine.store.columns import TIME
-from shotfind.engine.store.files import best_copy
+from shotfind.engine.store.files import KnownFile, best_copy
 from shotfind.engine.store.snapshot import Snapshot
 
 _CACHED_RANKINGS = 256
@@ -38,12 +40,17 @@ class Searcher:
         inside = () if query.filters.inverted else query.filters.inside
         wanted = path_matcher(inside, self._snapshot.roots) if inside else lambda _: True
         snapshot, changed = self._snapshot, self._changed.get(inside, frozenset())
+        named = self._pipeline.names.paths(names) if (names := read_names(query.text).wanted) else set()
+
+        def copies_of(video: int) -> list[KnownFile]:
+            return sorted(snapshot.copies(video), key=lambda copy: copy.path not in named)
+
         for attempt in count():
             ranking = (self._cached_rank if cacheable else self._pipeline.rank)(query, top, changed)
             # Only the hits' files are checked. If one has changed, the query is ranked again without it.
             videos = snapshot.videos_at(ranking.rows[0]).tolist()
             checked = range(len(snapshot.video_ids)) if attempt == _CHECK_ALL_AFTER else set(videos)
-            copies = {video: copy for video in checked if (copy := best_copy(snapshot.copies(video), wanted))}
+            copies = {video: copy for video in checked if (copy := best_copy(copies_of(video), wanted))}
             if copies.keys() >= set(videos):
                 break
             changed = self._changed[inside] = changed | (frozenset(checked) - copies.keys())
@@ -79,7 +86,9 @@ class Searcher:
             distinct.setdefault((hit.video, hit.start, hit.end, hit.words or hit.time), hit)
         return tuple(distinct.values())
 
-    def _with_words(self, hit: Hit, rows: list[int], mentions: Sequence[Mention | None], is_lookup: bool) -> Hit:
+    def _with_words(
+        self, hit: Hit, rows: list[int], mentions: Sequence[Mention | Named | None], is_lookup: bool
+    ) -> Hit:
         """Steps that have a mention take their times from it.
 
         Where more than words was asked for, text on screen may last over many hits, and each keeps to its shot.

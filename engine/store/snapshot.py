@@ -77,7 +77,7 @@ class Snapshot:
         first_rows, lengths, ids = (np.array([file[i] for file in self._files], np.int64) for i in range(3))
         self.first_rows: Rows
         self.path_order: Rows  # sorts videos by their first path
-        self.first_rows, self.path_order, self._file_videos = np.unique(
+        self.first_rows, self.path_order, self.file_videos = np.unique(
             first_rows, return_index=True, return_inverse=True
         )
         self.end_rows: Rows = self.first_rows + lengths[self.path_order]
@@ -154,13 +154,19 @@ class Snapshot:
             name = os.fsencode(spelling(path))
             number = bisect_left(self._files, name, key=lambda file: file[3])
             if number < len(self._files) and self._files[number][3] == name:
-                return int(self._file_videos[number])
+                return int(self.file_videos[number])
         return None
 
     def row_at(self, video: int, time: float) -> int:
         """The video's key-frame nearest to `time`."""
         first = int(self.first_rows[video])
         return first + nearest(self.column(TIME)[first : self.end_rows[video]], time)
+
+    def rows_between(self, video: int, start: float, end: float) -> range:
+        """The video's key-frames from `start` up to `end`, or if there are none, the nearest."""
+        first = int(self.first_rows[video])
+        low, high = (first + self.column(TIME)[first : self.end_rows[video]].searchsorted([start, end])).tolist()
+        return range(low, high) if low < high else range(row := self.row_at(video, (start + end) / 2), row + 1)
 
     def rows_with_id(self, video_id: int) -> range:
         """The rows of the video that the catalogue has under this id, even if no file holds it."""
@@ -187,10 +193,15 @@ class Snapshot:
         found = (self._files[number] for number in (first, *self._further_copies.get(video, ())))
         return [files.KnownFile(os.fsdecode(path), size, mtime_ns) for _, _, _, path, size, mtime_ns, _ in found]
 
+    @cached_property
+    def paths(self) -> list[str]:
+        """Of all files. `file_videos` has the video of each."""
+        return [os.fsdecode(file[3]) for file in self._files]
+
     def videos_named(self, wanted: Callable[[str], bool]) -> NDArray[np.bool_]:
         """A mask of the videos that have a wanted path."""
         mask = np.zeros(len(self.video_ids), bool)
-        mask[self._file_videos[np.array([wanted(os.fsdecode(file[3])) for file in self._files], bool)]] = True
+        mask[self.file_videos[np.array([wanted(path) for path in self.paths], bool)]] = True
         return mask
 
     def _cut_before(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -202,6 +213,6 @@ class Snapshot:
     @cached_property
     def _further_copies(self) -> dict[int, list[int]]:
         copies: dict[int, list[int]] = {}
-        for number in np.flatnonzero(self.path_order[self._file_videos] != np.arange(len(self._files))):
-            copies.setdefault(int(self._file_videos[number]), []).append(int(number))
+        for number in np.flatnonzero(self.path_order[self.file_videos] != np.arange(len(self._files))):
+            copies.setdefault(int(self.file_videos[number]), []).append(int(number))
         return copies

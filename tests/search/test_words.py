@@ -2,7 +2,7 @@ import math
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from shotfind.engine import Centroid, Filters, Importance, Library, Line, Query, Step
@@ -109,14 +109,15 @@ def test_words_in_another_order_score_less(worded):
 
 @given(st.text("\"*():^-+ \0'{}\udce9") | st.sampled_from(["cafe OR stop", "NEAR(cafe un)", "caf*", "own:cafe"]))
 def test_search_syntax_stays_text(worded, words):
-    assert worded.count_mentions(words) == {"said": 0, "written": 0}
+    assume(words.strip())
+    assert worded.count(Query((Step(said=words),))) == worded.count(Query((Step(written=words),))) == 0
 
 
 def test_each_sentence_is_one_hit_even_between_two_key_frames_or_from_two_sources(worded):
     hits = worded.search('"walrus"')
     assert [(hit.start, hit.end) for hit in hits] == [(0, 1), (1.1, 1.4), (1.5, 1.9)]
-    assert worded.count_mentions("walrus") == {"said": 3, "written": 0}
-    assert worded.count_mentions("walrus", most=2)["said"] == 2
+    assert worded.count('"walrus"') == 3
+    assert worded.count('"walrus"', most=2) == 2
 
 
 def test_a_hit_is_at_its_word(library, films):
@@ -165,7 +166,7 @@ def test_a_phrase_runs_on_into_the_line_below(worded):
 def test_the_last_word_is_a_prefix_only_while_typing(worded):
     assert [highlighted(hit) for hit in worded.search('"good mor')] == [["Good morning"]]
     assert not worded.search('"good mor"')
-    assert worded.count_mentions("experi", prefix=True) == {"said": 0, "written": 1}
+    assert worded.count(Query((Step(written="experi"),), prefix=True)) == 1
 
 
 def test_with_a_sketch_a_sentence_is_one_hit_and_a_logo_one_for_each_shot(worded):

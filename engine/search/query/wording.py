@@ -1,4 +1,4 @@
-"""Reads the text of a query: `beach -people "look at that" > a boat`."""
+"""Reads the text of a query: `in:holiday beach -people "look at that" > a boat`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import NamedTuple
 # A quote opens only at the start of a word, so 5" stays inches, and it may be unclosed, as while typing.
 _SPECIAL = re.compile(
     r"""(?<!\S)(?:
-        -["“„](?P<unwanted_phrase>[^"“”]*)(?:["“”]|$)
+        (?P<in>-?(?i:in):)(?:["“„](?P<name_phrase>[^"“”]*)(?:["“”]|$)|(?P<name>\S+))
+      | -["“„](?P<unwanted_phrase>[^"“”]*)(?:["“”]|$)
       | ["“„](?P<quoted>[^"“”]*)(?:["“”]|$)
       | -(?P<unwanted>[^\W\d]\S*)
     )""",
@@ -20,6 +21,21 @@ class Wording(NamedTuple):
     wanted: str
     unwanted: tuple[str, ...]
     quoted: tuple[str, ...]
+
+
+class NameFilter(NamedTuple):
+    """From `in:holiday -in:"old drafts"`."""
+
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+
+
+def read_names(text: str) -> NameFilter:
+    names: tuple[list[str], list[str]] = [], []
+    for match in _SPECIAL.finditer(text):
+        if name := (match["name"] or match["name_phrase"] or "").strip():
+            names[match["in"].startswith("-")].append(name)
+    return NameFilter(*map(tuple, names))
 
 
 def read_wording(text: str) -> Wording:

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from shotfind.engine import Library
+from shotfind.tui import wording
 from shotfind.tui.keymap import Keymap, action_of, bindings
 from shotfind.tui.keys import KEYSETS, SCOPES
 from shotfind.tui.printable import printable
@@ -54,6 +55,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         self.session = session = Session(self, library, paths, settings.novice)
         self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
+        session.extras.finished.connect(lambda extra, left: self.notify(wording.extra_outcome(extra, left)))
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self.ui, self.session, self._settings.tile_size)

@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Filters, Frame, Results, Summary
+from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Backlog, Extra, Filters, Frame, Results, Summary
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
 from shotfind.tui.state.browsing import FinishedSearch
 from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.practice import Practice
 from shotfind.tui.state.query.draft import Draft, without
+from shotfind.tui.state.words.extras import Extras
+from shotfind.tui.state.words.offers import MOST_COUNTED, Counts
 
 _STAGES = {
     "scan": "looking for videos",
@@ -20,8 +22,9 @@ _STAGES = {
     "model": "embedding shots",
     "refine": "refining",
     "speech": "transcribing",
-    "screen": "reading the screen",
+    "screen": "reading text",
 }
+_DONE: dict[Extra, str] = {"speech": "transcribed", "screen_text": "read for text on screen"}
 
 
 def library_size(summary: Summary | None) -> str:
@@ -54,18 +57,68 @@ def sketch_title(draft: Draft) -> str:
 
 def warnings(search: FinishedSearch | None) -> str:
     results = search.results if search else Results()
-    return " ".join(["Even the best hit is a weak match."] * (results.weak and bool(results)) + list(results.notes))
+    notes = [note.partition("; `")[0] for note in results.notes]  # what follows is a command, for which there is a key
+    return " ".join(["Even the best hit is a weak match."] * (results.weak and bool(results)) + notes)
 
 
-def why_no_hits(summary: Summary, still_indexing: bool, filters: Filters, keymap: Keymap) -> str:
-    if still_indexing:
-        return "Indexing.\n\nHits appear here as the videos are read."
+def why_no_hits(summary: Summary, indexer: Indexer, filters: Filters, keymap: Keymap) -> str:
+    if indexer.running:
+        stage = indexer.progress.stage if indexer.progress else ""
+        doing = _STAGES[stage] if stage in ("speech", "screen") else "indexing"
+        return f"{doing.capitalize()}.\n\nHits appear here as the videos are read."
     if not summary.videos:
         how = f"Press {keymap.first('browse')} to add a folder,\nor start with one: shotfind ~/Videos"
         return f"There are no videos in this library yet.\n\n{how}"
     if active_filters(filters):
         return f"No hits.\n\nFilters are on: {keymap.first('filters')} in the results lists them."
     return "No hits."
+
+
+def offers(counts: Counts) -> dict[str, str]:
+    """By the id of the key that takes them up."""
+
+    def number(count: int) -> str:
+        return f"{MOST_COUNTED - 1}+" if count >= MOST_COUNTED else str(count)
+
+    words = [
+        f"{number(count)} {where}" for count, where in ((counts.said, "said"), (counts.written, "on screen")) if count
+    ]
+    names = f"{number(counts.names)} name{'s' * (counts.names > 1)}" if counts.names else ""
+    return {id: text for id, text in (("as_words", ", ".join(words)), ("as_names", names)) if text}
+
+
+def _not_started(extras: Extras) -> dict[Extra, Backlog]:
+    return {extra: left for extra, left in extras.backlogs.items() if left.videos and not extras.is_running(extra)}
+
+
+def lacking(extras: Extras) -> str:
+    """What a search for words cannot have found."""
+    nouns = [{"speech": "speech", "screen_text": "screen text"}[extra] for extra in _not_started(extras)]
+    return f"index {' and '.join(nouns)}" if nouns else ""
+
+
+def extras_advice(extras: Extras, keymap: Keymap) -> str:
+    lines = [
+        f"{counted(left.videos, 'video')} not yet {_DONE[extra]}:\nabout {roughly(left.seconds_needed)}."
+        for extra, left in _not_started(extras).items()
+    ]
+    return "\n\n".join([*lines, f"To start, press {keymap.first('index_words')} in the results."]) if lines else ""
+
+
+def extra_outcome(extra: Extra, left: Backlog) -> str:
+    return (
+        f"{counted(left.videos, 'video')} could not be {_DONE[extra]}."
+        if left.videos
+        else f"The videos have been {_DONE[extra]}."
+    )
+
+
+def why_no_lines(indexer: Indexer, keymap: Keymap) -> str:
+    key = keymap.first("transcript_index_words")
+    what_next = (
+        "Any that are found appear here." if indexer.running else f"{key} transcribes speech or reads the screen."
+    )
+    return f"The library has no words for this video.\n\n{what_next}"
 
 
 def importance_dots(value: int) -> str:
@@ -106,6 +159,8 @@ def unseen_parts(draft: Draft) -> list[str]:
         parts.append(f"like {example(step.image)}")
     if step.said:
         parts.append(f"said “{printable(step.said)}”")
+    if step.written:
+        parts.append(f"on screen “{printable(step.written)}”")
     judged = (("▲", "closer", step.closer), ("▼", "further", step.further))
     parts += [f"{badge} {len(frames)} {word}" for badge, word, frames in judged if frames]
     filters = query.filters

@@ -13,7 +13,8 @@ _MORE = {
     "text": [
         ("a boat", "What the moment shows; results follow each key"),
         ("beach -people", "A minus pushes a thing away"),
-        ('"good evening"', "Words in quotes must be spoken"),
+        ('"good evening"', "Words in quotes are said or on screen"),
+        ("in:holiday beach", "Only files, folders, titles and chapters with that name"),
         ("a hive > ants", "One thing and then another"),
     ],
     "results": [("mouse", "Click a tile, a sliver or the seek bar; click the preview to take a colour")],

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from shotfind.engine import Hit, IndexedVideo, Query, Results
 from shotfind.tui.state.compaction import scene_bounds
@@ -28,14 +28,14 @@ class Browsing:
             self.scrolled.pop(self.rank, None)
             return
         time, (start, end) = float(video.times[index]), video.scene(index)
-        self.scrolled[self.rank] = replace(found, time=time, start=start, end=end, steps=(time,))
+        self.scrolled[self.rank] = Hit(found.video, time, start, end, found.score, (time,), found.offline)
 
     def refreshed(self, hits: Sequence[Hit]) -> "Browsing":
         """Newer hits for the same query. The cursor stays on its moment, wherever that now ranks."""
         if not self.hits or not hits:
             return Browsing(hits)
         old = self.hits[self.rank]
-        for rank, hit in enumerate(hits):
+        for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].frame != old.frame):
             if hit.video == old.video and (hit.time == old.time or hit.start <= old.time < hit.end):
                 scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
                 return Browsing(hits, rank, scrolled)
@@ -58,9 +58,14 @@ class FinishedSearch:
 
     @property
     def position(self) -> str:
-        kind = "scene" if all(step.is_empty for step in self.query.steps) else "hit"
+        kind = "hit" if self.results.ranked else "scene"
         count = "" if self.has_more else f" of {len(self.results):,}"
         return f"{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
+
+
+def pictured_at(hit: Hit) -> float:
+    """The key-frame nearest to when text appears may be the one before, which does not show it."""
+    return min(hit.time + 0.5, (hit.time + hit.end) / 2) if hit.kind == "written" else hit.time
 
 
 def scenes_away(video: IndexedVideo, index: int, scenes: int) -> int:

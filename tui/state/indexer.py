@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from shotfind.engine import Progress
+from shotfind.engine import Extra, Progress
 from shotfind.tui.state.jobs import MainLoop, Signal, error_message
 
 _GRACE = 3.0  # seconds from asking the child to stop until it is killed; a kill loses only work under way
@@ -22,11 +22,12 @@ class Indexer:
         self.progress: Progress | None = None  # None until the running child reports
         self.trouble = ""  # what went wrong in the latest run
         self.changed, self.finished, self.warned = Signal[[]](), Signal[[]](), Signal[[str]]()
+        self.switches: dict[Extra, bool] = {}  # that the library may not have stored yet
         self._warnings = {""}  # each is given once
         self._runs: set[asyncio.Task[str]] = set()
         self._turn = asyncio.Lock()
         self._child: asyncio.subprocess.Process | None = None
-        self._stopped = False
+        self._stopped = self._interrupted = False
 
     @property
     def running(self) -> bool:
@@ -38,6 +39,15 @@ class Indexer:
         run.add_done_callback(lambda _: self._loop.call_later(partial(self._end, run)))
         self._runs.add(run)
         self.changed.emit()
+
+    def switch(self, extra: Extra, on: bool) -> None:
+        """A run keeps its options, so the one under way is ended, and the next goes on from where it was."""
+        self.switches = self.switches | {extra: on}
+        if self._child and self._child.returncode is None:
+            self._interrupted = True
+            with suppress(ProcessLookupError):
+                self._child.terminate()
+        self.start([])
 
     def _end(self, run: asyncio.Task[str]) -> None:
         self._runs.discard(run)
@@ -52,7 +62,9 @@ class Indexer:
         async with self._turn:
             if self._stopped:
                 return ""
-            command = [*self._command, "--progress-json", "--", *map(str, paths)]
+            switches, self._interrupted = self.switches, False
+            flags = [f"--{'' if on else 'no-'}{extra.replace('_', '-')}" for extra, on in switches.items()]
+            command = [*self._command, *flags, "--progress-json", "--", *map(str, paths)]
             self._child = child = await asyncio.create_subprocess_exec(
                 *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
             )
@@ -60,6 +72,10 @@ class Indexer:
             assert child.stderr is not None
             _, messages = await asyncio.gather(self._follow(child.stdout), child.stderr.read())
             status = await child.wait()
+            if self._interrupted:
+                return ""
+            if self.switches is switches:
+                self.switches = {}
             lines = messages.decode(errors="replace").strip().splitlines() or [f"indexing stopped with status {status}"]
             return lines[-1] if status else ""
 

@@ -75,6 +75,13 @@ class Grid:
         frame_rows = max(1, min(ideal, height // rows - 1))
         return cls(columns, rows, slot_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
 
+    @classmethod
+    def listing(cls, width: int, height: int, tile_size: str) -> Grid:
+        """A small picture, with text beside it and an empty line below. The last of those may lie off the pane."""
+        frame_rows = max(2, round((2.2 + height / 24) * _TILE_SCALES[tile_size]))
+        frame_width = max(1, min(picture_width(frame_rows), width // 2))
+        return cls(1, max(1, (height + 1) // (frame_rows + 1)), max(width, 1), frame_width, frame_rows)
+
     def __len__(self) -> int:
         return self.columns * self.rows
 

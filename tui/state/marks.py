@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from shotfind.engine import Mark, Marks
+from shotfind.engine import Hit, Mark, Marks
 from shotfind.tui.state.jobs import JobThread, Signal
 
 
@@ -20,6 +20,13 @@ class MarkedScenes:
     def at(self, video: Path, time: float) -> list[Mark]:
         marks = self._marks.get(video, ())
         return [mark for mark in marks if mark.start <= time < mark.end or mark.time == time]
+
+    def of(self, clip: Mark | Hit, by_itself: bool) -> list[Mark]:
+        """The marks that cover its frame. A sentence is marked `by_itself`, whatever longer clips hold it."""
+        if not by_itself:
+            return self.at(clip.video, clip.time)
+        marks = self._marks.get(clip.video, ())
+        return [mark for mark in marks if mark.time == clip.time or (mark.start, mark.end) == (clip.start, clip.end)]
 
     def spans(self, video: Path) -> frozenset[tuple[float, float]]:
         return frozenset((mark.start, mark.end) for mark in self._marks.get(video, ()))
@@ -41,18 +48,23 @@ class MarkList:
         """Gives the marks once all changes so far are stored."""
         self.jobs.submit(use, lambda: list(self._stored), use)
 
-    def toggle(self, mark: Mark) -> None:
-        """Take away the marks that cover its frame, or if there are none, add it."""
+    def toggle(self, mark: Mark, by_itself: bool = False) -> None:
+        """Take away the marks that it has, or if there are none, add it."""
 
         def store() -> None:
-            covering = MarkedScenes(self._stored).at(mark.video, mark.time)
+            covering = MarkedScenes(self._stored).of(mark, by_itself)
             for other in covering:
                 self._stored.remove(other)
             if not covering:
                 self._stored.add(mark)
 
-        shown = self.scenes.at(mark.video, mark.time)
+        shown = self.scenes.of(mark, by_itself)
         self._change(store, self._without(shown) if shown else [*self.marks, mark])
+
+    def add(self, mark: Mark) -> None:
+        """A mark at the same frame takes its in and out points."""
+        others = [one for one in self.marks if (one.video, one.time) != (mark.video, mark.time)]
+        self._change(lambda: self._stored.add(mark), [*others, mark])
 
     def remove(self, mark: Mark) -> None:
         self._change(lambda: self._stored.remove(mark), self._without([mark]))

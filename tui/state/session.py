@@ -11,6 +11,8 @@ from shotfind.tui.state.jobs import JobThread, MainLoop
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.practice import Practice
 from shotfind.tui.state.search import Search
+from shotfind.tui.state.words.extras import Extras
+from shotfind.tui.state.words.offers import Offers
 
 
 class Session:
@@ -20,6 +22,7 @@ class Session:
         self.archive = Archive(loop, library, paths)
         self.indexer = Indexer(loop, library.folder)
         self.search = Search(loop, self.archive, novice)
+        self.offers, self.extras = Offers(loop, self.archive, self.search), Extras(self.archive, self.indexer)
         self.mark_jobs = JobThread(loop, "marks")
         self.basket, self.seen = MarkList(library.basket, self.mark_jobs), MarkList(library.seen, self.mark_jobs)
         self.practice = Practice(self.archive, self.search)
@@ -37,7 +40,8 @@ class Session:
         library, jobs = self.archive.library, self.archive.slow_jobs
 
         def has_pending() -> bool:
-            return any(file.state == "pending" for file in library.files())
+            extras = any(backlog.is_on and backlog.videos for backlog in library.backlogs().values())
+            return extras or any(file.state == "pending" for file in library.files())
 
         if not self.archive.limits.inside:
             jobs.submit("pending", has_pending, lambda pending: self.indexer.start([]) if pending else None)
@@ -51,6 +55,7 @@ class Session:
         """Blocks until an export has removed its unfinished file and all marks are stored. For any thread."""
         self.archive.close()
         self.search.example_jobs.close()
+        self.offers.jobs.close()
         self.exporter.close()
         self.mark_jobs.close(finish=True)
         self.mark_jobs.join()

@@ -1,11 +1,16 @@
 """The top of the main screen, with the text box, the library's state and notices; and of the other screens."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from rich.cells import cell_len
+from textual import events
 from textual.app import ComposeResult
 from textual.strip import Strip
 
 from shotfind.tui.printable import printable
-from shotfind.tui.widgets.lines import Lines, Panel, Span, Ui, shortened, text_line
+from shotfind.tui.widgets.drawing.text import Span
+from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened, text_line
 from shotfind.tui.widgets.text_box import QueryBox
 
 
@@ -24,14 +29,27 @@ class Status(Lines):
         return [text_line(width, theme.text, [], [(library, theme.faint), (shortened(news, width), theme.accent)])]
 
 
+class Offer(NamedTuple):
+    key: str
+    text: str
+    action: str
+
+
 class Notices(Lines):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
         self._texts = dict.fromkeys(("score", "warning", "parts", "position"), "")
+        self._offers: Sequence[Offer] = ()
+        self._actions: list[str] = []  # by column, from the right
 
     def show(self, **texts: str) -> None:
         self._texts |= {name: printable(text) for name, text in texts.items()}
         self.redraw()
+
+    def offer(self, offers: Sequence[Offer]) -> None:
+        if offers != self._offers:
+            self._offers = offers
+            self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
         theme, (score, warning, parts, position) = self.ui.theme, self._texts.values()
@@ -39,17 +57,24 @@ class Notices(Lines):
         for text, style in [(score, theme.accent), (warning, theme.warning), (parts, theme.text)]:
             if text:
                 spans += [(" · " if spans else " ", theme.faint), (text, style)]
-        crowded = sum(cell_len(text) for text, _ in spans) + len(position) > width
-        return [text_line(width, theme.text, spans, [] if crowded else [(position, theme.faint)])]
+        right: list[Span] = []
+        self._actions = []
+        for key, text, action in self._offers:
+            right += [(f"  {key} ", theme.accent), (text, theme.text)]
+            self._actions[:0] = [action] * len(f"  {key} {text}")
+        if position and sum(cell_len(text) for text, _ in spans + right) + len(position) + 2 <= width:
+            right.append((f"  {position}", theme.faint))
+            self._actions[:0] = [""] * len(right[-1][0])
+        return [text_line(width, theme.text, spans, right)]
 
-    async def on_click(self) -> None:
-        await self.run_action("filters.menu")
+    async def on_click(self, event: events.Click) -> None:
+        await self.run_action(dict(enumerate(self._actions)).get(self.size.width - 1 - event.x) or "filters.menu")
 
 
 class Header(Panel):
     def __init__(self, ui: Ui) -> None:
         super().__init__()
-        self.box = QueryBox(placeholder='Describe a moment, or "what was said"')
+        self.box = QueryBox(placeholder='Describe a moment, or "words said or shown"')
         self.status = Status(ui)
         self.notices = Notices(ui)
 

@@ -5,7 +5,8 @@ from textual.strip import Strip
 
 from shotfind.tui.keymap import action_of
 from shotfind.tui.keys import KEYSETS, SCOPES, Key
-from shotfind.tui.widgets.lines import Lines, Span, Ui, text_line
+from shotfind.tui.widgets.drawing.text import Span
+from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
 _LEADING = ("text", "undo", "back")  # the keys that go back come first, so that they always fit
 
@@ -13,6 +14,7 @@ _LEADING = ("text", "undo", "back")  # the keys that go back come first, so that
 class Hints(Lines):
     DEFAULT_CSS = "Hints { dock: bottom; height: 1; }"
     practising = False
+    promoted: tuple[str, ...] = ()  # the ids of keys that matter more just now
 
     def __init__(self, ui: Ui, keyset: str) -> None:
         super().__init__(ui)
@@ -34,6 +36,7 @@ class Hints(Lines):
         sides: tuple[list[Span], list[Span]] = ([], [])
         actions: tuple[list[str], list[str]] = ([], [])
         room = width
+        hinted.sort(key=lambda pair: pair[1].id not in self.promoted)
         hinted.sort(key=lambda pair: (pair[0] != "app", pair[0] != "practice", pair[1].id not in _LEADING))
         for scope, key in hinted:
             spans = self._spans(key)

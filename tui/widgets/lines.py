@@ -1,5 +1,6 @@
 """The base of the widgets that draw their own lines. Textual sends whatever is refreshed, changed or not."""
 
+import re
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -14,9 +15,11 @@ from textual.widget import Widget
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.terminal.internals import SurvivesErrors
 from shotfind.tui.widgets.drawing.renderer import Renderer
+from shotfind.tui.widgets.drawing.text import Span
 from shotfind.tui.widgets.drawing.theme import Theme
 
-Span = tuple[str, Style]
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]")
+_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def shortened(text: str, width: int) -> str:
@@ -37,6 +40,9 @@ def text_line(width: int, background: Style, left: list[Span], right: list[Span]
         if fitted := shortened(text, room):
             head.append(Segment(fitted, style))
             room -= cell_len(fitted)
+    if any(_RIGHT_TO_LEFT.search(segment.text) for segment in head):
+        # Or a terminal that reorders Arabic and Hebrew would take the digits and the picture that follow along.
+        head[-1] = Segment(head[-1].text + _LEFT_TO_RIGHT_MARK, head[-1].style)
     filler = [Segment(" " * room, background)] if room > 0 else []
     return Strip([*head, *filler, *tail]).crop(0, width)
 

@@ -1,6 +1,5 @@
-"""The hit under the cursor, large, with what is said in it and what it shows."""
+"""The hit under the cursor, large, with what is said and written in it and what it shows."""
 
-import textwrap
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -9,17 +8,21 @@ from textual.app import ComposeResult
 from textual.strip import Strip
 from textual.timer import Timer
 
-from shotfind.engine import Hit, Pixels
+from shotfind.engine import Hit, Line, Pixels
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.archive import Archive
+from shotfind.tui.state.browsing import pictured_at
 from shotfind.tui.state.layout import picture_rows
 from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, PREVIEW
+from shotfind.tui.widgets.drawing.text import highlighted, wrapped
 from shotfind.tui.widgets.drawing.thumbnails import identity
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened_path, text_line
 from shotfind.tui.widgets.tile import Badges
+from shotfind.tui.widgets.words.captions import screen_text
 
 _REST = 0.25  # seconds on one hit before its source file is opened
+_SPANS = {None: "scene", "screen": "on screen", "chapter": "chapter", "title": "video", "name": "video"}
 
 
 class Contents(NamedTuple):
@@ -27,6 +30,7 @@ class Contents(NamedTuple):
     key: Hashable
     picture: Pixels
     said: str | None
+    lines: list[Line]  # all that hold at its time
     labels: list[tuple[str, float]]
 
 
@@ -42,15 +46,15 @@ def _packed(labels: list[str], width: int) -> list[str]:
 
 
 class Details(Lines):
-    def __init__(self, ui: Ui, badges: Badges) -> None:
+    def __init__(self, ui: Ui, badges: Badges, brief: bool) -> None:
         super().__init__(ui)
-        self._badges = badges
+        self._badges, self._brief = badges, brief
         self.contents: Contents | None = None
 
     def draw(self, width: int, height: int) -> list[Strip]:
         if self.contents is None:
             return []
-        theme, (hit, _, _, said, labels) = self.ui.theme, self.contents
+        theme, (hit, _, _, said, at_its_time, labels) = self.ui.theme, self.contents
         time = f" {clock(hit.time)}"
         folder, name = printable(f"{hit.video.parent.name}/"), printable(hit.video.name)
         path = shortened_path(folder + name, width - len(time))
@@ -58,18 +62,31 @@ class Details(Lines):
         lines = [text_line(width, theme.text, title, [(time, theme.accent)])]
         if states := "  ".join(f"{badge} {word}" for badge, word in self._badges.of(hit)):
             lines.append(text_line(width, theme.text, [(states, theme.accent)]))
-        spoken = textwrap.wrap(f"“{printable(said)}”", width, max_lines=2, placeholder="…") if said else []
+        if self._brief:
+            return lines + [
+                text_line(width, theme.text, row) for row in screen_text(at_its_time, theme, width, height - len(lines))
+            ]
+        rows = []
+        if said:
+            matches = hit.highlights if hit.kind == "said" else ()
+            spans = [("“", theme.text), *highlighted(said, matches, theme.text, theme.match), ("”", theme.text)]
+            rows = wrapped(
+                spans, width, max(2, height // 2 if matches else height // 4), matches[0][1] if matches else 0
+            )
+        rows += screen_text(at_its_time, theme, width, max(height - len(lines) - len(rows) - 1, 1), hit)
+        lines += [text_line(width, theme.text, row) for row in rows]
         seen = _packed([f"{name} {probability:.0%}" for name, probability in labels if probability >= 0.01], width)
-        lines += [text_line(width, theme.text, [(line, theme.text)]) for line in spoken]
-        scene = f"scene {clock(hit.start)}–{clock(hit.end)}"
-        return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen[:2], scene]]
+        span = f"{_SPANS.get(hit.source, 'sentence')} {clock(hit.start)}–{clock(hit.end)}"
+        seen = seen[: min(2, max(height - len(lines) - 1, not rows))]
+        return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen, span]]
 
 
 class Preview(Panel):
-    def __init__(self, ui: Ui, archive: Archive, badges: Badges) -> None:
+    def __init__(self, ui: Ui, archive: Archive, badges: Badges, brief: bool = False) -> None:
+        """A `brief` one prints only the text on screen."""
         super().__init__()
-        self.ui, self._archive = ui, archive
-        self.picture, self.details = LargePicture(ui.renderer.painter), Details(ui, badges)
+        self.ui, self._archive, self._brief = ui, archive, brief
+        self.picture, self.details = LargePicture(ui.renderer.painter), Details(ui, badges, brief)
         self._hit: Hit | None = None
         self._resting: Timer | None = None
 
@@ -96,12 +113,13 @@ class Preview(Panel):
 
         def load() -> Contents:
             video = self._archive.video(hit.video)
-            index = video.index_at(hit.time)
+            index = video.index_at(pictured_at(hit))
             key, picture = identity(video, index), renderer.thumbnails.picture(video, index)
             renderer.wait_for_room(size.area * CELL_BYTES)
             renderer.pacer.count(size.area * CELL_BYTES)
             self.picture.paint_ahead(picture)
-            return Contents(hit, key, picture, video.line(hit.time), video.labels(index))
+            said = hit.words if hit.kind == "said" else video.line(hit.time)
+            return Contents(hit, key, picture, said, video.lines_at(pictured_at(hit)), video.labels(index))
 
         renderer.submit(self, load, self._present, PREVIEW)
 
@@ -128,7 +146,7 @@ class Preview(Panel):
         hit, key = contents.hit, (contents.key, side)
 
         def decode() -> Pixels:
-            return self._archive.unchanged_video(hit.video, hit.time, hit.time).picture(hit.time, side)
+            return self._archive.unchanged_video(hit.video, hit.time, hit.time).picture(pictured_at(hit), side)
 
         if key != self.picture.key:
             self._archive.file_jobs.submit(self, decode, lambda sharp: self.picture.show(key, sharp), lambda _: None)
@@ -136,7 +154,7 @@ class Preview(Panel):
     async def on_click(self, event: events.Click) -> None:
         """A click on the picture takes the colour there into the sketch (thesis §5.2.1)."""
         picture, region = self.picture.picture, self.picture.region
-        if picture is None or not region.contains_point(event.screen_offset):
+        if picture is None or self._brief or not region.contains_point(event.screen_offset):
             return
         width, height = self.ui.renderer.painter.terminal.fit(picture.shape[1::-1], *region.size)
         x = (event.screen_x - region.x - (region.width - width) // 2 + 0.5) / width

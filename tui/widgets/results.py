@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from shotfind.engine import Hit
 from shotfind.tui.keymap import bindings
-from shotfind.tui.state.browsing import Browsing, scenes_away
+from shotfind.tui.state.browsing import Browsing, pictured_at, scenes_away
 from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 from shotfind.tui.state.search import Search
 from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
@@ -46,6 +46,16 @@ class ResultsView(Panel, can_focus=True):
     def browsing(self) -> Browsing:
         return self._search.browsing
 
+    @property
+    def has_lines(self) -> bool:
+        """Hits that were found by their words are a list, unless the scenes around them are asked for."""
+        hits = self.browsing.hits
+        return bool(hits and hits[0].words) and len(hits[0].steps) == 1
+
+    @property
+    def _is_list(self) -> bool:
+        return self.has_lines and not self.context
+
     def explain(self, message: str) -> None:
         """What stands in for the tiles when there are no hits."""
         if message != self._message.content:
@@ -57,7 +67,10 @@ class ResultsView(Panel, can_focus=True):
             return
         hits = self.browsing.hits
         steps = len(hits[0].steps) if hits else 1
-        grid = Grid.fit(*self.size, self.tile_size, self.context, steps)
+        if self._is_list:
+            grid = Grid.listing(*self.size, self.tile_size)
+        else:
+            grid = Grid.fit(*self.size, self.tile_size, self.context, steps)
         if grid != self.arrangement.grid:
             self._position_tiles(grid)
         self.arrangement = Arrangement(grid, len(hits), [hit.video for hit in hits] if self.grouped else None)
@@ -82,7 +95,9 @@ class ResultsView(Panel, can_focus=True):
                 tile.show(None, Caption())
             else:
                 hit = self.browsing.at(rank)
-                tile.show(self._filmstrip(hit), self._badges.caption(hit, self.arrangement.beyond(rank)))
+                caption = self._badges.caption(hit, self.arrangement.beyond(rank))
+                quoted = self.browsing.hits[rank] if self._is_list else None
+                tile.show(self._filmstrip(hit), caption._replace(quoted=quoted))
         self.post_message(self.CursorMoved())
 
     def fetch_ahead(self) -> None:
@@ -94,7 +109,8 @@ class ResultsView(Panel, can_focus=True):
         grid = self.arrangement.grid
         frame_width = grid.frame_width if self.context else None
         seen, revision = self._badges.seen.scenes.spans(hit.video), self.ui.renderer.archive.revision
-        return Filmstrip(hit.video, hit.steps, grid.slot_width, grid.frame_rows, frame_width, seen, revision)
+        times, width = ((pictured_at(hit),), grid.frame_width) if self._is_list else (hit.steps, grid.slot_width)
+        return Filmstrip(hit.video, times, width, grid.frame_rows, frame_width, seen, revision)
 
     def action_seek_share(self, share: float) -> None:
         self._search.scroll(lambda video, _: video.index_at(share * video.duration))

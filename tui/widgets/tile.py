@@ -1,9 +1,11 @@
 """One hit: its pictures, and a caption that also carries the cursor, so that moving resends no picture."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
+from rich.style import Style
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
@@ -15,12 +17,16 @@ from shotfind.tui.state.search import Search
 from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip
 from shotfind.tui.widgets.drawing.renderer import TILES
 from shotfind.tui.widgets.lines import Lines, Ui, text_line
+from shotfind.tui.widgets.words.quotation import Context, context_of, quotation
+
+_SOURCES = {"screen": "on screen", "chapter": "chapter", "title": "title", "name": "name"}  # the others are said
 
 
 class Caption(NamedTuple):
     name: str = ""
     time: str = ""
     badges: str = ""
+    quoted: Hit | None = None  # in a list: the hit whose line stands beside the picture
 
 
 class Badges:
@@ -33,17 +39,18 @@ class Badges:
         """A badge and a word for each that applies."""
         frames, step = {Frame(hit.video, time) for time in hit.steps}, self._search.draft.step
         badges = (
-            ("●", "in the basket", self._basket.scenes.at(hit.video, hit.time)),
+            ("●", "in the basket", self._basket.scenes.of(hit, by_itself=bool(hit.words))),
             ("▲", "closer", frames.intersection(step.closer)),
             ("▼", "further", frames.intersection(step.further)),
-            ("✓", "seen", self.seen.scenes.at(hit.video, hit.time)),
+            ("✓", "seen", self.seen.scenes.of(hit, by_itself=bool(hit.words))),
             ("⊘", "offline", hit.offline),
         )
         return [(badge, word) for badge, word, applies in badges if applies]
 
     def caption(self, hit: Hit, more: int = 0) -> Caption:
         badges = "".join(badge for badge, _ in self.of(hit)) + (f"+{more}" if more else "")
-        return Caption(printable(hit.video.stem), "›".join(map(clock, hit.steps)), badges)
+        time = f"{clock(hit.start)}–{clock(hit.end)}" if hit.kind == "titled" else "›".join(map(clock, hit.steps))
+        return Caption(printable(hit.video.stem), time, badges)
 
 
 class Tile(Lines):
@@ -61,11 +68,18 @@ class Tile(Lines):
         self._wanted: tuple[Filmstrip | None, Caption] = (None, Caption())
         self._drawing: Drawing | None = None
         self._selected = self._active = False
+        self._around: tuple[Hit | None, Context] = (None, Context())
 
     def show(self, filmstrip: Filmstrip | None, caption: Caption) -> None:
         """The old picture keeps its caption until the new one is drawn."""
-        (asked, _), self._wanted = self._wanted, (filmstrip, caption)
+        (asked, before), self._wanted = self._wanted, (filmstrip, caption)
         renderer = self.ui.renderer
+        if (hit := caption.quoted) and hit != before.quoted:
+
+            def read() -> tuple[Hit, Context]:
+                return hit, context_of(hit, renderer.archive.video(hit.video))
+
+            renderer.submit((self, "context"), read, self._present_context, self._priority)
         if filmstrip is None or filmstrip == self.filmstrip:
             renderer.cancel(self)
             self._present(self._drawing if filmstrip else None)
@@ -83,18 +97,36 @@ class Tile(Lines):
             self._drawing, (self.filmstrip, self.caption) = drawing, self._wanted
             self.redraw()
 
+    def _present_context(self, context: tuple[Hit, Context]) -> None:
+        self._around = context
+        self.redraw()
+
     def draw(self, width: int, height: int) -> list[Strip]:
         if self._drawing is None:
             return []
+        if self.caption.quoted:
+            return self._entry(self._drawing.lines, self.caption.quoted, width)
         return [*self._drawing.lines[: height - 1], self._caption_line(self._drawing.own_columns)]
 
-    def _caption_line(self, columns: range) -> Strip:
-        theme, (name, time, badges) = self.ui.theme, self.caption
+    def _entry(self, picture: list[Strip], hit: Hit, width: int) -> list[Strip]:
+        theme, (name, time, badges, _), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
+        room, gap = max(width - picture[0].cell_length - 1, 0), Strip.blank(1, theme.text)
+        source = _SOURCES.get(hit.source, "said") if hit.source else ""
+        head = [(f"{time} ", strong), (f"{badges} " if badges else "", badge), (name, plain)]
+        context = self._around[1] if self._around[0] == hit else Context()
+        texts = [text_line(room, plain, head, [(f" {source}", plain)])]
+        texts += [text_line(room, theme.text, row) for row in quotation(hit, context, theme, room, len(picture) - 1)]
+        return [Strip.join([left, gap, right]) for left, right in zip_longest(picture, texts, fillvalue=gap)]
+
+    def _styles(self) -> tuple[Style, Style, Style]:
+        """Of the caption's name, time and badges."""
+        theme = self.ui.theme
         if self._active:
-            plain = strong = badge = theme.selected
-        else:
-            plain, strong = (theme.accent, theme.accent) if self._selected else (theme.faint, theme.text)
-            badge = theme.accent
+            return theme.selected, theme.selected, theme.selected
+        return (theme.accent, theme.accent, theme.accent) if self._selected else (theme.faint, theme.text, theme.accent)
+
+    def _caption_line(self, columns: range) -> Strip:
+        theme, (name, time, badges, _), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
         right = [(f" {badges}" if badges else "", badge), (f" {time}", strong)]
         if cell_len(badges + time) + 2 > len(columns):
             line = text_line(len(columns), plain, [(badges, badge), (time, strong)])

@@ -1,7 +1,10 @@
+import re
+from threading import Event
+
 import av
 import pytest
 
-from shotfind.engine import WeightFeedback
+from shotfind.engine import Library, WeightFeedback
 from tests.films import slideshow
 from tests.tui.driving import using
 
@@ -69,3 +72,19 @@ async def test_options_and_picked_rows_set_the_weights(library):
         await press(user, page, "enter", "enter", "enter")
         assert user.app.screen is page
         assert page.options.weights == WeightFeedback().pick([0, 1]).pick([1]).pick([1]).weights
+
+
+async def test_it_shows_how_far_an_outside_video_has_been_read(library, tmp_path, monkeypatch):
+    query, may_go_on, similar = slideshow(tmp_path / "cut.mp4", ["coffee"]), Event(), Library.similar
+
+    def held_up(self, video, options, on_progress):
+        return similar(self, video, options, lambda fraction: (on_progress(fraction), may_go_on.wait(60)))
+
+    monkeypatch.setattr(Library, "similar", held_up)
+    async with using(library) as user:
+        await user.press("enter", "V")
+        await user.type(str(query), "enter")
+        await user.wait_for(lambda: re.search(r"Reading the video… \d+%", user.text))
+        may_go_on.set()
+        await opened(user)
+        assert "eading the video" not in user.text

@@ -13,12 +13,15 @@ from shotfind.tui.screens.page import Page
 from shotfind.tui.state.frames import FrameReader, Still
 from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.session import Session
+from shotfind.tui.state.words.transcript import Transcript
 from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, TILES
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.seek_bar import SeekBar
+from shotfind.tui.widgets.words.captions import Captions
 
 _LONGEST_WAIT = 0.05  # seconds; a key that comes meanwhile waits for the thread
+_EARLY = 0.1  # seconds; the frame on show when a line begins may be this much older
 _SHORTEST_FRAME = 1 / 30  # seconds
 
 
@@ -31,7 +34,9 @@ class Player(Page[None]):
         self, ui: Ui, session: Session, video: Path, start: float, end: float | None = None, secret: bool = False
     ) -> None:
         self.picture, self._seek_bar = LargePicture(ui.renderer.painter), SeekBar(ui)
-        super().__init__(ui, self.picture, *[] if secret else [self._seek_bar])
+        self.captions, self._transcript = Captions(ui), Transcript(video, ())
+        self.captions.display = False  # until the video is known to have lines
+        super().__init__(ui, self.picture, *[] if secret else [self.captions, self._seek_bar])
         self._archive, self._video, self._start, self._secret = session.archive, video, start, secret
         self._first = 0.0 if end is None else start
         self._end = math.inf if end is None else max(start, end - 2 * FRAME_TOLERANCE)
@@ -48,9 +53,18 @@ class Player(Page[None]):
         return min(self._end, self._duration)
 
     def on_mount(self) -> None:
+        def read() -> Transcript:
+            return Transcript(self._video, self._archive.video(self._video).lines())
+
+        def show(transcript: Transcript) -> None:
+            self._transcript, self.captions.display = transcript, any(one.kind != "titled" for one in transcript.lines)
+            self.present()
+
+        self._archive.quick_jobs.submit(self, read, show, failed=lambda _: None)
         self.action_restart()
 
     def on_unmount(self) -> None:
+        self._archive.quick_jobs.cancel(self)
         self._thread.submit("frame", self._reader.close)
         self._thread.close(finish=True)
 
@@ -66,6 +80,7 @@ class Player(Page[None]):
         state = f"{source}{exact_clock(self.time - zero)} of {exact_clock(length)}" if length < math.inf else ""
         self.banner.show("Playing" if self.playing else "Paused ", name, state)
         if not self._secret:
+            self.captions.show(self._transcript.at(self.time + _EARLY))
             self._seek_bar.show(Hit(self._video, self.time, self._first, self._last, 0, (self.time,)), ())
 
     def _cue(self, time: float, frames_on: int = 0) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from textual.app import App
 
-from shotfind.engine import MAX_CENTROIDS, Centroid, IndexedVideo, Mark, Region
+from shotfind.engine import MAX_CENTROIDS, Centroid, Hit, IndexedVideo, Mark, Region
 from shotfind.tui.keys import ZONES
 from shotfind.tui.printable import clock
 from shotfind.tui.screens.clips.mpv import play_in_mpv
@@ -24,6 +24,11 @@ from shotfind.tui.widgets.sketch_canvas import SketchCanvas
 
 def _zone(region: Region) -> str:
     return ZONES[3 * min(int(region.y * 3), 2) + min(int(region.x * 3), 2)]
+
+
+def _plays_from(hit: Hit) -> float:
+    """A sentence or a chapter is played whole."""
+    return hit.start if hit.words else hit.time
 
 
 class HitActions(Actions):
@@ -45,11 +50,11 @@ class HitActions(Actions):
 
     async def action_play(self) -> None:
         if hit := self.search.hit:
-            await self.app.push_screen(Player(self.ui, self.session, hit.video, hit.time))
+            await self.app.push_screen(Player(self.ui, self.session, hit.video, _plays_from(hit)))
 
     def action_mpv(self) -> None:
         if hit := self.search.hit:
-            play_in_mpv(self.archive, hit.video, hit.time, hit.time)
+            play_in_mpv(self.archive, hit.video, _plays_from(hit), hit.time)
 
     def action_mark(self) -> None:
         self._toggle(self.session.basket)
@@ -59,7 +64,7 @@ class HitActions(Actions):
 
     def _toggle(self, marks: MarkList) -> None:
         if hit := self.search.hit:
-            marks.toggle(Mark(hit.video, hit.time, hit.start, hit.end))
+            marks.toggle(Mark(hit.video, hit.time, hit.start, hit.end), by_itself=bool(hit.words))
 
     def _with_regions(self, use: Callable[[list[Region]], object]) -> None:
         def read(video: IndexedVideo) -> None:

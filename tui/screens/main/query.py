@@ -6,6 +6,7 @@ from pathlib import Path
 from shotfind.engine import ShotfindError, is_url, read_query, write_query
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
+from shotfind.tui.state.words.offers import Form
 
 
 class QueryActions(Actions):
@@ -21,6 +22,10 @@ class QueryActions(Actions):
     async def action_new_search(self) -> None:
         self.search.clear()
         await self.app.run_action("screen.go('text')")
+
+    def action_switch(self, form: Form) -> None:
+        if not self.session.offers.switch(form):
+            self.app.notify("This needs a few words in the text box, without a sequence or a minus.")
 
     async def action_add_step(self) -> None:
         self.search.edit(self.draft.add_step(), cursor="stay")

@@ -10,9 +10,10 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from shotfind.engine import Color, ShotfindError
+from shotfind.engine import Color, ShotfindError, read_wording
 from shotfind.tui import wording
-from shotfind.tui.keymap import bindings
+from shotfind.tui.keymap import action_of, bindings
+from shotfind.tui.keys import KEYS
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.color_picker import ColorPicker
 from shotfind.tui.screens.main.files import FileActions
@@ -25,7 +26,7 @@ from shotfind.tui.state.layout import Panes
 from shotfind.tui.state.query.sketch import Sketch
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.internals import SurvivesErrors
-from shotfind.tui.widgets.header import Header
+from shotfind.tui.widgets.header import Header, Offer
 from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Panel, Ui
 from shotfind.tui.widgets.preview import Preview
@@ -83,6 +84,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             signal.connect(self.view.present)
         for signal in (session.archive.checked, session.indexer.changed, session.practice.changed):
             signal.connect(self._show_status)
+        session.offers.changed.connect(self._show_offers)
+        session.extras.changed.connect(self._show_status)
         self._fit_panes()
         self.set_focus(self.header.box)
         self._show_draft()
@@ -105,6 +108,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self.hints.show(self.pane)
             self.canvas.edit(self.canvas.sketch.release())
             self._fold_sketch()
+            self._show_offers()
             self.view.present()
 
     def _fit_panes(self) -> None:
@@ -112,9 +116,16 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self._side.styles.width = self.header.status.styles.width = panes.side
         self._corner.display, self.steps.styles.height = not self.zoomed, panes.steps
         self.surroundings.seek_bar.styles.height = panes.seek_bar
-        self.surroundings.styles.height = panes.seek_bar + panes.strip
+        self._fold_surroundings()
         self._fold_sketch()
         self._pause.reset()
+
+    def _fold_surroundings(self) -> None:
+        """On a small screen, a list of lines needs the room of the scenes around the hit."""
+        panes = Panes.fit(*self.app.size)
+        is_folded = self.view.has_lines and not panes.storyboard
+        self.surroundings.strip.display = not is_folded
+        self.surroundings.styles.height = panes.seek_bar + (0 if is_folded else panes.strip)
 
     def _fold_sketch(self) -> None:
         """An unused sketch is one line. Its room goes to the storyboard, or on a small screen to the preview."""
@@ -138,9 +149,27 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self.view.present()
 
     def _show_answer(self) -> None:
+        self._fold_surroundings()
         self.view.arrange_hits()
+        self.hints.promoted = ("mark", "play", "transcript") if self.view.has_lines else ()
+        self.hints.redraw()
+        self._show_offers()
         self._explain_no_hits()
         self.header.notices.show(warning=wording.warnings(self.search.finished))
+
+    @property
+    def _wants_words(self) -> bool:
+        steps = self.search.draft.query.steps
+        return any(step.said or step.written or read_wording(step.text).quoted for step in steps)
+
+    def _show_offers(self) -> None:
+        keymap, offers = self.ui.keymap, []
+        for id, text in wording.offers(self.session.offers.counts).items():
+            offers.append(Offer(keymap.first(id), text, action_of("search", KEYS[id])))
+        if self._wants_words and self.search.browsing.hits and (lacking := wording.lacking(self.session.extras)):
+            first = "" if self.pane == "results" else f"{keymap.first('browse')}, "
+            offers.append(Offer(first + keymap.first("index_words"), lacking, "tools.index_words"))
+        self.header.notices.offer(offers)
 
     def _show_status(self) -> None:
         """Practice uses lines that are there anyway, so that the hits do not move."""
@@ -150,6 +179,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.header.notices.show(score=practice.outcome)
         self.hints.practising = practice.task is not None
         self.hints.redraw()
+        self._show_offers()
         self._explain_no_hits()
 
     def _explain_no_hits(self) -> None:
@@ -157,8 +187,9 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         if search.error:
             self.view.explain(f"{printable(search.error)}\n\n{keymap.first('undo_anywhere')} undoes this.")
         elif search.finished and not search.browsing.hits and summary:
-            filters = search.finished.query.filters
-            self.view.explain(wording.why_no_hits(summary, self.session.indexer.running, filters, keymap))
+            why = wording.why_no_hits(summary, self.session.indexer, search.finished.query.filters, keymap)
+            advice = wording.extras_advice(self.session.extras, keymap) if self._wants_words and summary.videos else ""
+            self.view.explain(f"{why}\n\n{advice}".rstrip())
 
     def on_input_changed(self, event: Input.Changed) -> None:
         draft = self.search.draft
@@ -193,6 +224,9 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self.storyboard.follow(self.search.hit)
             self.canvas.set_folded_title("The whole video" if self.search.hit and self.storyboard.display else "")
             self.view.fetch_ahead()
+            self.session.offers.count()
+            if self._wants_words:
+                self.session.extras.read_if_outdated()
 
     def action_go(self, pane: str) -> None:
         if self.zoomed and pane == "sketch":

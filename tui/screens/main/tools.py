@@ -6,6 +6,8 @@ from shotfind.engine import Frame, ShotfindError, SignatureParameters, SimilarOp
 from shotfind.tui.screens.clips.basket import Basket
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.player import Player
+from shotfind.tui.screens.clips.transcript import TranscriptPage
+from shotfind.tui.screens.extras import ExtrasMenu
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
 from shotfind.tui.screens.similar.screen import Similar
@@ -17,6 +19,17 @@ from shotfind.tui.state.practice import Task
 class ToolActions(Actions):
     async def action_basket(self) -> None:
         await self.app.push_screen(Basket(self.ui, self.session))
+
+    async def action_transcript(self) -> None:
+        def go_to(time: float | None) -> None:
+            if time is not None:
+                self.search.seek(time)
+
+        if hit := self.search.moment:
+            await self.app.push_screen(TranscriptPage(self.ui, self.session, hit), go_to)
+
+    async def action_index_words(self) -> None:
+        await self.app.push_screen(ExtrasMenu(self.ui, self.session))
 
     def action_export(self) -> None:
         export_basket(self.app, self.ui, self.session, or_else=self.search.hit)

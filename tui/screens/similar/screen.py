@@ -8,7 +8,18 @@ from pathlib import Path
 
 from textual.widgets import Static
 
-from shotfind.engine import DESCRIPTORS, Clip, Frame, Mark, Match, Pair, SimilarOptions, SimilarResults, Weights
+from shotfind.engine import (
+    DESCRIPTORS,
+    Clip,
+    Frame,
+    Mark,
+    Match,
+    Pair,
+    ShotfindError,
+    SimilarOptions,
+    SimilarResults,
+    Weights,
+)
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
@@ -38,7 +49,7 @@ class Similar(ListPage[Frame]):
         self.video, self.options, self._scene = video, options, scene
         self.results: SimilarResults | None = None
         self._shown_options = options
-        self._pair = 0
+        self._pair, self._is_closed = 0, False
         self._query_key = object()  # stands for the query in the painter's cache, which outlives this screen
         self.thread = JobThread(session.loop, "similar")  # a file from outside the library must be decoded first
 
@@ -48,6 +59,7 @@ class Similar(ListPage[Frame]):
         self.search(self.options)
 
     def on_unmount(self) -> None:
+        self._is_closed = True
         self.thread.close()
         self.results = None  # they hold library files open
 
@@ -62,9 +74,21 @@ class Similar(ListPage[Frame]):
             self.pictures.explain(message)
             self.present()
 
+        def advance(fraction: float) -> None:
+            if self._is_closed or options is not self.options:
+                raise ShotfindError("cancelled")
+            self._session.loop.call_later(partial(self._show_progress, fraction))
+
         self.options = options
-        self.thread.submit("search", partial(self._session.archive.library.similar, self.video, options), show, fail)
+        find = partial(self._session.archive.library.similar, self.video, options, advance)
+        self.thread.submit("search", find, show, fail)
         self.present()
+
+    def _show_progress(self, fraction: float) -> None:
+        if not (self._is_closed or self.thread.idle):
+            self.banner.show("Similar to", self.video.name, f"reading the video {fraction:.0%}")
+            if self.results is None:
+                self.pictures.explain(f"Reading the video… {fraction:.0%}")
 
     @property
     def match(self) -> Match | None:

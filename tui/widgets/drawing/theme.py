@@ -22,6 +22,8 @@ class Theme:
     accent: Style
     warning: Style
     selected: Style
+    match: Style  # of the words that were searched for
+    heading: Style
     paper: Color  # the sketch's canvas
     textual: TextualTheme
 
@@ -45,6 +47,8 @@ def _theme(name: str, back: str, panel: int, text: str, faint: str, accent: str,
         accent=Style(color=accent, bgcolor=back, bold=True),
         warning=Style(color=warning, bgcolor=back),
         selected=Style(color=back, bgcolor=accent, bold=True),
+        match=Style(color=accent, bgcolor=back, bold=True, underline=True),
+        heading=Style(color=text, bgcolor=back, bold=True),
         paper=(panel, panel, panel),
         textual=textual,
     )

@@ -1,0 +1,1 @@
+"""What is said and written, and names: offers to search for them, and a video's transcript."""

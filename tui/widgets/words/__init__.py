@@ -1,0 +1,1 @@
+"""Widgets that show what is said and written."""

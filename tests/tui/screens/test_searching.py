@@ -1,4 +1,4 @@
-from shotfind.engine import Library
+from shotfind.engine import MODALITY_NAMES, Library
 from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.widgets.drawing.theme import LIGHT
 from tests.tui.driving import using
@@ -86,7 +86,7 @@ async def test_options_set_importances_the_interval_the_model_and_the_novice_swi
     async with using(library) as user:
         await user.type("espresso", "tab", "5", "f", "o", "l", "l", "l")
         assert user.query.importance.color == 5
-        user.send(*"jjjjj", "l", "j", "h", "j", "l", "j", "enter")
+        user.send(*"j" * len(MODALITY_NAMES), "l", "j", "h", "j", "l", "j", "enter")
         await user.press("escape")
         assert (user.query.within, user.query.color_model) == ((1, 15), "thesis-a")
         assert "novice" in user.text

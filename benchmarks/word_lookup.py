@@ -91,7 +91,7 @@ def keystrokes(folder):
     for text in (" ".join(words[:3]), f"{words[300]} {words[0]} {words[5000]}"):
         for length in range(1, len(text) + 1):
             started = time.process_time()
-            library.count_mentions(text[:length], prefix=True)
+            library.count(f'"{text[:length]}')
             spent.append(1000 * (time.process_time() - started))
     return {"median_ms": round(statistics.median(spent)), "worst_ms": round(max(spent))}
 

@@ -1,0 +1,1 @@
+"""Text in the picture: where it stands, and from when to when."""

@@ -15,6 +15,7 @@ from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
 from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, RefinedEmbeddings
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
+from shotfind.engine.indexing.analyses.screen_text import ScreenText
 from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.indexing.analyses.subtitles import EmbeddedSubtitles, SubtitleFiles
 from shotfind.engine.indexing.analyses.titles import Titles
@@ -36,6 +37,7 @@ ANALYSES: tuple[Analysis, ...] = (
     Embeddings(),
     RefinedEmbeddings(),
     Speech(),
+    ScreenText(),
 )
 # On a CPU, decoding goes first until the pictures that wait for the model take a tenth of the free disk, within these.
 SPOOL_BYTES = 4e9, 20e9

@@ -91,7 +91,7 @@ class IndexedVideo:
         from shotfind.engine.media.video.playback import frames
 
         self.check_source(start, start)
-        yield from frames(_footage(self.path, _changed(self.path)), start, max_side)
+        yield from frames(_footage(self.path, _ctime(self.path)), start, max_side)
 
     def regions(self, index: int, parameters: SignatureParameters | None = None) -> list[signature.Region]:
         """The key-frame's feature signature, largest region first: as stored, or as `parameters` would make it."""
@@ -136,14 +136,14 @@ def still_shows(snapshot: Snapshot, video_id: int, path: Path, start: float, end
             return True
         return bool(rows) and all(
             thumbnail.look_alike(
-                thumbnail.decode(snapshot.thumbnail(rows[frame])), _small_frame(path, _changed(path), times[frame])
+                thumbnail.decode(snapshot.thumbnail(rows[frame])), _small_frame(path, _ctime(path), times[frame])
             )
             for frame in spread_over(times, start, end, 3)
         )
     return False
 
 
-def _changed(path: Path) -> int:
+def _ctime(path: Path) -> int:
     """Keys the caches below, which hold for as long as the file stays as it is."""
     try:
         return path.stat().st_ctime_ns
@@ -152,10 +152,10 @@ def _changed(path: Path) -> int:
 
 
 @lru_cache(512)
-def _small_frame(path: Path, changed: int, time: float) -> Pixels:
+def _small_frame(path: Path, ctime: int, time: float) -> Pixels:
     from shotfind.engine.media.video.playback import frames
 
-    footage = _footage(path, changed)
+    footage = _footage(path, ctime)
     if footage.duration and time > footage.duration:
         raise ShotfindError(f"{path} ends before {time:g} s")
     with closing(frames(footage, time, 128)) as pictures:
@@ -163,7 +163,7 @@ def _small_frame(path: Path, changed: int, time: float) -> Pixels:
 
 
 @lru_cache(16)
-def _footage(path: Path, changed: int) -> Footage:
+def _footage(path: Path, ctime: int) -> Footage:
     """Probing decodes frames, to find black bars."""
     from shotfind.engine.media.video.probe import probe
 

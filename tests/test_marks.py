@@ -161,3 +161,21 @@ def test_no_transaction_is_open_while_the_indexer_waits_for_work(films, tmp_path
     monkeypatch.setattr(run, "LocalPool", Marking)
     monkeypatch.setattr("shotfind.engine.store.catalogue._BUSY_SECONDS", 10)
     assert Library(tmp_path / "library").index(videos, IndexOptions(model="resnet18")).decoded == 3
+
+
+def test_marks_and_transcripts_follow_through_a_change_of_interval(archive, mark):
+    retitle(mark.video)
+    archive.library.index(options=IndexOptions(interval=3, rebuild=True))
+    assert basket(archive.library) == [(mark, "present")]
+    assert archive.library.search('"espresso"')
+    assert archive.library.summary().key_frames == archive.library._view().snapshot.rows
+
+
+def test_a_file_that_is_cut_short_leaves_the_rest_of_the_transcript_with_its_mark(archive, mark, tmp_path):
+    original = shutil.copy(mark.video, tmp_path)
+    slideshow(mark.video, HOME[:1])
+    archive.library.index()
+    assert (basket(archive.library), archive.library.video(mark.video).lines()) == ([(mark, "changed")], [])
+    shutil.copy(original, archive.videos / "restored.mp4")
+    archive.library.index()
+    assert archive.library.search('"espresso"')[0].video.name == "restored.mp4"

@@ -45,6 +45,7 @@ class Analysis(ABC):
     name: ClassVar[str]  # in the catalogue
     version: ClassVar[int] = 1  # raise it, and every library computes this analysis again
     depends_on: ClassVar[tuple[str, ...]] = ()  # parts of `Recipe.to_json`, which count like the version
+    follows: ClassVar[str | None] = None  # the name of an analysis that must be done with a video first
     output: ClassVar[Output]
     reads_file: ClassVar[bool] = True  # else it reads the library, and so also runs on offline videos
     runs_model: ClassVar[bool] = False
@@ -147,7 +148,7 @@ class Run:
             self._committed = time.monotonic()
         try:
             return item, future.result() if future else None
-        except (OSError, ImportError):  # the spool or the installation, so no fault of the file's
-            raise
         except Exception as error:
+            if isinstance(error, ImportError | ConnectionError) or (isinstance(error, OSError) and error.errno):
+                raise  # the installation, the cluster or the library's disk, so no fault of the video's
             return item, error

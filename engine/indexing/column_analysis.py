@@ -54,13 +54,13 @@ class ColumnAnalysis(Analysis):
         """Called in the same transaction, each time that some of a video's results have been written."""
 
     def work_left(self, run: Run, video: Due) -> list[tuple[int, Rows]]:
-        """Each row whose picture has yet to be looked at, with the rows that get its results."""
+        """Each picture that has yet to be looked at: its row, and those that get its results, by the first of them."""
         sources = self.sources(run, video)
-        order = np.argsort(sources, kind="stable")
-        distinct, firsts = np.unique(sources[order], return_index=True)
-        is_left = (distinct != LEFT_ALONE) & (run.writer.read(TIME, distinct) >= video.until)
-        groups = zip(distinct.tolist(), np.split(video.rows[order], firsts[1:]), is_left, strict=True)
-        return [(source, rows) for source, rows, left in groups if left]
+        is_left = (sources != LEFT_ALONE) & (run.writer.read(TIME, video.rows) >= video.until)
+        order = np.argsort(sources[is_left], kind="stable")
+        distinct, firsts = np.unique(sources[is_left][order], return_index=True)
+        groups = zip(distinct.tolist(), np.split(video.rows[is_left][order], firsts[1:]), strict=False)
+        return sorted(groups, key=lambda group: group[1][0])
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
         batch: list[_Picture] = []
@@ -68,11 +68,14 @@ class ColumnAnalysis(Analysis):
             if not (left := self.work_left(run, video)):
                 yield Task({video.id: math.inf}, None, partial(self._store_nothing, run, video))
                 continue
+            if video.tries and batch:  # it may be what made its batch fail, and must not take others along again
+                yield self._task(run, batch)
+                batch = []
             sources, targets = zip(*left, strict=True)
             untils = [*run.writer.read(TIME, np.array([rows[0] for rows in targets]))[1:].tolist(), math.inf]
             for picture in zip(targets, untils, self.jpegs(run, video, np.array(sources)), strict=True):
                 batch.append(_Picture(video, *picture))
-                if len(batch) == self.batch_size(run):
+                if len(batch) == self.batch_size(run) or (video.tries and batch[-1].until == math.inf):
                     yield self._task(run, batch)
                     batch = []
         if batch:

@@ -85,7 +85,7 @@ class FileMatcher:
         files.set_content(catalogue, file, video, identity.sample, identity.inode)
         if video != before:
             missing = self._missing_copies(video)
-            moved = [path for path, inode in missing.items() if inode == identity.inode or _has_neighbours(path)]
+            moved = [path for path, inode in missing.items() if inode == identity.inode or _folder_is_in_use(path)]
             files.remove(catalogue, moved)
             for path in moved:
                 del missing[path]
@@ -99,8 +99,8 @@ class FileMatcher:
         return self._missing[video]
 
 
-def _has_neighbours(path: str) -> bool:
-    """Whether a missing file's folder is in use, so that its drive cannot simply be unplugged."""
+def _folder_is_in_use(path: str) -> bool:
+    """Whether a missing file's folder holds other files, which shows that its drive is not just unplugged."""
     try:
         with os.scandir(os.path.dirname(path)) as entries:
             return any(entries)

@@ -42,6 +42,7 @@ ANALYSES: tuple[Analysis, ...] = (
 # On a CPU, decoding goes first until the pictures that wait for the model take a tenth of the free disk, within these.
 SPOOL_BYTES = 4e9, 20e9
 _BYTES_A_PICTURE = 40_000
+_ABOUT_ONE_VIDEO = UnreadableVideo, ReadFailed, FileChanged, WorkerLost  # any other ShotfindError ends the run
 
 
 class Loop:
@@ -54,25 +55,33 @@ class Loop:
         self._catalogue = run.writer.catalogue
         room = min(max(shutil.disk_usage(run.writer.spool).free / 10, SPOOL_BYTES[0]), SPOOL_BYTES[1])
         self._spool_limit = GPU_BATCH if run.on_gpu else room / _BYTES_A_PICTURE
+        names = Counter(column.name for analysis in ANALYSES for column in analysis.columns(run.recipe))
+        if clashes := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f"two analyses have a column named {clashes[0]}")
         for analysis in analyses:
-            self._enter(analysis)
+            self._register(analysis)
+        results.require(self._catalogue, [analysis.name for analysis in ANALYSES if not analysis.option])
 
     def due(self, analysis: Analysis, video: int | None = None) -> list[Due]:
         """The videos that it can work on in this run."""
+        earlier = [number for one, number in self.run.analyses.items() if one.name == analysis.follows]
+        not_ready = {due.id for number in earlier for due in results.due(self._catalogue, number, video)}
         return [
             due
             for due in results.due(self._catalogue, self.run.analyses[analysis], video)
             if (due.key_frames or analysis.output == "key-frames") and (analysis.name, due.id) not in self._failed
+            if due.id not in not_ready
             if not analysis.reads_file or (due.id in self.run.files and due.tries < MAX_TRIES)
         ]
 
     def run_all(self, arriving: Iterable[Due] | None = None) -> None:
         """`arriving` are videos to decode that become known on the way, as their files are read."""
         for analysis in list(self.run.analyses):
-            self._enter(analysis)
+            self._register(analysis)
             due = self.due(analysis)
             if analysis.output == "key-frames" and (due or arriving):
-                due.sort(key=lambda video: not video.until)  # a half-decoded video must be first to go on
+                # A half-decoded video can go on only while its rows are the last, so that one is first.
+                due.sort(key=lambda video: not video.until or video.first_row + video.key_frames < self.run.writer.rows)
                 for _ in self._steps(analysis, due, arriving or ()):
                     self._relieve_spool()
             elif due:
@@ -89,7 +98,7 @@ class Loop:
         run = self.run
         run.writer.commit()
         analysis.prepare(run, due)
-        self._enter(analysis)  # preparing may have fixed a part of the recipe
+        self._register(analysis)  # preparing may have fixed a part of the recipe
         if analysis.option:
             run.meter.files_done, run.meter.files_total = 0, len(due)
             run.meter.extra_footage[analysis.stage] = sum(video.duration - video.until for video in due)
@@ -102,7 +111,7 @@ class Loop:
                     task.salvage(result)
                 else:
                     task.store(result)
-            except (UnreadableVideo, ReadFailed, FileChanged, WorkerLost) as error:
+            except _ABOUT_ONE_VIDEO as error:
                 self._fail(analysis, task, error)
             for video, until in task.reaches.items():
                 if (analysis.name, video) not in self._failed:
@@ -110,24 +119,24 @@ class Loop:
                     if analysis.output == "key-frames" and until == math.inf:
                         self.decoded.add(video)
                     self.finished[analysis.name] += until == math.inf
+            if warning := run.pool.take_warning():
+                run.meter.warn(warning)
             yield
         run.writer.commit()
 
-    def _enter(self, analysis: Analysis) -> None:
+    def _register(self, analysis: Analysis) -> None:
         writer, version = self.run.writer, analysis.version_in(self.run)
         self._catalogue.set("recipe", self.run.recipe.to_json())
-        entered = results.enter(self._catalogue, analysis.name, version, analysis.output, not analysis.option)
-        self.run.analyses[analysis] = entered
+        number = results.register(self._catalogue, analysis.name, version, analysis.output, not analysis.option)
+        self.run.analyses[analysis] = number
         writer.close_dropped_columns()
         writer.add_columns(
-            entered if analysis.output == "columns" else WITH_KEY_FRAMES, analysis.columns(self.run.recipe)
+            number if analysis.output == "columns" else WITH_KEY_FRAMES, analysis.columns(self.run.recipe)
         )
 
     def _fail(self, analysis: Analysis, task: Task, error: Exception) -> None:
         """A file that is unreadable waits until it changes. After other failures, the next run tries again."""
-        if isinstance(error, ShotfindError) and not isinstance(
-            error, UnreadableVideo | ReadFailed | FileChanged | WorkerLost
-        ):
+        if isinstance(error, ShotfindError) and not isinstance(error, _ABOUT_ONE_VIDEO):
             raise error  # about the model or the machine, so every video would fail
         for video in task.reaches:
             if (analysis.name, video) not in self._failed:
@@ -143,7 +152,7 @@ class Loop:
         if run.meter.pictures_waiting >= self._spool_limit:
             for analysis in run.analyses:
                 if analysis.output == "columns" and analysis.runs_model:
-                    self._enter(analysis)
+                    self._register(analysis)
                     spooled = [due for video in videos.in_spool(self._catalogue) for due in self.due(analysis, video)]
                     for _ in self._steps(analysis, spooled, stage="model"):
                         pass

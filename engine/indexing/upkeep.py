@@ -17,7 +17,7 @@ from shotfind.engine.indexing.word_forms import forms_of
 from shotfind.engine.paths import is_under, resolve
 from shotfind.engine.store import compaction, files, lines, marks, results, videos
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.columns import TIME, nearest, spread_over
+from shotfind.engine.store.columns import TIME, nearest, nearest_each, spread_over
 from shotfind.engine.store.writer import Writer, writing
 
 _SAME_TIME = 0.05  # seconds; a new container may shift the frames a little
@@ -99,10 +99,10 @@ def _settle_replaced_videos(writer: Writer) -> None:
                 new = next((one for one in videos.as_long_as(catalogue, old.id) if _alike(writer, old.id, one)), None)
             if new is None or not results.is_decoded(catalogue, new):
                 continue
-            followed = [mark.id for mark in left if _alike(writer, old.id, new, mark.start, mark.end)]
+            followed = [mark for mark in left if _alike(writer, old.id, new, mark.start, mark.end)]
             if has_lines and _alike(writer, old.id, new):
-                lines.hand_over_slow_lines(catalogue, old.id, new)
-            marks.hand_over(catalogue, followed, new)
+                lines.copy_slow_lines(catalogue, old.id, new, videos.duration(catalogue, new))
+            marks.hand_over(catalogue, followed, old.id, new)
         videos.delete_unless_marked(catalogue, old.id)
     writer.commit()
 
@@ -115,12 +115,14 @@ def _alike(writer: Writer, old: int, new: int, start: float = 0, end: float = ma
     if not (len(old_rows) and len(new_rows)):
         return False
     old_times, new_times = writer.read(TIME, old_rows), writer.read(TIME, new_rows)
-    if end == math.inf:
-        end = min(old_times[-1], new_times[-1])
-    frames = spread_over(old_times, start, end, _COMPARED)
-    pairs = [(frame, nearest(new_times, old_times[frame])) for frame in frames]
-    pairs = [(one, other) for one, other in pairs if abs(old_times[one] - new_times[other]) <= _SAME_TIME]
-    return 2 * len(pairs) > len(frames) and all(  # posters and transitions leave some key-frames without a partner
-        thumbnail.look_alike(*map(thumbnail.decode, writer.thumbnails(np.array([old_rows[one], new_rows[other]]))))
-        for one, other in pairs
+    if end < math.inf and old_times[nearest(old_times, end)] > videos.duration(writer.catalogue, new):
+        return False
+    partners = nearest_each(new_times, old_times)
+    shared = np.flatnonzero(np.abs(new_times[partners] - old_times) <= _SAME_TIME)  # the two may be sampled differently
+    shared = shared[(shared >= nearest(old_times, start)) & (shared <= nearest(old_times, end))]
+    return bool(len(shared)) and all(
+        thumbnail.look_alike(
+            *map(thumbnail.decode, writer.thumbnails(np.array([old_rows[one], new_rows[partners[one]]])))
+        )
+        for one in shared[spread_over(old_times[shared], start, end, _COMPARED)]
     )

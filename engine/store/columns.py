@@ -37,15 +37,16 @@ CUT = Column("cut", np.bool_)  # a scene starts here
 # When its shot starts and ends, without transitions: infinite if that is far off, and zeros if shots are unknown.
 SHOT = Column("shot", np.float64, (2,))
 POSTER = Column("poster", np.bool_)  # it stands for its shot
-JUMP = Column("jump", np.uint8)  # from format 1, where shots are unknown: tenths of a second until a cut, or 0
 CHANGE = Column("change", np.uint8)  # the percentage of the picture that differs from the key-frame before
 BLANK = Column("blank", np.bool_)  # it shows one colour
 OWN_EMBEDDING = Column("own_embedding", np.bool_)  # the model sees it
-EMBEDDING_FROM = Column("embedding_from", np.int8)  # else: the offset of the row that it repeats; 0 for the last seen
+# For the other rows: how many rows away their embedding was made. 0 means at the last row that has its own.
+EMBEDDING_FROM = Column("embedding_from", np.int8)
 KEPT_EMBEDDING = Column("kept_embedding", np.bool_)  # copied from this very frame's row, when the video was redone
 MOTION = Column("motion", np.uint8, (2000,))
 THUMBNAIL = Column("thumbnail", np.int64, (2,))  # its offset and size in THUMBNAIL_BYTES
 THUMBNAIL_BYTES = Column("thumbnail_bytes", np.uint8)  # the one column whose rows are not key-frames
+JUMP = Column("jump", np.uint8)  # only format 1 wrote it, and had no shots: tenths of a second until a cut, or 0
 KEY_FRAME_COLUMNS = (
     *(TIME, CUT, SHOT, POSTER, CHANGE, BLANK, MOTION),
     *(OWN_EMBEDDING, EMBEDDING_FROM, KEPT_EMBEDDING, THUMBNAIL, THUMBNAIL_BYTES),
@@ -110,7 +111,12 @@ def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], blocked: bool) ->
 
 def nearest(times: NDArray[np.float64], time: float) -> int:
     """Which of a video's key-frames is nearest to `time`."""
-    return int(np.abs(times - time).argmin())
+    return int(nearest_each(times, np.array([time]))[0])
+
+
+def nearest_each(times: NDArray[Any], wanted: NDArray[Any]) -> Rows:
+    """Which of the rising `times` is nearest to each that is wanted."""
+    return np.asarray(((times[:-1] + times[1:]) / 2).searchsorted(wanted))
 
 
 def spread_over(times: NDArray[np.float64], start: float, end: float, count: int) -> Rows:
@@ -118,9 +124,11 @@ def spread_over(times: NDArray[np.float64], start: float, end: float, count: int
     return np.unique(np.linspace(nearest(times, start), nearest(times, end), count).round().astype(np.int64))
 
 
-def shot_starts(times: NDArray[np.float64], shots: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Which of a video's key-frames are the first of their shot."""
-    return np.append(True, shots[1:, 0] > times[:-1])
+def shot_starts(
+    times: NDArray[np.float64], shots: NDArray[np.float64], before: float | None = None
+) -> NDArray[np.bool_]:
+    """Which of these key-frames are the first of their shot. `before` is the time of the one before them, if any."""
+    return np.append(before is None or shots[0, 0] > before, shots[1:, 0] > times[:-1])
 
 
 def embedding_sources(own: NDArray[np.bool_], offsets: NDArray[np.int8]) -> Rows:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from shotfind.engine.store import videos
+from shotfind.engine.store import lines, videos
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.writer import Writer
 
@@ -27,6 +27,7 @@ def compact(writer: Writer) -> None:
 
 
 def wipe_free_pages(catalogue: Catalogue) -> None:
-    """Forgotten names and subtitles must not linger in the index of words, or in the file's unused pages."""
-    catalogue.query("INSERT INTO words (words) VALUES ('optimize')")
+    """Forgotten names and subtitles must not linger in the indexes of words, or in the file's unused pages."""
+    for index in lines.INDEXES.values():
+        catalogue.query(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
     catalogue.query("VACUUM")

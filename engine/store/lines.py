@@ -14,7 +14,7 @@ from shotfind.engine.store.spelling import fold
 
 INDEXES: dict[Kind, str] = {"said": "words", "written": "written_words", "titled": "title_words"}
 RUNS_ON_SECONDS = 2.0  # a pause shorter than this can fall inside a phrase
-_SLOW_SOURCES = "speech", "screen"  # worth keeping when a file changes but shows the same
+_SLOW_SOURCES: tuple[Source, ...] = "speech", "screen"  # worth keeping when a file changes but shows the same
 _LINES_ON_SCREEN = 60  # that are looked through for the one that goes on from another
 _LINE = "start, end, text, source, word_times, box"
 
@@ -78,10 +78,11 @@ def has_slow_lines(catalogue: Catalogue, video_id: int, sources: Sequence[str] =
     return any(catalogue.query(some, video_id, source) for source in sources)
 
 
-def hand_over_slow_lines(catalogue: Catalogue, old: int, new: int) -> None:
+def copy_slow_lines(catalogue: Catalogue, old: int, new: int, until: float) -> None:
     for source in _SLOW_SOURCES:
         if not has_slow_lines(catalogue, new, [source]):
-            catalogue.change("UPDATE lines SET video = ? WHERE video = ? AND source = ?", new, old, source)
+            found = [line for line in of_video(catalogue, old, end=until) if line.source == source]
+            replace_lines(catalogue, new, source, [found])
 
 
 def words_without_forms(catalogue: Catalogue) -> list[str] | None:

@@ -63,7 +63,9 @@ def delete(catalogue: Catalogue, mark: int) -> None:
     catalogue.change("DELETE FROM marks WHERE rowid = ?", mark)
 
 
-def hand_over(catalogue: Catalogue, marks: Collection[int], video: int) -> None:
-    """They keep their order. Where the video has a mark at the same frame, that one stays, as the newer."""
-    catalogue.change_many("UPDATE OR IGNORE marks SET video = ? WHERE rowid = ?", [(video, mark) for mark in marks])
-    catalogue.change_many("DELETE FROM marks WHERE video != ? AND rowid = ?", [(video, mark) for mark in marks])
+def hand_over(catalogue: Catalogue, marks: Collection[StoredMark], old: int, new: int) -> None:
+    """They keep their order. Where the new video has a mark at the same frame, that one stays."""
+    same = "WHERE rowid = ?1 AND video = ?2 AND time = ?3"  # a rowid is used again once its mark is removed
+    keys = [(mark.id, old, mark.time) for mark in marks]
+    catalogue.change_many(f"UPDATE OR IGNORE marks SET video = ?4 {same}", [(*key, new) for key in keys])
+    catalogue.change_many(f"DELETE FROM marks {same}", keys)

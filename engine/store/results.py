@@ -43,7 +43,7 @@ _DUE = (
 _OTHER_VERSIONS = "SELECT id FROM analyses WHERE name = (SELECT name FROM analyses WHERE id = ?1) AND id != ?1"
 
 
-def enter(catalogue: Catalogue, name: str, version: Mapping[str, Any], output: Output, required: bool) -> int:
+def register(catalogue: Catalogue, name: str, version: Mapping[str, Any], output: Output, required: bool) -> int:
     """Make this the version that is wanted, and return its id.
 
     Of the columns that other versions have filled, the oldest stay, and are searched until this one is done.
@@ -63,7 +63,14 @@ def enter(catalogue: Catalogue, name: str, version: Mapping[str, Any], output: O
     return int(entered or 0)
 
 
-def enter_video(catalogue: Catalogue, video: int) -> None:
+def require(catalogue: Catalogue, names: Collection[str]) -> None:
+    """Videos are pending without these analyses, and not for one that shotfind no longer has."""
+    known = catalogue.query("SELECT id, name, required FROM analyses")
+    wrong = [(name in names, analysis) for analysis, name, required in known if required != (name in names)]
+    catalogue.change_many("UPDATE analyses SET required = ? WHERE id = ?", wrong)
+
+
+def register_video(catalogue: Catalogue, video: int) -> None:
     catalogue.change("INSERT OR IGNORE INTO results (video, analysis) SELECT ?, id FROM analyses", video)
 
 

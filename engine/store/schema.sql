@@ -52,7 +52,7 @@ CREATE TABLE results (
     analysis INTEGER NOT NULL REFERENCES analyses ON DELETE CASCADE,
     done INTEGER NOT NULL DEFAULT 0,
     until REAL NOT NULL DEFAULT 0, -- if it is not done: the time in the video from which it goes on
-    stand_in INTEGER NOT NULL DEFAULT 0, -- the rows after that hold earlier results, which can be searched meanwhile
+    stand_in INTEGER NOT NULL DEFAULT 0, -- the later rows hold copies of the video's old results, and are searched too
     failure TEXT,
     tries INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (video, analysis)
@@ -124,3 +124,4 @@ CREATE TABLE marks (
     end REAL NOT NULL,
     UNIQUE (kind, video, time)
 );
+CREATE INDEX marks_by_video ON marks (video);

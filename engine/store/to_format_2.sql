@@ -115,6 +115,8 @@ WHERE rowid IN (SELECT id FROM words_content WHERE c2 GLOB '*[' || char(0x591) |
 CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 INSERT OR REPLACE INTO settings SELECT 'new words', 'true' FROM lines LIMIT 1;
 
+CREATE INDEX marks_by_video ON marks (video);
+
 -- Format 1 stored marks with infinite times.
 UPDATE marks SET end = max(min(start, 1e7), (SELECT duration FROM videos WHERE id = video)) WHERE end > 1e7;
 UPDATE marks SET start = 0, end = (SELECT duration FROM videos WHERE id = video) WHERE start > 1e7;

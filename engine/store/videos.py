@@ -30,7 +30,7 @@ def with_fingerprint(catalogue: Catalogue, fingerprint: bytes) -> int | None:
 def add(catalogue: Catalogue, fingerprint: bytes) -> int:
     """A new video, for which every analysis is due."""
     video = int(catalogue.change("INSERT INTO videos (fingerprint) VALUES (?)", fingerprint).lastrowid or 0)
-    results.enter_video(catalogue, video)
+    results.register_video(catalogue, video)
     return video
 
 
@@ -70,6 +70,10 @@ def reach(catalogue: Catalogue, video: int, time: float, damage: str | None = No
     )
 
 
+def duration(catalogue: Catalogue, video: int) -> float:
+    return float(catalogue.values("SELECT duration FROM videos WHERE id = ?", video)[0])
+
+
 def damage(catalogue: Catalogue, video: int) -> str | None:
     return next(iter(catalogue.values("SELECT damage FROM videos WHERE id = ?", video)), None)
 
@@ -98,8 +102,9 @@ def delete(catalogue: Catalogue, videos: Collection[int]) -> None:
 
 
 def delete_unless_marked(catalogue: Catalogue, video: int) -> None:
-    if not catalogue.query("SELECT 1 FROM marks WHERE video = ? LIMIT 1", video):
-        catalogue.change("DELETE FROM videos WHERE id = ? AND id NOT IN (SELECT video FROM marks)", video)
+    unmarked = "FROM videos WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM marks WHERE video = ?1)"
+    if catalogue.query(f"SELECT 1 {unmarked}", video):  # else a run that changes nothing would still commit
+        catalogue.change(f"DELETE {unmarked}", video)
 
 
 def in_spool(catalogue: Catalogue) -> list[int]:

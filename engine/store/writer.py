@@ -1,7 +1,7 @@
 """The one process that may change a library's columns.
 
-Rows reach the disk before the catalogue counts them, and nothing that it counts is ever moved in place.
-A kill at any moment therefore loses only the work since the last commit.
+Rows reach the disk before the catalogue counts them, and a row that it counts never moves within its file. An analysis
+fills its columns in place, and is recorded as done only afterwards. A kill loses only the work since the last commit.
 """
 
 from __future__ import annotations

@@ -14,5 +14,8 @@ class ThreadPool:
         self.tasks.append(task)
         return self._threads.submit(task)
 
+    def take_warning(self):
+        return ""
+
     def close(self):
         self._threads.shutdown(cancel_futures=True)

@@ -13,12 +13,14 @@ import pytest
 from shotfind.engine import Frame, Importance, IndexOptions, Library, Query, Step
 from shotfind.engine.indexing import loop, run
 from shotfind.engine.indexing.analyses import key_frames
+from shotfind.engine.indexing.analyses.embeddings import Embeddings
 from shotfind.engine.indexing.decoding import Span
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.search import rankers
 from shotfind.engine.store.writer import Writer
 from tests.contents import contents
-from tests.films import slideshow
+from tests.edits import shot
+from tests.films import slideshow, write_film
 from tests.indexing.pools import ThreadPool
 from tests.indexing.toy.brightness import BRIGHTNESS, Brightness
 from tests.indexing.toy.darkness import DarknessRanker
@@ -230,3 +232,51 @@ def test_a_half_decoded_video_goes_on_where_it_stopped(films, tmp_path, pool, mo
     library.index()
     assert [task.start for task in pool.tasks if isinstance(task, Span)] == [6, 9]
     assert library.video(films / "home.mp4").times.tolist() == list(range(9))
+
+
+@pytest.fixture
+def take(tmp_path, monkeypatch):
+    """One pan of 24 s, which is decoded in four spans."""
+    monkeypatch.setattr(key_frames, "SPAN_SECONDS", 6)
+    return write_film(tmp_path / "take.mp4", shot("astronaut", 240, speed=2))
+
+
+def test_the_model_gives_the_same_rows_between_spans_as_after_them(take, tmp_path, pool, monkeypatch):
+    Library(tmp_path / "after").index(take, LIGHT)
+    monkeypatch.setattr(loop, "SPOOL_BYTES", (0, 1))
+    Library(tmp_path / "between").index(take, LIGHT)
+    assert contents(tmp_path / "between") == contents(tmp_path / "after")
+
+
+def test_a_video_is_not_refined_before_its_posters_are_done(take, tmp_path, pool, monkeypatch):
+    def lose(*_):
+        raise WorkerLost("its worker crashed")
+
+    Library(tmp_path / "unbroken").index(take, LIGHT)
+    with monkeypatch.context() as patch:
+        patch.setattr(Embeddings, "compute", lose)
+        assert Library(tmp_path / "library").index(take, LIGHT).failed
+    Library(tmp_path / "library").index()
+    assert contents(tmp_path / "library") == contents(tmp_path / "unbroken")
+
+
+def test_one_bad_thumbnail_holds_up_only_its_own_video(archive, toy):
+    library = archive.library
+    jpeg, file = library.video(archive.videos / "space.mp4").jpeg(4), next(library.folder.glob("*/thumbnail_bytes.*"))
+    file.write_bytes(file.read_bytes().replace(jpeg, bytes(len(jpeg)), 1))
+    library.index()
+    assert list(library.index().failed) == [archive.videos / "space.mp4"]
+
+
+def test_no_video_waits_for_an_analysis_that_has_been_removed(archive, toy, monkeypatch):
+    archive.library.index()
+    monkeypatch.setattr(loop, "ANALYSES", loop.ANALYSES[:-1])
+    slideshow(archive.videos / "new.mp4", ["moon"])
+    archive.library.index()
+    assert {state for state, _ in states(archive.library).values()} == {"ready"}
+
+
+def test_two_analyses_cannot_have_a_column_of_one_name(archive, toy, monkeypatch):
+    monkeypatch.setattr(Brightness, "columns", lambda *_: (BRIGHTNESS._replace(name="change"),))
+    with pytest.raises(ValueError, match="named change"):
+        archive.library.index()

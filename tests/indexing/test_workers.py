@@ -85,3 +85,11 @@ def test_a_gpu_that_cannot_decode_leaves_the_work_to_the_cpu(films, indexed, tmp
     monkeypatch.setattr(run, "LocalPool", WithBrokenDecoder)
     Library(tmp_path / "library").index(films, IndexOptions(model="resnet18"))
     assert contents(tmp_path / "library") == contents(indexed)
+
+
+def test_a_gpu_that_keeps_failing_is_given_up_with_one_warning(log):
+    with closing(LocalPool(1, ["cuda:0"], log)) as pool:
+        for _ in range(2 * NVDEC_THREADS):
+            pool.submit(program(f"{{'cpu': 'ran'}}[{DEVICE}]"), runs_model=True).result()
+        assert pool.submit(program(DEVICE), runs_model=True).result() == "cpu"
+        assert ["keeps failing" in pool.take_warning() for _ in range(2)] == [True, False]

@@ -7,8 +7,10 @@ whole shot. Then it sees the other key-frames in which the picture has changed.
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -34,6 +36,7 @@ from shotfind.engine.store.columns import (
     Column,
     Rows,
     embedding_sources,
+    nearest_each,
     shot_starts,
 )
 from shotfind.engine.store.results import Due
@@ -70,14 +73,17 @@ class _ModelAnalysis(ColumnAnalysis):
 
     def jpegs(self, run: Run, video: Due, rows: Rows) -> Iterator[bytes]:
         """Clean pictures from the spool. Where it has none, as for an offline video and a new model: thumbnails."""
-        for spooled in videos.spooled(run.writer.catalogue, video.id):
-            held = video.rows[spooled.first :][: spooled.key_frames]
-            held = held[run.writer.read(OWN_EMBEDDING, held) & ~run.writer.read(KEPT_EMBEDDING, held)]
-            if np.isin(rows, held).any() and (jpegs := chunks.model_pictures(run.writer.spool / spooled.file)):
-                by_row = dict(zip(held.tolist(), jpegs, strict=True))
-                reached, rows = np.split(rows, [rows.searchsorted(held[-1], "right")])
-                yield from (by_row.get(row) or run.writer.thumbnails(np.array([row]))[0] for row in reached.tolist())
-        yield from super().jpegs(run, video, rows)
+        writer, spooled = run.writer, videos.spooled(run.writer.catalogue, video.id)
+
+        @lru_cache(2)
+        def pictures_in(chunk: videos.Spooled) -> dict[int, bytes]:
+            held = video.rows[chunk.first :][: chunk.key_frames]
+            held = held[writer.read(OWN_EMBEDDING, held) & ~writer.read(KEPT_EMBEDDING, held)]
+            return dict(zip(held.tolist(), chunks.model_pictures(writer.spool / chunk.file) or (), strict=False))
+
+        for row in rows.tolist():
+            number = bisect_right(spooled, row - video.first_row, key=lambda chunk: chunk.first) - 1
+            yield (number >= 0 and pictures_in(spooled[number]).get(row)) or writer.thumbnails(np.array([row]))[0]
 
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
         from shotfind.engine.descriptors.thumbnail import decode
@@ -86,7 +92,7 @@ class _ModelAnalysis(ColumnAnalysis):
         worker = current_worker.get()
         worker.heartbeat(_LOADING_SECONDS)
         encoder = image_encoder(recipe.model, worker.device, worker.threads)
-        worker.heartbeat()
+        worker.heartbeat(10 * len(jpegs) * recipe.model.core_seconds)  # a batch for a GPU may fall to one core
         vectors, chances = encoder(np.stack([squash(decode(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
         arrays: list[NDArray[Any]] = [*embedding.encode(embedding.rotate(vectors)), *embedding.top_labels(chances)]
         return {column.name: values for column, values in zip(_COLUMNS, arrays, strict=True)}
@@ -105,20 +111,22 @@ class Embeddings(_ModelAnalysis):
         return *planes, *_COLUMNS[2:]
 
     def sources(self, run: Run, video: Due) -> Rows:
-        """Each row takes the nearest poster of its shot. A video without shots is done in this one pass."""
-        posters = np.flatnonzero(run.writer.read(POSTER, video.rows))
-        if not len(posters):
-            return _unless_kept(run, video, _own_sources(run, video))
+        """A row takes the poster that it repeats, or else its shot's nearest. Without shots, this pass does all."""
+        is_poster, final = run.writer.read(POSTER, video.rows), _own_sources(run, video)
+        if not len(posters := np.flatnonzero(is_poster)):
+            return _unless_kept(run, video, final)
         shots = np.cumsum(shot_starts(run.writer.read(TIME, video.rows), run.writer.read(SHOT, video.rows)))
         position = shots * len(shots) + np.arange(len(shots))  # puts shots further apart than any two rows of one
-        midpoints = (position[posters[:-1]] + position[posters[1:]]) / 2
-        return _unless_kept(run, video, posters[midpoints.searchsorted(position)])
+        return _unless_kept(
+            run, video, np.where(is_poster[final], final, posters[nearest_each(position[posters], position)])
+        )
 
 
 class RefinedEmbeddings(_ModelAnalysis):
     """Writes into the columns of `Embeddings`, and then splits the long takes."""
 
     name = "refined embeddings"
+    follows = Embeddings.name
     stage = "refine"
 
     def version_in(self, run: Run) -> dict[str, Any]:
@@ -144,7 +152,10 @@ def _own_sources(run: Run, video: Due) -> Rows:
 
 
 def _unless_kept(run: Run, video: Due, sources: Rows) -> Rows:
-    """From sources that count from the video's first row. Kept embeddings hold only where they were copied to."""
+    """The sources as rows of the library, but for the rows that have kept their embedding from before.
+
+    A new model's columns have no stand-ins, and so keep nothing.
+    """
     kept = run.writer.read(KEPT_EMBEDDING, video.rows) & bool(video.has_stand_ins)
     return np.where(kept, LEFT_ALONE, video.first_row + sources)
 

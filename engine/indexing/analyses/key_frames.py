@@ -60,12 +60,12 @@ class KeyFrameAnalysis(Analysis):
             left = [(start, end) for start, end in spans if not goes_on or end > video.until + 0.001]
             run.meter.bytes_total -= file.size * (len(spans) - len(left)) // len(spans)
             rows = _VideoRows(run, video, list(on_the_way.values()), goes_on, file.size / len(spans))
-            embedded = _embedded_frames(run, video) if rows.replace_others else np.empty((0, 2))
+            embedded = _embedded_frames(run, video) if rows.is_replacement else np.empty((0, 2))
             for start, end in left:
                 kept = dict(embedded[(embedded[:, 0] > start - 1) & (embedded[:, 0] < end)].tolist())
                 stem = run.writer.spool / secrets.token_hex(8)
                 span = Span(file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, kept, stem)
-                until = video.until if rows.replace_others and end < math.inf else end
+                until = video.until if rows.is_replacement and end < math.inf else end
                 yield Task({video.id: until}, span, partial(rows.store, span), partial(rows.salvage, span))
             is_first = False
 
@@ -109,7 +109,7 @@ class _VideoRows:
     """
 
     def __init__(self, run: Run, video: Due, filled: list[int], goes_on: bool, bytes_a_span: float) -> None:
-        self.replace_others = bool(video.key_frames) and not goes_on
+        self.is_replacement = bool(video.key_frames) and not goes_on
         self._run, self._video, self._filled, self._bytes_a_span = run, video, filled, bytes_a_span
         self._writer, self._catalogue = run.writer, run.writer.catalogue
         self._has_begun = goes_on
@@ -122,13 +122,13 @@ class _VideoRows:
         meter.bytes_done += self._bytes_a_span
         meter.files_done += is_last
         meter.advance("decode", max(0, decoded.until - span.start), Path(span.file.path).name)
-        if self._is_abandoned or (self.replace_others and not is_last):
+        if self._is_abandoned or (self.is_replacement and not is_last):
             return
         if is_last and not self._has_begun and not any(each.chunks for each in self._waiting):
             if self._has_gap:
                 return
             raise UnreadableVideo(decoded.damage or "no picture could be decoded")
-        if self.replace_others and self._has_gap and max(each.until for each in self._waiting) <= self._video.duration:
+        if self.is_replacement and self._has_gap and max(each.until for each in self._waiting) <= self._video.duration:
             return  # the old rows are the better ones
         for each in self._waiting:
             for path in each.chunks:
@@ -157,23 +157,20 @@ class _VideoRows:
             last_row = np.array([writer.rows - 1])
             pair = thumbnails[0], *writer.thumbnails(last_row)
             changes[0] = color_grid.change(*(color_grid.describe(thumbnail.decode(one)) for one in pair))
-            last_time, last_change = writer.read(TIME, last_row), writer.read(CHANGE, last_row)
+            last_time, last_change = writer.read(TIME, last_row)[0], writer.read(CHANGE, last_row)
         else:
             videos.begin(catalogue, video, writer.rows, str(footage.recorded.date()) if footage.recorded else None)
-            results.key_frames_replaced(catalogue, video, self._filled, has_stand_ins=self.replace_others)
-            last_time, last_change, self._has_begun = times[:1], changes[:1], True
+            results.key_frames_replaced(catalogue, video, self._filled, has_stand_ins=self.is_replacement)
+            last_time, last_change, self._has_begun = None, changes[:1], True
         if chunk[SHOT.name].any():
-            chunk[CUT.name] = chunk[SHOT.name][:, 0] > np.append(last_time, times[:-1])
+            chunk[CUT.name] = columns.shot_starts(times, chunk[SHOT.name], last_time)
         else:
             chunk[CUT.name] = scenes.cuts_by_pixels(np.append(last_change, changes))
-        if self.replace_others:
-            writer.append(chunk, thumbnails, self._nearest_old_rows(times))
+        if self.is_replacement:
+            old = self._video.rows
+            writer.append(chunk, thumbnails, old[columns.nearest_each(writer.read(TIME, old), times)])
         else:
             writer.append(chunk, thumbnails)
             results.key_frames_added(catalogue, video, float(times[0]), self._filled)
         videos.extend(catalogue, video, len(thumbnails), len(pictures), path.name)
-        self._run.meter.spooled(0 if self.replace_others else len(thumbnails), len(pictures))
-
-    def _nearest_old_rows(self, times: NDArray[np.float64]) -> columns.Rows:
-        old_times = self._writer.read(TIME, self._video.rows)
-        return self._video.rows[[columns.nearest(old_times, time) for time in times]]
+        self._run.meter.spooled(0 if self.is_replacement else len(thumbnails), len(pictures))

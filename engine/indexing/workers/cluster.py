@@ -74,6 +74,9 @@ class ClusterPool:
         self._client.submit(_run, self._setting, task, runs_model, pure=False).add_done_callback(settle)
         return local
 
+    def take_warning(self) -> str:
+        return ""
+
     def close(self) -> None:
         with suppress(Exception):  # the cluster may have gone, in any of Dask's many ways
             self._client.run(_close_local_pools, self._setting, on_error="ignore")

@@ -11,12 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from shotfind.engine.errors import GpuCannotDecode
+from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
 from shotfind.engine.indexing.workers import pool
 from shotfind.engine.indexing.workers.process import WorkerProcess
 
 T = TypeVar("T")
 NVDEC_THREADS = 8  # in one process, so that they share the GPU's primary context
+_GPU_TRIES = 2 * NVDEC_THREADS  # failures in a row before a GPU is given up; one crash fails all its threads
 NVDEC_CORES = 2  # what those threads keep busy
 
 
@@ -40,6 +41,10 @@ class LocalPool:
     def submit(self, task: Callable[[], T], runs_model: bool = False) -> Future[T]:
         return (self._models if runs_model else self._decoders).submit(task)
 
+    def take_warning(self) -> str:
+        groups = [group for group in (self._decoders, self._models) if group.warnings]
+        return groups[0].warnings.pop() if groups else ""
+
     def close(self) -> None:
         self._decoders.close()
         self._models.close()
@@ -53,6 +58,8 @@ class _Group:
         self._workers, self._log = gpus + cpus, log
         self._idle_gpus, self._idle_cpus = _idle_slots(gpus), _idle_slots(cpus)
         self._waiters = ThreadPoolExecutor(at_once)
+        self.warnings: list[str] = []
+        self._gpu_failures = 0  # in a row
 
     def submit(self, task: Callable[[], T]) -> Future[T]:
         return self._waiters.submit(self._run, task)
@@ -63,12 +70,18 @@ class _Group:
             worker.close()
 
     def _run(self, task: Callable[[], T]) -> T:
-        try:
-            return _run_in(self._idle_gpus, task, wait=False)
-        except (queue.Empty, GpuCannotDecode):
-            pass
-        except Exception as error:
-            write_log(self._log, f"a task failed on the GPU, and goes to the CPU: {error}")
+        if self._gpu_failures < _GPU_TRIES:
+            try:
+                result = _run_in(self._idle_gpus, task, wait=False)
+                self._gpu_failures = 0
+                return result
+            except (queue.Empty, GpuCannotDecode, UnreadableVideo):  # the CPU is the judge of a file
+                pass
+            except Exception as error:
+                write_log(self._log, f"a task failed on the GPU, and goes to the CPU: {error}")
+                self._gpu_failures += 1
+                if self._gpu_failures == _GPU_TRIES:
+                    self.warnings.append(f"the GPU keeps failing ({error}), so this run goes on with the CPU")
         try:
             return _run_in(self._idle_cpus, task)
         except pool.WorkerLost as error:

@@ -25,6 +25,9 @@ class Pool(Protocol):
     def submit(self, task: Callable[[], T], runs_model: bool = False) -> Future[T]:
         """A task that runs a model gets a whole GPU, or all the cores. Any other gets one core."""
 
+    def take_warning(self) -> str:
+        """What the user should hear of the workers, once; mostly nothing."""
+
     def close(self) -> None: ...
 
 

@@ -38,7 +38,7 @@ def indexing(indexer: Indexer) -> str:
         return "starting to index"
     if progress.stage in ("scan", "download", "waiting"):
         return progress.message or _STAGES[progress.stage]
-    left = "" if progress.seconds_left is None else f", {roughly(progress.seconds_left)} left"
+    left = "" if (seconds := indexer.seconds_left) is None else f", {roughly(seconds)} left"
     return f"{_STAGES.get(progress.stage, 'indexing')} {progress.fraction:.0%}{left}"
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from shotfind.engine import Extra, Progress
 from shotfind.tui.state.jobs import MainLoop, Signal, error_message
@@ -20,6 +21,7 @@ class Indexer:
         self._loop = loop
         self._command = [sys.executable, "-P", "-m", "shotfind.tui", "index", "--library", str(library_folder)]
         self.progress: Progress | None = None  # None until the running child reports
+        self._reported = 0.0
         self.trouble = ""  # what went wrong in the latest run
         self.changed, self.finished, self.warned = Signal[[]](), Signal[[]](), Signal[[str]]()
         self.switches: dict[Extra, bool] = {}  # that the library may not have stored yet
@@ -32,6 +34,12 @@ class Indexer:
     @property
     def running(self) -> bool:
         return bool(self._runs)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """It counts down between reports, which for speech can be minutes apart. None once it has proved too short."""
+        left = self.progress and self.progress.seconds_left
+        return left - waited if left and (waited := monotonic() - self._reported) < left else None
 
     def start(self, paths: Sequence[Path]) -> None:
         """After any earlier runs. With no paths, it rescans the known folders."""
@@ -84,7 +92,7 @@ class Indexer:
             self._loop.call_later(partial(self._show, Progress(**json.loads(line))))
 
     def _show(self, progress: Progress) -> None:
-        self.progress = progress
+        self.progress, self._reported = progress, monotonic()
         self.changed.emit()
         if progress.warning not in self._warnings:
             self._warnings.add(progress.warning)

@@ -75,7 +75,7 @@ async def test_hits_for_words_are_a_list_and_each_is_marked_by_itself(worded, si
     async with using(worded, size=size) as user:
         await user.press("enter", "space", "/")  # the scene that holds three of them
         await user.type('"walrus"', "enter")
-        assert "Feed the walrus. A walrus! What" in user.text
+        assert all(text in str(user.main.view.tiles[1].lines) for text in ("Feed the walrus.", "What"))
         assert sorted(highlights(user, user.main.view.tiles)) == ["Walrus", "walrus", "walrus", "walrus"]
         await user.press("space", "j", "j", "space")
         assert spans(worded) == [(0, 3), (0.1, 0.9), (1.5, 1.9)]

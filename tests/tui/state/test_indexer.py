@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from shotfind.engine import Library
+from shotfind.engine import Library, Progress
+from shotfind.tui.state.indexer import Indexer
 from tests.films import slideshow
 from tests.tui.driving import using
 
@@ -71,3 +72,14 @@ async def test_a_video_that_another_process_forgets_leaves_the_results(library, 
         await user.wait_for(lambda: len(user.hits) == 7)
         assert "2 videos" in user.text
         assert not user.session.indexer.running
+
+
+def test_the_time_left_counts_down_and_is_dropped_once_it_has_passed(monkeypatch, tmp_path):
+    now = [100]
+    monkeypatch.setattr("shotfind.tui.state.indexer.monotonic", lambda: now[0])
+    indexer = Indexer(None, tmp_path)
+    indexer._show(Progress("speech", 0, 1, 0.5, 1, 20, 0, ""))
+    now[0] += 5
+    assert indexer.seconds_left == 15
+    now[0] += 30
+    assert indexer.seconds_left is None

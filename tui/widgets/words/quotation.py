@@ -35,9 +35,13 @@ def context_of(hit: Hit, video: IndexedVideo) -> Context:
 def quotation(hit: Hit, context: Context, theme: Theme, width: int, height: int) -> list[list[Span]]:
     """The line comes first, and its context shares the room that is left."""
     words = hit.words or ""
+    own = highlighted(words, hit.highlights, theme.text, theme.match)
+    if len(rows := wrapped(own, width, height)) + 2 <= height:  # with a row for each, the eye finds the line at once
+        texts = _end_of(context.before.strip(" ·"), width - 1), context.after.strip(" ·")
+        above, below = (wrapped([(text, theme.faint)], width, 1) for text in texts)
+        return [*above, *rows, *below]
     spare = (width - 6) * height - cell_len(words)  # wrapping wastes a part of each row
     before = _end_of(context.before, spare // 2 if context.after else spare)
-    own = highlighted(words, hit.highlights, theme.text, theme.match)
     focus = len(before) + (hit.highlights[0][1] - 1 if hit.highlights else 0)
     return wrapped([(before, theme.faint), *own, (f" {context.after}", theme.faint)], width, height, focus)
 

@@ -19,7 +19,7 @@ from shotfind.engine.search.query.query import Importance, Modality, Query, Step
 from shotfind.engine.search.query.wording import read_names
 from shotfind.engine.search.rankers.ranker import Explanation
 from shotfind.engine.search.rankers.words import not_found
-from shotfind.engine.search.words.lookup import look_up
+from shotfind.engine.search.words.lookup import count_hits, look_up
 from shotfind.engine.search.words.mentions import Mention
 from shotfind.engine.search.words.phrase import Phrase, sole_phrase
 from shotfind.engine.store.columns import TIME
@@ -58,10 +58,7 @@ class Pipeline:
     def rank(self, query: Query, top: int, left_out: frozenset[int]) -> Ranking:
         """The best row of each of the `top` best scenes, outside the videos `left_out`."""
         snapshot, explanation = self._snapshot, Explanation()
-        filter_scores = self._filter_scores(query.filters, left_out)
-        names = read_names(query.text)
-        if any(names):
-            filter_scores = np.where(self.names.allowed_rows(names), filter_scores, np.float32(-np.inf))
+        filter_scores, names = self._allowed(query, left_out), read_names(query.text)
         if phrase := sole_phrase(query):
             return self._look_up(phrase, filter_scores, top)
         gathered = (self._gather(step, query, explanation) for step in query.steps)
@@ -93,9 +90,19 @@ class Pipeline:
         mentions = [[step.mention_at(row) for step, row in zip(steps, hit, strict=True)] for hit in rows.T.tolist()]
         return Ranking(rows, scores[rows[0]], weak, explanation, mentions=mentions)
 
+    def count(self, query: Query, most: int) -> int:
+        if phrase := sole_phrase(query):
+            return count_hits(self._snapshot, phrase, self._allowed(query, frozenset()), most)
+        return len(self.rank(query, most, frozenset()).scores)
+
+    def _allowed(self, query: Query, left_out: frozenset[int]) -> Scores:
+        """0 for the rows that the filters and the names in the text allow, and -inf for the others."""
+        scores, names = self._filter_scores(query.filters, left_out), read_names(query.text)
+        return np.where(self.names.allowed_rows(names), scores, np.float32(-np.inf)) if any(names) else scores
+
     def _look_up(self, phrase: Phrase, filter_scores: Scores, top: int) -> Ranking:
         found, best = look_up(self._snapshot, phrase, filter_scores, top)
-        explanation = Explanation([] if len(found.line_ids) else [not_found(self._snapshot, phrase)])
+        explanation = Explanation([] if best else [not_found(self._snapshot, phrase)])
         mentions = [[found[number]] for number in best]
         return Ranking(found.first_rows[None, best], found.nats[best], False, explanation, True, mentions, True)
 

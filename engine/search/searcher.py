@@ -63,7 +63,7 @@ class Searcher:
 
     def count(self, query: Query, most: int) -> int:
         """How many hits there are, up to `most`, without a look at their files or their lines."""
-        return len(self._cached_rank(query, most, frozenset()).scores) if len(self._snapshot.video_ids) else 0
+        return self._pipeline.count(query, most) if len(self._snapshot.video_ids) else 0
 
     def _hits(self, ranking: Ranking, copies: list[tuple[Path, bool]]) -> tuple[Hit, ...]:
         snapshot = self._snapshot

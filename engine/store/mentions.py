@@ -35,16 +35,29 @@ class Pattern(NamedTuple):
         return sorted(set(chain(*found))) if all(found) else []
 
 
-def matching(catalogue: Catalogue, kind: Kind, pattern: Pattern, limit: int = -1, texts: bool = False) -> list[Any]:
+def matching(
+    catalogue: Catalogue,
+    kind: Kind,
+    pattern: Pattern,
+    texts: bool,
+    limit: int = -1,
+    videos: Sequence[int] | None = None,
+) -> list[Any]:
     """(id, video, start, end) of the lines in which a match begins, and with `texts` also their text."""
     phrases = [" OR ".join(map(_phrase, _combinations(run))) for run in pattern.runs]
     expression = " AND ".join(f"own: ({each})" for each in phrases)
     if len(phrases) == 1 and len(pattern.runs[0]) > 1:
         expression += f" OR (both: ({phrases[0]}) NOT next: ({phrases[0]}))"
-    index = INDEXES[kind]
+    index, within = INDEXES[kind], ""
+    if (
+        videos is not None
+    ):  # FTS5 can skip to a range of rowids. Without the +, it would start anew for each in the list.
+        theirs = f"FROM lines WHERE video IN ({', '.join(map(str, videos))})"
+        ((first, last),) = catalogue.query(f"SELECT ifnull(min(+id), 0), ifnull(max(+id), 0) {theirs}")
+        within = f"AND {index}.rowid BETWEEN {first} AND {last} AND +{index}.rowid IN (SELECT id {theirs})"
     return catalogue.query(
-        f"SELECT id, video, start, end{', text' * texts} FROM {index} CROSS JOIN lines ON id = {index}.rowid"
-        f" WHERE {index} MATCH ? LIMIT ?",
+        f"SELECT id, video, start, end{', text' * texts} FROM {index} CROSS JOIN lines ON +{index}.rowid = id"
+        f" WHERE {index} MATCH ? {within} LIMIT ?",
         *(expression, limit),
     )
 

@@ -186,12 +186,16 @@ def test_a_sequence_runs_from_one_sentence_to_the_other(worded):
     assert (hit.steps, hit.start, hit.end, hit.words) == ((2.5, 7), 2.5, 9, "Good morning, NASA.")
 
 
-def test_a_filter_reaches_past_the_lines_that_are_read_first(library, films, monkeypatch):
-    monkeypatch.setattr(lookup, "_AT_FIRST", 2)
-    for name in ("home.mp4", "space.mp4"):
-        store(library, films / name, subtitles(*((at, at + 1, "The end.") for at in range(5))))
-    [hit] = library.search(Query((Step(said="end"),), filters=Filters(inside=films / "space.mp4")), top=1)
-    assert hit.video.name == "space.mp4"
+@pytest.mark.parametrize("inside", [(), "space.mp4", "trips"])
+@pytest.mark.parametrize("words", ["the", "walrus", "nasa", "학교", "a"])
+def test_reading_only_some_lines_of_a_common_word_changes_no_hit(worded, monkeypatch, words, inside):
+    def best():
+        query = Query((Step(f'"{words}'),), filters=Filters(inside=inside))
+        return [Library(worded.folder).search(query, top) for top in (1, 2, 4, 20)]
+
+    expected = best()
+    monkeypatch.setattr(lookup, "_GREAT_MANY", 1)
+    assert best() == expected
 
 
 def test_text_that_stays_on_screen_from_span_to_span_is_one_line(library, films):

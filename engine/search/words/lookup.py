@@ -12,20 +12,34 @@ from shotfind.engine.search.words.mentions import Mentions, find_mentions
 from shotfind.engine.search.words.phrase import Phrase
 from shotfind.engine.store.snapshot import Snapshot
 
-_AT_FIRST = 2000  # lines that are read. A common word is in hundreds of thousands, which all tie.
+_GREAT_MANY = 5000  # lines
 _TOGETHER = 1.0  # seconds; lines that appear on screen within this are one hit
 
 
 def look_up(snapshot: Snapshot, phrase: Phrase, filter_scores: Scores, top: int) -> tuple[Mentions, list[int]]:
-    """The numbers of the `top` best mentions that the filters allow, best first. Ties go by path, then time."""
-    enough = max(_AT_FIRST, 2 * top)
+    """The numbers of the `top` best mentions that the filters allow, best first. Ties go by path, then time.
+
+    A common word is in hundreds of thousands of lines, which all tie. So only those of the first few videos are read.
+    """
+    allowed = np.flatnonzero(np.logical_or.reduceat(filter_scores == 0, snapshot.first_rows))
+    videos = allowed[np.argsort(snapshot.path_order[allowed])]
+    count = 1 + min(4 * top * len(snapshot.video_ids) // _GREAT_MANY, top // 4)
     while True:
-        mentions = find_mentions(snapshot, phrase, enough)
+        mentions = find_mentions(snapshot, phrase, _GREAT_MANY, videos[:count], are_all=count >= len(videos))
         order = np.lexsort((mentions.starts, snapshot.path_order[mentions.videos], -mentions.nats))
-        best = _distinct(mentions, order[filter_scores[mentions.first_rows[order]] == 0].tolist(), top)
-        if len(best) == top or mentions.is_complete:
+        order = order[filter_scores[mentions.first_rows[order]] == 0]
+        is_sure = (mentions.nats[order] > mentions.unread_nats) | np.isin(mentions.videos[order], videos[:count])
+        best = _distinct(mentions, order[is_sure].tolist(), top)
+        if len(best) == top or not mentions.unread_nats:
             return mentions, best
-        enough *= 10
+        count *= 8
+
+
+def count_hits(snapshot: Snapshot, phrase: Phrase, filter_scores: Scores, most: int) -> int:
+    """Up to `most`. Their order does not matter here, so any lines will do, unless too few of them are allowed."""
+    mentions = find_mentions(snapshot, phrase, limit=3 * most)
+    count = len(_distinct(mentions, np.flatnonzero(filter_scores[mentions.first_rows] == 0).tolist(), most))
+    return len(look_up(snapshot, phrase, filter_scores, most)[1]) if count < most and mentions.unread_nats else count
 
 
 def _distinct(mentions: Mentions, order: list[int], top: int) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ class Mentions:
     """The lines that match a phrase. Each array has a value for each of them."""
 
     patterns: list[tuple[float, Kind, Pattern]]
-    is_complete: bool
+    unread_nats: float  # what the best of the lines that were not read may be worth; 0 if all were
     line_ids: Rows
     matched: Rows  # the best of `patterns` that it matches
     nats: NDArray[np.float32]
@@ -89,15 +90,22 @@ class Mentions:
         return list(np.flatnonzero((self.first_rows <= row) & (row < self.end_rows)).tolist())
 
 
-def find_mentions(snapshot: Snapshot, phrase: Phrase, enough: int | None = None) -> Mentions:
-    """All of them, or at least `enough`, with none left out that matches a better pattern."""
+def find_mentions(
+    snapshot: Snapshot, phrase: Phrase, limit: int = -1, first_videos: Rows | None = None, are_all: bool = False
+) -> Mentions:
+    """A pattern that matches `limit` lines gives just those, or else all that it matches in the `first_videos`.
+
+    Worse patterns are then left untried, unless those videos `are_all` that matter.
+    """
     patterns, marked = phrase.patterns(snapshot.catalogue), has_marks(phrase.words) and with_marks(phrase.words)
-    found, is_complete = [np.empty((0, 6))], True  # id, video, start, end, pattern, nats
+    found, unread_nats = [np.empty((0, 6))], 0.0  # id, video, start, end, pattern, nats
     for number, (nats, kind, pattern) in enumerate(patterns):
-        if not is_complete and nats < patterns[number - 1][0]:
+        if nats < unread_nats:
             break
-        rows = matching(snapshot.catalogue, kind, pattern, enough or -1, texts=bool(marked))
-        is_complete &= len(rows) != enough
+        matches = partial(matching, snapshot.catalogue, kind, pattern, bool(marked))
+        if len(rows := matches(limit)) == limit:
+            rows = rows if first_videos is None else matches(videos=snapshot.video_ids[first_videos].tolist())
+            unread_nats = 0 if are_all else nats
         found.append(np.full((len(rows), 6), [0, 0, 0, 0, number, nats]))
         if marked:
             found[-1][:, 5] += [_SAME_MARKS * (marked in with_marks(row[4])) for row in rows]
@@ -113,7 +121,7 @@ def find_mentions(snapshot: Snapshot, phrase: Phrase, enough: int | None = None)
     first_rows = np.maximum(first_rows - (first_rows == end_rows), snapshot.first_rows[videos])  # none falls inside
     end_rows = np.maximum(end_rows, first_rows + 1)
     columns = ids.astype(np.int64), matched.astype(np.int64), worth.astype(np.float32), videos, starts, ends
-    return Mentions(patterns, is_complete, *columns, first_rows, end_rows)
+    return Mentions(patterns, unread_nats, *columns, first_rows, end_rows)
 
 
 def _rows_from(snapshot: Snapshot, videos: Rows, times: NDArray[np.float64]) -> Rows:

@@ -86,15 +86,20 @@ def same_zoom(one: Transform, other: Transform) -> bool:
 
 
 def _refined(copy: Picture, source: Picture, transform: Transform) -> Transform:
-    """To a fraction of a pixel, at half size (Evangelidis and Psarakis's ECC). Unchanged if it does not converge."""
-    halves = (_blobs(cv2.pyrDown(picture.grey)) for picture in (copy, source))
-    to_half = np.array([1, 1, 0.5], np.float32)
-    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3
-    with suppress(cv2.error):
-        _, better = cv2.findTransformECC(next(halves), next(halves), transform * to_half, cv2.MOTION_AFFINE, stop)
-        (x_scale, x_skew, _), (y_skew, y_scale, _) = np.abs(better)
-        if max(x_skew, y_skew) <= _SKEW * min(x_scale, y_scale):  # another take is also turned or skewed
-            return np.asarray(better / to_half, np.float32)
+    """To a fraction of a pixel, at a quarter of the size and then at half (Evangelidis and Psarakis's ECC)."""
+    halves = [cv2.pyrDown(picture.grey) for picture in (copy, source)]
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-4
+    for share, (ours, theirs) in ((0.25, [cv2.pyrDown(half) for half in halves]), (0.5, halves)):
+        shrink = np.array([1, 1, share], np.float32)
+        with suppress(cv2.error):  # it did not converge
+            fit, better = cv2.findTransformECC(
+                _blobs(ours), _blobs(theirs), transform * shrink, cv2.MOTION_AFFINE, stop, None, 1
+            )
+            (x_scale, x_skew, _), (y_skew, y_scale, _) = np.abs(better)
+            if max(x_skew, y_skew) <= _SKEW * min(x_scale, y_scale):  # another take is also turned or skewed
+                transform = np.asarray(better / shrink, np.float32)
+            if fit < FAINT:
+                break
     return transform
 
 

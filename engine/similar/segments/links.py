@@ -20,8 +20,8 @@ from shotfind.engine.store.snapshot import Snapshot
 # The agreement that a copy has. Where the query moves, no sample shows the very moment of a key-frame.
 MOVING, STILL = 0.27, 0.7
 MATCHING = 0.55  # the share of that at which a key-frame joins a copy
-MISSING_INK = 0.25  # a still picture that lacks more of its source's is another slide
-_FROZEN = 0.93  # the stillness of a slide or a title
+MISSING_INK = 0.33  # a still picture that lacks more of its source's is another slide
+_FROZEN = 0.97  # the stillness of a slide or a title
 _CACHED = 256  # pictures
 
 

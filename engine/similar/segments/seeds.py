@@ -23,13 +23,15 @@ from shotfind.engine.store.snapshot import Snapshot
 WEIGHTS = Weights(color=0, texture=0.5, semantic=0.5, motion=0)  # colour does not survive a new grade
 # The least `sameness` around a pair for it to be a seed, and the same where the query has a source already.
 LIKELY, LIKELY_AGAIN = 0.28, 0.42
+# Other footage, but for text, never comes this close. Such a seed lowers the bar for the pixels to this share.
+CLOSE, CLOSE_TEXTURE, CLOSE_BAR = 0.6, 0.45, 0.7
 REPEAT = 0.97  # a second stretch of the same video counts too, if it agrees this nearly as well as the best
 SNAP = 0.5  # seconds from a cut within which a segment's end is taken to be that cut
 # Seeds that may fail in a row, in one video and in all. Every ten seconds of the query allow one more.
 VIDEO_FAILURES, FAILURES = 3, 10
 _AROUND = 3.5  # seconds on each side of a seed, whose pairs suggest offsets
 _OFFSETS = 3  # of those, the likeliest that are tried
-_PLACES = 32  # a seed's nearest rows in one video, around which the copy is looked for
+_PLACES = 64  # a seed's nearest rows in one video, around which the copy is looked for
 _ROUNDING = 0.25  # seconds; the ends of a copy fall on the query's samples
 
 
@@ -141,7 +143,9 @@ class Segments:
         video, times = pairs.videos[0], self._snapshot.column(TIME)
         rows = np.add.outer(places, np.arange(-8, 9))
         rows = rows.clip(self._snapshot.first_rows[video], self._snapshot.end_rows[video] - 1)
-        return self._tracker.copy_at(time, seeds, np.unique(rows[np.abs(times[rows] - times[places, None]) < 6]))
+        near = np.unique(rows[np.abs(times[rows] - times[places, None]) < 6])
+        is_close = sameness(pairs)[0] >= CLOSE and texture[0] >= CLOSE_TEXTURE
+        return self._tracker.copy_at(time, seeds, near, CLOSE_BAR if is_close else 1)
 
     def _hides(self, better: Copy, copy: Copy) -> bool:
         """A slow scene matches itself at many offsets. Only the best counts, and true repeats in other scenes."""

@@ -61,11 +61,12 @@ class Tracker:
         self._linker = Linker(snapshot, query.samples)
         self._times, self._row_times, self.step = query.samples.times, snapshot.column(TIME), self._linker.step
 
-    def copy_at(self, time: float, seeds: Sequence[tuple[float, int]], rows: Rows) -> Copy | None:
+    def copy_at(self, time: float, seeds: Sequence[tuple[float, int]], rows: Rows, bar: float) -> Copy | None:
         """The copy that holds that time of the query and lies among `rows`.
 
         Each seed, a time in the query and a row, suggests a crop. In a pan, a wrong moment with a shifted crop
         agrees nearly as well as the right one, so the crop that holds best over the next seconds is taken.
+        `bar` is the share of the usual agreement that the copy must reach.
         """
         best: _Placing | None = None
         for number, (seed_time, row) in enumerate(seeds):
@@ -79,7 +80,7 @@ class Tracker:
             return None
         video = int(self._snapshot.videos_at(rows[:1])[0])
         best = self._improved(best, time, rows, video)
-        copy = self._followed(best, time, video)
+        copy = self._followed(best, time, video, bar)
         if copy is None or best.fit >= _SURE:
             return copy
         # A seed near one end of a copy places it badly, so try again from further in.
@@ -88,7 +89,7 @@ class Tracker:
             return copy
         before = self._placed(inner, rows, best.transform)
         better = self._improved(before, inner, rows, video)
-        return copy if better is before else self._followed(better, inner, video) or copy
+        return copy if better is before else self._followed(better, inner, video, bar) or copy
 
     def _improved(self, best: _Placing, time: float, rows: Rows, video: int) -> _Placing:
         """Tries the crop of the moment that was found, then those of earlier and later ones while they gain."""
@@ -122,12 +123,14 @@ class Tracker:
         when = time + (row_times[shown] - pivots[:, None]) / speeds
         sampled = _nearest(times, when)
         scores = table[sampled, shown] * (1 - 0.05 * np.abs(times[sampled] - when) / self.step).clip(0)
+        spacing = np.percentile(np.diff(row_times), 80) if len(rows) > 1 else np.inf
+        scores *= np.abs(row_times[shown] - wanted) <= spacing  # else the line has left the rows
         totals = scores.sum(axis=2) * np.where(np.isclose(SPEEDS, 1), 1, _OTHER_SPEED)[:, None]
         speed, pivot = np.unravel_index(totals.argmax(), totals.shape)
         line = Line(float(pivots[pivot] - SPEEDS[speed] * time), float(SPEEDS[speed]))
         return _Placing(line, transform, float(np.sqrt(totals.max() / len(moments))))
 
-    def _followed(self, placing: _Placing, time: float, video: int) -> Copy | None:
+    def _followed(self, placing: _Placing, time: float, video: int, bar: float) -> Copy | None:
         """Goes both ways along the line while the pictures agree, and corrects the line as it goes."""
         line, transform, _ = placing
         first, end = int(self._snapshot.first_rows[video]), int(self._snapshot.end_rows[video])
@@ -138,7 +141,7 @@ class Tracker:
         if not links:
             return None
         better_half = sorted(link.agreement / link.needed for link in links)[len(links) // 2 :]
-        if np.mean(better_half) < 1 + _LUCK / len(links):
+        if np.mean(better_half) < bar + _LUCK / len(links):
             return None
         line = fit.line
         start, stop = line.in_query(0), line.in_query(self._snapshot.durations[video])

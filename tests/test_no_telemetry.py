@@ -14,7 +14,7 @@ import sys
 from shotfind.engine import IndexOptions, Library
 
 library = Library(sys.argv[1])
-library.index(sys.argv[2], IndexOptions(model="resnet18"))
+library.index(sys.argv[2], IndexOptions(model="resnet18", screen_text=True))
 assert library.search("a cat") and library.similar(sys.argv[3]) and "onnxruntime" in sys.modules
 """
 

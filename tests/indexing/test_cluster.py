@@ -15,7 +15,8 @@ from shotfind.engine.indexing.workers.cluster import ClusterPool, check_address
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.media.sound import sound
 from tests.contents import contents
-from tests.films import slideshow
+from tests.films import slideshow, write_film
+from tests.slides import shown, slide
 from tests.sounds import RATE, with_sound
 
 SPOKEN = Path(__file__).parents[1] / "models" / "spoken.ogg"
@@ -87,3 +88,9 @@ def test_speech_and_subtitles_are_read_on_a_cluster(cluster, tmp_path):
     library = Library(tmp_path / "library")
     library.index(talk, IndexOptions(model="resnet18", speech=True, scheduler=cluster.scheduler_address))
     assert [len(library.search(f'"{words}"')) for words in ("London", "lantern")] == [1, 1]
+
+
+def test_the_screen_is_read_on_a_cluster(cluster, library, tmp_path):
+    film = write_film(tmp_path / "sign.mp4", shown((2, slide((20, 60, "Harbour closed"), size=(320, 180)))))
+    library.index(film, IndexOptions(screen_text=True, scheduler=cluster.scheduler_address))
+    assert [(line.text, line.start, line.end) for line in library.video(film).lines()] == [("Harbour closed", 0, 2)]

@@ -29,7 +29,7 @@ class _Ticker:
         in_old, in_new, size = max(blocks, key=lambda block: block.size)
         shift = in_old - in_new
         shared = sum(block.size for block in blocks if abs(block.a - block.b - shift) <= 2)
-        has_moved = shift > 1 or (shift >= 0 and window.box.left < last.box.left - 0.01)
+        has_moved = shift > 0 or (shift == 0 and window.box.left < last.box.left - 0.01)
         enough = max(min(_MIN_OVERLAP, len(old) - 2, len(new) - 2), 2)  # its first and last windows are short
         if not has_moved or size < enough or shared < 0.8 * min(len(old) - shift, len(new)):
             return False

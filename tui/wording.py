@@ -87,20 +87,16 @@ def offers(counts: Counts) -> dict[str, str]:
     return {id: text for id, text in (("as_words", ", ".join(words)), ("as_names", names)) if text}
 
 
-def _not_started(extras: Extras) -> dict[Extra, Backlog]:
-    return {extra: left for extra, left in extras.backlogs.items() if left.videos and not extras.is_running(extra)}
-
-
 def lacking(extras: Extras) -> str:
     """What a search for words cannot have found."""
-    nouns = [{"speech": "speech", "screen_text": "screen text"}[extra] for extra in _not_started(extras)]
+    nouns = [{"speech": "speech", "screen_text": "screen text"}[extra] for extra in extras.waiting]
     return f"index {' and '.join(nouns)}" if nouns else ""
 
 
 def extras_advice(extras: Extras, keymap: Keymap) -> str:
     lines = [
         f"{counted(left.videos, 'video')} not yet {_DONE[extra]}:\nabout {roughly(left.seconds_needed)}."
-        for extra, left in _not_started(extras).items()
+        for extra, left in extras.waiting.items()
     ]
     return "\n\n".join([*lines, f"To start, press {keymap.first('index_words')} in the results."]) if lines else ""
 

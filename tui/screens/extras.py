@@ -27,7 +27,11 @@ class ExtrasMenu(Menu):
         self._extras.read()
 
     def _rows_now(self) -> list[Row]:
-        return [self._row(extra, backlog) for extra, backlog in self._extras.backlogs.items()]
+        backlogs = self._extras.backlogs
+        if not self.list.rows:  # the cursor starts on work that waits, so that enter stops nothing by mistake
+            waiting = list(self._extras.waiting)
+            self.list.cursor = list(backlogs).index(waiting[0]) if waiting else 0
+        return [self._row(extra, backlog) for extra, backlog in backlogs.items()]
 
     def _row(self, extra: Extra, backlog: Backlog) -> Row:
         extras, (start, doing) = self._extras, _VERBS[extra]

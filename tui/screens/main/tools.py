@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from shotfind.engine import Frame, ShotfindError, SignatureParameters, SimilarOptions
+from shotfind.engine import Frame, ShotfindError, SignatureParameters, SimilarOptions, read_wording
 from shotfind.tui.screens.clips.basket import Basket
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.player import Player
@@ -60,7 +60,8 @@ class ToolActions(Actions):
             if url:
                 self.search.edit(self.draft.with_step(image=url))
 
-        if words := self.draft.step.text:
+        wanted, unwanted, quoted = read_wording(self.draft.step.text)  # the names after `in:` are private
+        if words := " ".join([wanted, *(f'"{one}"' for one in quoted), *(f'-"{one}"' for one in unwanted)]).strip():
             await self.app.push_screen(WebPictures(self.ui, self.session, words), search_by)
         else:
             self.app.notify("Type some words first: they are what Wikimedia Commons is asked for.")

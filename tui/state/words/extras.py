@@ -34,6 +34,11 @@ class Extras:
         """Or about to, once the run has come so far."""
         return self._indexer.running and self.is_on(extra)
 
+    @property
+    def waiting(self) -> dict[Extra, Backlog]:
+        """Those that have work left, and that nothing is doing."""
+        return {extra: left for extra, left in self.backlogs.items() if left.videos and not self.is_running(extra)}
+
     def switch(self, extra: Extra, on: bool) -> None:
         if on:
             self._worked_on.add(extra)

@@ -51,4 +51,4 @@ def _end_of(text: str, width: int) -> str:
     words, kept = text.split(), list[str]()
     while words and (width := width - cell_len(words[-1]) - 1) > 0:
         kept.insert(0, f"{words.pop()} ")
-    return "…" * bool(kept and words) + "".join(kept)
+    return "…" * bool(kept and words) + "".join(kept).removeprefix("· ")

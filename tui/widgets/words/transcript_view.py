@@ -61,6 +61,8 @@ class TranscriptView(Lines):
         marks = self._basket.scenes.spans(transcript.video)
         is_marked = any(start <= line.start + 0.05 and line.end - 0.05 <= end for start, end in marks)
         time = clock(line.start).rjust(len(clock(transcript.lines[-1].start)))
+        if number not in (0, transcript.cursor) and clock(transcript.lines[number - 1].start) == clock(line.start):
+            time = " " * len(time)  # so the lines of one slide stand together
         lead = ON_SCREEN if line.kind == "written" else ""
         spans = highlighted(line.text, self.matches.get(number, ()), style, theme.match)
         rows = []

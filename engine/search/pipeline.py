@@ -59,6 +59,9 @@ class Pipeline:
         """The best row of each of the `top` best scenes, outside the videos `left_out`."""
         snapshot, explanation = self._snapshot, Explanation()
         filter_scores, names = self._allowed(query, left_out), read_names(query.text)
+        if names.wanted and not self.names.exist(names.wanted):
+            explanation.notes.append(f"no video or chapter has “{' '.join(names.wanted)}” in its name")
+            return Ranking(np.empty((1, 0), np.int64), np.empty(0, np.float32), False, explanation)
         if phrase := sole_phrase(query):
             return self._look_up(phrase, filter_scores, top)
         gathered = (self._gather(step, query, explanation) for step in query.steps)

@@ -74,6 +74,11 @@ def test_it_keeps_a_search_to_videos_and_chapters(named):
     assert len(found(named, "-in:gard")) == len(found(named, "")) == len(found(named, "-in:garden")) + 4
 
 
+def test_a_name_that_nothing_has_is_said_to_be_why_nothing_is_found(named):
+    results = named.search("in:winter cat > rocket")
+    assert (len(results), results.notes) == (0, ("no video or chapter has “winter” in its name",))
+
+
 def test_other_filters_apply_to_the_list(named, films):
     query = Query(filters=Filters(excluded_videos=(films / "home.mp4",))).with_text("in:mp4")
     assert {hit.video.stem for hit in named.search(query)} - {"space", "zCopyOfNASA"} == {"garden"}

@@ -73,6 +73,10 @@ class Names:
                     break
         return listed
 
+    def exist(self, wanted: Sequence[str]) -> bool:
+        found = self._find(wanted)
+        return bool(found.files.any() or found.chapters.any())
+
     def paths(self, wanted: Sequence[str]) -> set[str]:
         """The files so named."""
         return {self._snapshot.paths[file] for file in np.flatnonzero(self._find(wanted).files)}

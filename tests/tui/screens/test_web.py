@@ -40,6 +40,14 @@ def server(offline, monkeypatch):
         server.shutdown()
 
 
+async def test_the_names_that_limit_a_search_are_not_sent(library, server):
+    server.open.set()
+    async with using(library) as user:
+        await user.type("in:garden cat", "enter", "w")
+        await user.wait_for(lambda: user.app.screen.pictures)
+        assert user.app.screen._words == "cat"
+
+
 async def test_pictures_come_two_at_a_time_on_request_and_one_becomes_the_example(library, server):
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "w", "/")

@@ -101,7 +101,7 @@ async def test_selected_sentences_become_one_clip_which_plays_with_its_lines(wor
         assert highlights(user, [page.view]) == ["What walrus"]
         await user.press("v", "j", "space")
         assert spans(worded) == [(1.5, 4.5)]
-        assert user.text.count("●0") == 2
+        assert [line.text[0] for line in page.view.lines] == list("   ●●  ")
         await user.press("g", "v", "j", "j", "space")  # the logo, and two sentences
         assert spans(worded)[1] == (0.1, 1.4)
 
@@ -158,6 +158,7 @@ async def test_it_offers_to_transcribe_with_the_time_and_says_how_that_went(libr
         assert "about" in user.app.screen.list.rows[0].value
         await user.press("enter", "I")
         assert "Stop transcribing speech" in user.text
+        assert user.app.screen.list.rows[user.app.screen.list.cursor].label == "Read text on screen"
         await user.press("escape")
         await user.wait_for(lambda: user.messages)
         assert user.messages == ["The videos have been transcribed."]
@@ -169,7 +170,7 @@ async def test_stopping_at_once_is_no_failure_and_leaves_it_off(library):
     async with using(library) as user:
         await user.press("enter", "I")
         await user.wait_for(lambda: "Transcribe speech" in user.text)
-        await user.press("enter", "I", "enter")
+        await user.press("enter", "I", "k", "enter")
         await user.wait_for(lambda: not user.session.indexer.running)
         await user.settle()
         assert not user.messages

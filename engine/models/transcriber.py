@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -84,7 +85,7 @@ class Transcriber:
         if kind == "cuda":
             import torch  # noqa: F401 (it loads cuBLAS, which CTranslate2 does not bring)
         folder, precision = self._model.converted(), "int8" if kind == "cpu" else "float16"
-        with blamed_on(folder):
+        with blamed_on(folder) if kind == "cpu" else nullcontext():  # a GPU's failure is seldom the files' fault
             return BatchedInferencePipeline(WhisperModel(str(folder), kind, int(number or 0), precision, self._threads))
 
 

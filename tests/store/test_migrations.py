@@ -16,8 +16,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shotfind.engine import Library, Mark, ShotfindError, read_query
+from shotfind.engine import IndexOptions, Library, Mark, ShotfindError, read_query
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_HIGH
+from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.store.catalogue import create
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER, TIME
 from shotfind.engine.store.lock import writer_lock
@@ -98,6 +99,26 @@ def test_the_next_run_adds_shots_keeps_the_embeddings_and_finds_a_lost_marks_fil
     assert library.video(old / "videos" / "gone.mp4").scene(0) == (0, 2)
     assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
     assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1 / 64, 2]
+
+
+def test_an_offline_videos_arabic_is_found_without_its_vowel_marks(old):
+    gone = "SELECT video FROM files WHERE CAST(path AS TEXT) LIKE '%gone.mp4'"
+    sql(
+        old,
+        f"INSERT INTO lines VALUES (99, ({gone}), 'embedded', NULL, 1, 2, 'كَتَبَ الوَلَدُ')",
+        "INSERT INTO words (rowid, own, next, both) VALUES (99, 'كَتَبَ الوَلَدُ', '', 'كَتَبَ الوَلَدُ ')",
+    )
+    assert [(hit.offline, hit.words) for hit in Library(old / "library").search('"الولد"')] == [(True, "كَتَبَ الوَلَدُ")]
+
+
+def test_a_transcript_is_made_again_only_for_a_model_that_is_named(old, pool, monkeypatch):
+    heard, library = [], Library(old / "library")
+    monkeypatch.setattr(Speech, "read", lambda _, file, *span, model: heard.append(Path(file.path).name) or [])
+    library.index(options=IndexOptions(speech=True))
+    assert "talk.mp4" not in heard
+    assert library.search('"london"')
+    library.index(options=IndexOptions(speech_model="base"))
+    assert "talk.mp4" in heard
 
 
 def test_a_migrated_catalogue_is_laid_out_like_a_new_one(old, tmp_path):

@@ -49,34 +49,45 @@ class Transcriber:
     def lines(self, start: float, samples: Samples, heartbeat: Callable[[], None] = lambda: None) -> list[Line]:
         """The sentences in 16 kHz mono sound that begins at `start`."""
         voice: list[Stretch] = get_speech_timestamps(samples, VOICE) if len(samples) else []
-        words = list(self._words(samples, voice, WINDOW, heartbeat))
+        words, language = self._words(samples, voice, WINDOW, heartbeat)
         # Whisper may skip a sentence, and one hum can spoil a window. What lay beside it is heard on its own.
         if len(voice) > 1:
             missed = [stretch for stretch in voice if _is_missed(stretch, words)]
-            words += self._words(samples, missed, SECOND_WINDOW, heartbeat)
+            words += self._words(samples, missed, SECOND_WINDOW, heartbeat, language)[0]
         words.sort(key=lambda word: word.start)
         return [_line(sentence, start) for sentence in sentences(words)]
 
     def _words(
-        self, samples: Samples, voice: list[Stretch], window: float, heartbeat: Callable[[], None]
-    ) -> Iterator[Word]:
-        """The stretches of voice are packed into windows, which are heard in batches."""
+        self,
+        samples: Samples,
+        voice: list[Stretch],
+        window: float,
+        heartbeat: Callable[[], None],
+        language: str | None = None,
+    ) -> tuple[list[Word], str | None]:
+        """The stretches of voice are packed into windows, which are heard in batches. Returns the main language too.
+
+        Each window is heard in its own language. The main one tells how to split words, and costs a window to find.
+        """
         if not voice:
-            return
+            return [], language
         windows = [one for one in collect_chunks(samples, voice, max_duration=window)[0] if len(one)]
         ends = np.cumsum([len(one) for one in windows]) / RATE
-        segments, _ = self._pipeline.transcribe(
+        segments, found = self._pipeline.transcribe(
             np.concatenate(windows),
             clip_timestamps=[{"start": start, "end": end} for start, end in zip([0, *ends], ends, strict=False)],
             beam_size=1,
+            language=language,
             multilingual=True,
             word_timestamps=True,
             batch_size=4 if self._device == "cpu" else 16,
         )
+        words: list[Word] = []
         for segment in restore_speech_timestamps(segments, voice, RATE):
             heartbeat()
             if segment.avg_logprob >= MIN_LOG_PROBABILITY and segment.compression_ratio <= MAX_COMPRESSION:
-                yield from (Word(float(word.start), float(word.end), word.word) for word in segment.words)
+                words += (Word(float(word.start), float(word.end), word.word) for word in segment.words)
+        return words, found.language
 
     @cached_property
     def _pipeline(self) -> Any:

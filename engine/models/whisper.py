@@ -32,12 +32,12 @@ class SpeechModel:
 
 
 SPEECH_MODELS = {
-    "base": SpeechModel("openai/whisper-base", 0.12),  # the default
-    "tiny": SpeechModel("openai/whisper-tiny", 0.07),
-    "small": SpeechModel("openai/whisper-small", 0.4),
-    "medium": SpeechModel("openai/whisper-medium", 1.2),
-    "turbo": SpeechModel("openai/whisper-large-v3-turbo", 1.5),
-    "large": SpeechModel("openai/whisper-large-v3", 2.5),
+    "base": SpeechModel("openai/whisper-base", 0.08),  # the default
+    "tiny": SpeechModel("openai/whisper-tiny", 0.04),
+    "small": SpeechModel("openai/whisper-small", 0.27),
+    "medium": SpeechModel("openai/whisper-medium", 0.9),
+    "turbo": SpeechModel("openai/whisper-large-v3-turbo", 1.4),
+    "large": SpeechModel("openai/whisper-large-v3", 1.9),
 }
 
 

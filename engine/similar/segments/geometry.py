@@ -92,7 +92,7 @@ def _refined(copy: Picture, source: Picture, transform: Transform) -> Transform:
     for share, (ours, theirs) in ((0.25, [cv2.pyrDown(half) for half in halves]), (0.5, halves)):
         shrink = np.array([1, 1, share], np.float32)
         with suppress(cv2.error):  # it did not converge
-            fit, better = cv2.findTransformECC(
+            fit, better = cv2.findTransformECC(  # type: ignore[call-overload]  # its stub wants a mask
                 _blobs(ours), _blobs(theirs), transform * shrink, cv2.MOTION_AFFINE, stop, None, 1
             )
             (x_scale, x_skew, _), (y_skew, y_scale, _) = np.abs(better)

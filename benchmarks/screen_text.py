@@ -37,12 +37,12 @@ def cpu_seconds():
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
-def read_screen(film, folder):
-    """A library of the film, and the CPU time of back-filling its on-screen text, with the worker's start."""
-    library = Library(folder / f"{film.stem}-library")
-    library.index(film, QUICK)
+def read_screen(films, folder):
+    """A library of the films, and the CPU time of back-filling their on-screen text, with the worker's start."""
+    library = Library(folder / "library")
+    library.index(films, QUICK)
     before = cpu_seconds()
-    library.index(film, IndexOptions(screen_text=True, jobs=1))
+    library.index(films, IndexOptions(screen_text=True, jobs=1))
     return library, cpu_seconds() - before
 
 
@@ -103,29 +103,34 @@ def baseline(film, path, cached_only):
 
 
 def films(arguments, folder):
-    real, total = set(arguments.words.read_text().lower().split()), Counter()
+    real, paths = set(arguments.words.read_text().lower().split()), sorted(arguments.films.glob("*.mp4"))
     arguments.cache.mkdir(exist_ok=True)
-    for film in sorted(arguments.films.glob("*.mp4")):
+    library, spent = read_screen(paths, folder)
+    total = Counter()
+    for film in paths:
         frames, seconds, cost = baseline(film, arguments.cache / f"{film.stem}.jsonl", arguments.cached_only)
-        theirs = set().union(*(words_of(lines, 4) & real for lines in frames))
-        library, spent = read_screen(film, folder)
+        theirs = Counter(word for lines in frames for word in words_of(lines, 4) & real)
+        repeated = {word for word, times in theirs.items() if times > 1}
         ours = words_of((line.text for line in library.video(film).lines() if line.source == "screen"), 4) & real
-        counts = Counter(frames=len(frames), seconds=seconds, cost=cost, spent=spent, theirs=len(theirs))
-        counts.update(spelt=len(theirs & ours), others=len(ours - theirs))
-        counts.update(found=sum(bool(written(library, word)) for word in theirs))
+        found = {word for word in theirs if any(hit.video.name == film.name for hit in written(library, word))}
+        counts = Counter(frames=len(frames), seconds=seconds, cost=cost, theirs=len(theirs), found=len(found))
+        counts.update(spelt=len(ours & set(theirs)), others=len(ours - set(theirs)))
+        counts.update(repeated=len(repeated), repeated_found=len(repeated & found))
         report(film.name, counts)
+        print("  missed:", *sorted(set(theirs) - found))
         total.update(counts)
     report("all", total)
+    print(f"shotfind took {spent:.0f} s of CPU, and rapidocr {total['cost'] / spent:.1f} times as much")
 
 
 def report(name, counts):
-    ratio, of = counts["cost"] / counts["spent"], max(counts["theirs"], 1)
+    def share(part, whole):
+        return f"{counts[part]} of {counts[whole]} ({counts[part] / max(counts[whole], 1):.1%})"
+
     print(
-        f"{name}: {counts['spent']:.1f} s of CPU; rapidocr {counts['cost']:.0f} s, {ratio:.1f} times as much, from"
-        f" {counts['frames']} of {counts['seconds']} frames. Of its {counts['theirs']} real words, a search finds"
-        f" {counts['found']} ({counts['found'] / of:.1%}), and {counts['spelt']} ({counts['spelt'] / of:.1%}) are"
-        f" spelt alike. {counts['others']} others were read.",
-        flush=True,
+        f"{name}: rapidocr takes {counts['cost']:.0f} s, judged by {share('frames', 'seconds')} frames. Its real words:"
+        f" {share('found', 'theirs')} found, {share('spelt', 'theirs')} spelt alike; of those that it read twice,"
+        f" {share('repeated_found', 'repeated')} found. {counts['others']} others were read."
     )
 
 

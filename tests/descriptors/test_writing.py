@@ -36,9 +36,9 @@ def test_a_line_that_is_wiped_in_and_walked_past_is_one():
     assert joined(*parts) == [(0, 9, "Harbour master")]
 
 
-@pytest.mark.parametrize(("shown_for", "lines"), [(60, 1), (5, 2)])
-def test_only_a_line_of_long_standing_outlasts_a_gap(shown_for, lines):
-    assert len(joined(seen(0, shown_for, "CHANNEL"), seen(shown_for + 8, 90, "CHANNEL"))) == lines
+@pytest.mark.parametrize(("shown_for", "gap", "lines"), [(60, 8, 1), (20, 8, 2), (60, 14, 2)])
+def test_only_a_line_of_long_standing_outlasts_a_short_gap(shown_for, gap, lines):
+    assert len(joined(seen(0, shown_for, "CHANNEL"), seen(shown_for + gap, 90, "CHANNEL"))) == lines
 
 
 def test_the_same_words_in_two_places_are_two_lines():

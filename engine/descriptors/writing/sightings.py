@@ -12,7 +12,7 @@ from shotfind.engine.descriptors.writing.reading import Reading
 STEP = 0.2  # seconds: how exactly a line is timed
 STEPS_A_LOOK = 5
 BRIEF = 1.5  # seconds: a line that was seen at one look, or the time from one look to the next
-_MAX_GAP = 30.0  # seconds for which a line of long standing may be out of sight
+_MAX_GAP = 10.0  # seconds for which a line of long standing may be out of sight
 _MAX_LEAP = 0.3  # of the picture's height, from one look to the next
 
 
@@ -58,7 +58,7 @@ def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None
     there = sorted((line for line in lines if place(line).overlaps(later.box)), key=lambda line: -line.end)
     for line in there:
         gap, is_replaced = later.start - line.end, there[0].end > line.end + BRIEF
-        is_back = gap <= BRIEF or (gap <= line.seconds / 2 and not is_replaced)
+        is_back = gap <= BRIEF or (gap <= line.seconds / 4 and not is_replaced)
         if is_back and line.reading.agrees_with(later.reading):
             return line
         if gap <= BRIEF and (_is_glimpse(line, later) or _is_glimpse(later, line)):

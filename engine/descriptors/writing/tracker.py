@@ -19,6 +19,7 @@ from shotfind.engine.descriptors.writing.sightings import STEPS_A_LOOK, Sighting
 from shotfind.engine.descriptors.writing.track import Track
 
 _PATIENCE = 3  # looks at a moving picture without new text, of which one is searched
+_RETRIES_A_LOOK, _SAVED_RETRIES = 0.7, 40.0
 _MAX_ENLARGEMENT = 1.5  # of a small frame, for the detector
 _MARGIN = 32  # pixels of a frame at its small scale, around what has changed
 # In pixels, as the detector gets them:
@@ -40,6 +41,7 @@ class Tracker:
         self._frames: deque[Frame] = deque(maxlen=_PATIENCE * STEPS_A_LOOK + 1)
         self._searched = Searched()
         self._put_off = _PATIENCE  # looks since moving things were searched
+        self._retries = _SAVED_RETRIES
         self._found_text = False  # that was new, at the latest look
 
     def sightings(self, frames: Iterable[Frame]) -> Iterator[Sighting]:
@@ -64,7 +66,14 @@ class Tracker:
         self._lost += outgrown
         self._tracks = [track for track in self._tracks if track not in outgrown] + new
         self._found_text = any(track.reading.is_text for track in new)
-        for track in [track for track in self._tracks if track.chances and track.reading.is_doubtful]:
+        self._clear_doubts(frame)
+
+    def _clear_doubts(self, frame: Frame) -> None:
+        """The longest lines first, and within an allowance: handwriting stays doubtful, however often it is read."""
+        doubtful = [track for track in self._tracks if track.chances and track.reading.is_doubtful]
+        self._retries = min(self._retries + _RETRIES_A_LOOK, _SAVED_RETRIES)
+        for track in sorted(doubtful, key=lambda track: -len(track.reading.letters))[: int(self._retries)]:
+            self._retries -= 1
             self._tracks.remove(track)
             self._tracks += self._read_again(track, frame)
 

@@ -22,6 +22,11 @@ def test_a_reading_that_flickers_is_one_line_with_the_best_of_each_word():
     assert joined(*flicker) == [(0, 6, "Marta Okafor")]
 
 
+def test_a_sure_misreading_at_one_look_is_dropped():
+    logo = seen(0, 5, "Channel Four"), seen(5, 5.2, "Channel Foor"), seen(6, 9, "Channel Four")
+    assert joined(*logo) == [(0, 9, "Channel Four")]
+
+
 def test_a_clear_difference_makes_two_lines_even_if_other_letters_are_unsure():
     assert len(joined(seen(0, 3, "Figure 12", unsure="g"), seen(3, 6, "Figure 13", unsure="g"))) == 2
 
@@ -34,6 +39,14 @@ def test_a_line_that_is_wiped_in_and_walked_past_is_one():
         seen(6, 9, "Harbour master"),
     )
     assert joined(*parts) == [(0, 9, "Harbour master")]
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "lines"),
+    [("annel Four", "Channel Four", 1), ("Channel", "Channel Four", 2), ("Part I", "Part II", 2)],
+)
+def test_a_part_that_stays_is_a_line_of_its_own_unless_it_cuts_a_word(part, whole, lines):
+    assert len(joined(seen(0, 5, part), seen(5, 10, whole))) == lines
 
 
 @pytest.mark.parametrize(("shown_for", "gap", "lines"), [(60, 8, 1), (20, 8, 2), (60, 14, 2)])

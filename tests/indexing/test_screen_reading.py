@@ -84,6 +84,25 @@ def test_a_logo_is_one_line_through_cuts_and_pans_and_texture_is_none(read):
     assert timed(lines) == [("CHANNEL", 0, 8)]
 
 
+def test_a_line_that_the_detector_once_overlooks_is_not_lost_for_good(read, ocr, monkeypatch):
+    detect, overlooked = ocr.detect, []
+
+    def overlook_once(picture, scale):
+        if picture.mean() < 200 and not overlooked:
+            overlooked.append(picture)
+            return []
+        return detect(picture, scale)
+
+    monkeypatch.setattr(ocr, "detect", overlook_once)
+    grey = np.full((120, 320, 3), 150, np.uint8)
+    logo = (20, 40, "CHANNEL")
+    lines = read(
+        shown((6, slide(logo, size=(320, 120))), (1, slide(size=(320, 120))), (3, slide(logo, background=grey)))
+    )
+    assert overlooked
+    assert timed(lines) == [("CHANNEL", 0, 10)]
+
+
 def test_rolling_credits_give_each_line_once_even_a_repeated_name(read, ocr):
     names = ["Directed by", "Marta Okafor", "Camera", "Henrik Larsson", "Edited by", "Marta Okafor", "Thank you"]
     lines = read(

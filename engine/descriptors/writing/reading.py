@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import accumulate, combinations
 from statistics import fmean
 
 _MIN_CONFIDENCE = 0.75
@@ -53,14 +54,16 @@ class Reading:
         """Of two readings of a line, the fuller and surer has more."""
         return len(self.letters) * max(self.confidence - _MIN_CONFIDENCE, 0)
 
+    def resembles(self, other: Reading) -> bool:
+        return SequenceMatcher(None, self.letters, other.letters, autojunk=False).ratio() >= _ALIKE
+
     def agrees_with(self, other: Reading) -> bool:
         """Whether they differ only where one is unsure. "Step 12" and "Step 13", clearly read, are two lines."""
         if self.letters == other.letters:
             return True
-        matcher = SequenceMatcher(None, self.letters, other.letters, autojunk=False)
-        return matcher.ratio() >= _ALIKE and all(
+        return self.resembles(other) and all(
             kind == "equal" or min(self._least_chance(*places[:2]), other._least_chance(*places[2:])) < _SURE
-            for kind, *places in matcher.get_opcodes()
+            for kind, *places in SequenceMatcher(None, self.letters, other.letters, autojunk=False).get_opcodes()
         )
 
     def is_part_of(self, whole: Reading) -> bool:
@@ -68,6 +71,12 @@ class Reading:
         missing = len(whole.letters) - len(self.letters)
         inner = self.letters[1:-1] if len(self.letters) > 4 and missing > 1 else self.letters
         return missing > 0 and inner in whole.letters
+
+    def cuts_a_word_of(self, whole: Reading) -> bool:
+        """So that it is no line of its own. One letter is not enough: "Part I" is one, beside "Part II"."""
+        joints = accumulate((len(word.letters) for word in whole._words()), initial=0)
+        is_whole_words = any(self.letters == whole.letters[start:stop] for start, stop in combinations(joints, 2))
+        return len(whole.letters) - len(self.letters) > 1 and not is_whole_words
 
     def mended_by(self, other: Reading) -> Reading:
         """With each word that the other reading spells a little differently, and is surer of."""

@@ -12,7 +12,7 @@ from shotfind.engine.descriptors.writing.reading import Reading
 STEP = 0.2  # seconds: how exactly a line is timed
 STEPS_A_LOOK = 5
 BRIEF = 1.5  # seconds: a line that was seen at one look, or the time from one look to the next
-_MAX_GAP = 10.0  # seconds for which a line of long standing may be out of sight
+MAX_GAP = 10.0  # seconds for which a line of long standing may be out of sight
 _MAX_LEAP = 0.3  # of the picture's height, from one look to the next
 
 
@@ -40,13 +40,20 @@ def join(sightings: Iterable[Sighting]) -> list[Sighting]:
     lines: list[Sighting] = []
     recent: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda one: (one.start, -one.reading.worth)):
-        lines += [line for line in recent if line.end < sighting.start - _MAX_GAP]
-        recent = [line for line in recent if line.end >= sighting.start - _MAX_GAP]
+        lines += [line for line in recent if line.end < sighting.start - MAX_GAP]
+        recent = [line for line in recent if line.end >= sighting.start - MAX_GAP]
         if line := _in_its_place(sighting, recent) or _on_its_way(sighting, recent):
             recent.remove(line)
             sighting = _joined(line, sighting)
         recent.append(sighting)
-    return sorted(lines + recent, key=lambda line: (line.start, line.box.top, line.box.left))
+    lines = sorted(lines + recent, key=lambda line: (line.start, line.box.top, line.box.left))
+    return [line for line in lines if line.seconds > 2 * STEP or not any(_is_slip(line, other) for other in lines)]
+
+
+def _is_slip(flash: Sighting, line: Sighting) -> bool:
+    """However sure the recogniser was: the line stood there both before and after."""
+    is_within = line.start < flash.start and flash.end < line.end and line.box.overlaps(flash.box)
+    return is_within and flash.reading.resembles(line.reading)
 
 
 def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None:
@@ -61,7 +68,7 @@ def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None
         is_back = gap <= BRIEF or (gap <= line.seconds / 4 and not is_replaced)
         if is_back and line.reading.agrees_with(later.reading):
             return line
-        if gap <= BRIEF and (_is_glimpse(line, later) or _is_glimpse(later, line)):
+        if is_back and (_is_glimpse(line, later) or _is_glimpse(later, line)):
             return line
     return None
 
@@ -69,7 +76,7 @@ def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None
 def _is_glimpse(part: Sighting, whole: Sighting) -> bool:
     """A part of a line shows while it is wiped in or out, or while someone walks past it."""
     is_passing = part.seconds < BRIEF or (whole.start <= part.start and part.end <= whole.end)
-    return is_passing and part.reading.is_part_of(whole.reading)
+    return part.reading.is_part_of(whole.reading) and (is_passing or part.reading.cuts_a_word_of(whole.reading))
 
 
 def _on_its_way(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None:

@@ -40,6 +40,10 @@ class Track:
     def has_rolled_out(self, frame: Frame) -> bool:
         return not 0 < middle(self.corners)[1] + self.speed[1] < frame.size[1]
 
+    def shows_in(self, frame: Frame) -> bool:
+        """Where it was, if not in every letter."""
+        return self._match(frame).likeness > _ALIKE
+
     def follow(self, frame: Frame, drift: Point, read: Callable[[Frame, Corners], Reading]) -> bool:
         """Look for it where it was, and where it would be if it went on moving, or drifted with the others."""
         centre = middle(self.corners)
@@ -81,7 +85,7 @@ class Track:
         later = [frame for frame in frames if frame.time > self.sighting.end]
         if not later:
             return self.sighting
-        stays = not is_lost and self._match(later[-1]).likeness > _ALIKE
+        stays = not is_lost and self.shows_in(later[-1])
         return replace(self.sighting, end=later[-1 if stays else min(self._lasts(later), len(later) - 1)].time)
 
     def _lasts(self, frames: Sequence[Frame]) -> int:
@@ -90,7 +94,7 @@ class Track:
         A likeness will do, as the background may move, unless a similar line stands there at the neighbouring look.
         """
         near = frames[:STEPS_A_LOOK]
-        has_twin = self._match(near[-1]).likeness > _ALIKE
+        has_twin = self.shows_in(near[-1])
 
         def is_gone(frame: Frame) -> bool:
             match = self._match(frame)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors.writing.frame import Frame, Searched
 from shotfind.engine.descriptors.writing.places import Corners, covers, line_height, middle, overlap
 from shotfind.engine.descriptors.writing.reading import Reading
-from shotfind.engine.descriptors.writing.sightings import STEPS_A_LOOK, Sighting
+from shotfind.engine.descriptors.writing.sightings import BRIEF, MAX_GAP, STEPS_A_LOOK, Sighting
 from shotfind.engine.descriptors.writing.track import Track
 
 _PATIENCE = 3  # looks at a moving picture without new text, of which one is searched
@@ -38,6 +38,7 @@ class Tracker:
         self._reader = reader
         self._tracks: list[Track] = []
         self._lost: list[Track] = []  # at this look
+        self._missed: list[Track] = []  # lost earlier, perhaps only against a background of their own colour
         self._frames: deque[Frame] = deque(maxlen=_PATIENCE * STEPS_A_LOOK + 1)
         self._searched = Searched()
         self._put_off = _PATIENCE  # looks since moving things were searched
@@ -81,11 +82,14 @@ class Tracker:
         """Points around which the detector has to look, if any. What moves is looked at less often."""
         strokes = self._searched.new_strokes(frame, following, [track.corners for track in self._tracks])
         gone = [track.corners for track in self._lost if track.reading.is_text and not track.has_rolled_out(frame)]
+        self._missed = [track for track in self._missed if frame.time < track.sighting.end + MAX_GAP]
+        back = [track.corners for track in self._missed if self._is_new(track.corners) and track.shows_in(frame)]
+        self._missed += [track for track in self._lost if track.reading.is_text and track.sighting.seconds > BRIEF]
         self._put_off += 1
         if gone or self._found_text or self._put_off >= _PATIENCE:
             self._put_off = 0
-            return np.concatenate([strokes.area, *gone])
-        return strokes.still_area
+            return np.concatenate([strokes.area, *gone, *back])
+        return np.concatenate([strokes.still_area, *back])
 
     def _unknown_lines(self, frame: Frame, following: Frame, area: Corners) -> list[Corners]:
         """Those that have to be read. Small print is searched again, at twice the size."""

@@ -10,7 +10,8 @@ from shotfind.engine import ShotfindError
 from shotfind.tui.keys import KEYS, KEYSETS, SCOPES, Key
 
 _NAMED_KEYS = {key.value for key in Keys} | {"space", "backspace"}
-_SHOWN_AS = {"pageup": "PgUp", "pagedown": "PgDn", "backspace": "bksp", "enter": "enter"}
+_NO_KEY = "none"  # no terminal sends it
+_SHOWN_AS = {_NO_KEY: "(no key)", "pageup": "PgUp", "pagedown": "PgDn", "backspace": "bksp", "enter": "enter"}
 
 
 def action_of(scope: str, key: Key) -> str:
@@ -43,15 +44,19 @@ class Keymap:
     def __init__(self, chosen: Mapping[str, Sequence[str]]) -> None:
         remapped = {id: [_checked(id, key) for key in keys] for id, keys in chosen.items()}
         self._keys = {id: _names(key.keys) for id, key in KEYS.items()} | remapped
-        self.changes = {id: ",".join(keys) for id, keys in remapped.items()}
         for scopes in KEYSETS.values():
-            self._refuse_clashes([key.id for scope in scopes for key in SCOPES[scope].keys])
+            ids = [key.id for scope in scopes for key in SCOPES[scope].keys]
+            taken = {key for id in ids for key in remapped.get(id, ())}
+            for id in set(ids) - remapped.keys():  # the user's keys win, also over the defaults of a later release
+                self._keys[id] = [key for key in self._keys[id] if key not in taken] or [_NO_KEY]
+            self._refuse_clashes(ids)
+        self.changes = {id: ",".join(keys) for id, keys in self._keys.items() if keys != _names(KEYS[id].keys)}
 
     def _refuse_clashes(self, ids: list[str]) -> None:
         owners: dict[str, str] = {}
         for id in ids:
             for key in self._keys[id]:
-                if owners.setdefault(key, id) != id:
+                if key != _NO_KEY and owners.setdefault(key, id) != id:
                     clash = f"{owners[key]} and {id} are both on {_shown(key)}"
                     raise ShotfindError(f"{clash}: give one of them another key under [keys] in the settings")
 

@@ -19,7 +19,7 @@ def test_the_manual_lists_every_key():
 
 @pytest.mark.parametrize(
     ("chosen", "message"),
-    [({"mark": ["m"]}, "more_like_this and mark are both on m"), ({"mark": ["spce"]}, "'spce'.*is no key")],
+    [({"mark": ["m"], "more_like_this": ["m"]}, "more_like_this and mark are both on m"), ({"mark": ["spce"]}, "'spce'.*is no key")],
 )
 def test_a_clash_or_an_unknown_key_is_refused(chosen, message):
     with pytest.raises(ShotfindError, match=message):
@@ -35,6 +35,13 @@ async def test_remapped_keys_work_and_show_in_the_footer_and_in_help(library):
         await user.press("space", "?")
         assert user.query.steps[0].image is not None
         assert "m F2  Put it in the basket" in user.text
+
+
+async def test_a_users_key_wins_over_another_commands_default(library):
+    async with using(library, keys={"mark": ["m"]}) as user:
+        await user.press("enter", "m")
+        assert (len(list(library.basket)), user.query.steps[0].image) == (1, None)
+        assert "(no key) more like this" in user.text
 
 
 async def test_help_pages_through_every_key(library):

@@ -1,9 +1,12 @@
+import os
 import shutil
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+# As in the indexer's workers. Tests run side by side, and idle threads of these libraries spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1", OMP_WAIT_POLICY="passive")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -67,11 +70,11 @@ def pool(monkeypatch):
 
 
 @pytest.fixture
-def archive(films, tmp_path, pool):
+def archive(films, indexed, tmp_path, pool):
     """A library, with a copy of `films` that the test may change as its `videos`."""
-    from shotfind.engine import IndexOptions, Library
+    from shotfind.engine import Library
+    from tests.contents import relocate
 
-    videos = shutil.copytree(films, tmp_path / "videos")
-    opened = Library(tmp_path / "archive")
-    opened.index(videos, IndexOptions(model="resnet18"))
-    return SimpleNamespace(library=opened, videos=videos)
+    videos, folder = shutil.copytree(films, tmp_path / "videos"), shutil.copytree(indexed, tmp_path / "archive")
+    relocate(folder, films, videos)
+    return SimpleNamespace(library=Library(folder), videos=videos)

@@ -1,6 +1,7 @@
 """Everything that a library says about its videos, for comparing libraries."""
 
 import hashlib
+import sqlite3
 from contextlib import closing
 
 import numpy as np
@@ -27,3 +28,14 @@ def contents(folder):
 
 def bytes_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def relocate(library, old, new):
+    """Make a library seem to have been built from the copy at `new` of the videos that were at `old`."""
+    with closing(sqlite3.connect(library / "catalogue.sqlite")) as connection, connection:
+        for table, key in (("roots", "path"), ("files", "path"), ("lines", "file")):
+            connection.execute(f"UPDATE {table} SET {key} = CAST(replace({key}, ?, ?) AS BLOB)", [str(old), str(new)])
+        for video in new.rglob("*.mp4"):
+            status = video.stat()
+            stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_ino, bytes(video)
+            connection.execute("UPDATE files SET mtime_ns = ?, ctime_ns = ?, inode = ? WHERE path = ?", stamp)

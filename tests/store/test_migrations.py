@@ -22,19 +22,14 @@ from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.store.catalogue import create
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER, TIME
 from shotfind.engine.store.lock import writer_lock
-from tests.contents import bytes_in
+from tests.contents import bytes_in, relocate
 
 
 def unpack(root):
     """The old library and its videos, as if they had been made under `root`."""
     shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), root)
     (root / "query.json").write_text((root / "query.json").read_text().replace("/archive", str(root)))
-    with closing(sqlite3.connect(root / "library" / "catalogue.sqlite")) as connection, connection:
-        for table, key in (("roots", "path"), ("files", "path"), ("lines", "file")):
-            connection.execute(f"UPDATE {table} SET {key} = CAST(replace({key}, '/archive', ?) AS BLOB)", [str(root)])
-        for video in (root / "videos").glob("*.mp4"):
-            stamp = video.stat().st_mtime_ns, video.stat().st_ctime_ns, bytes(video)
-            connection.execute("UPDATE files SET mtime_ns = ?, ctime_ns = ? WHERE path = ?", stamp)
+    relocate(root / "library", "/archive", root)
     return root
 
 

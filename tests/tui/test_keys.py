@@ -19,7 +19,10 @@ def test_the_manual_lists_every_key():
 
 @pytest.mark.parametrize(
     ("chosen", "message"),
-    [({"mark": ["m"], "more_like_this": ["m"]}, "more_like_this and mark are both on m"), ({"mark": ["spce"]}, "'spce'.*is no key")],
+    [
+        ({"mark": ["m"], "more_like_this": ["m"]}, "more_like_this and mark are both on m"),
+        ({"mark": ["spce"]}, "'spce'.*is no key"),
+    ],
 )
 def test_a_clash_or_an_unknown_key_is_refused(chosen, message):
     with pytest.raises(ShotfindError, match=message):

@@ -28,7 +28,7 @@ import edits
 import scenedetect
 from edits import Label
 
-from shotfind.engine.indexing import shots
+from shotfind.engine.indexing.decoding import shots
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.media.video.sampling import Sampling
 

@@ -20,7 +20,7 @@ import excerpts
 import numpy as np
 
 from shotfind.engine import IndexOptions, Library, SimilarOptions
-from shotfind.engine.indexing.chunks import THUMBNAILS
+from shotfind.engine.indexing.decoding.chunks import THUMBNAILS
 from shotfind.engine.similar.finder import SimilarFinder
 from shotfind.engine.similar.query_video import Samples, query_video
 from shotfind.engine.store.catalogue import Catalogue

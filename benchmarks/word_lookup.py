@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks import synthetic
 from shotfind.engine import Library, Line
 from shotfind.engine.indexing.word_forms import forms_of
-from shotfind.engine.store import lines
+from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import writing
 
 VIDEOS, WORDS_A_LINE, VOCABULARY, RUNS = 1000, 10, 50_000, 5

@@ -29,22 +29,22 @@ class Line:
     end: float
     text: str
     source: Source
-    word_times: tuple[tuple[int, float], ...] = ()  # where known: each word's place in `text`, and when it begins
+    word_times: tuple[tuple[int, float], ...] = ()  # where known: each word's position in `text`, and when it begins
     box: Box | None = None  # of text on screen
 
     @property
     def kind(self) -> Kind:
         return KINDS[self.source]
 
-    def time_of(self, place: int) -> float:
-        """When the word at that place in `text` begins, or else the line."""
-        before = bisect_right(self.word_times, place, key=lambda word: word[0])
+    def time_of(self, position: int) -> float:
+        """When the word at that position in `text` begins, or else the line."""
+        before = bisect_right(self.word_times, position, key=lambda word: word[0])
         return min(max(self.word_times[before - 1][1], self.start), self.end) if before else self.start
 
     def followed_by(self, other: Line) -> Line:
         """The two as one line."""
         shift, box = len(self.text) + 1, self.box
-        later = ((place + shift, time) for place, time in other.word_times or [(0, other.start)])
+        later = ((position + shift, time) for position, time in other.word_times or [(0, other.start)])
         if box and other.box:
             box = *map(min, box[:2], other.box[:2]), *map(max, box[2:], other.box[2:])  # type: ignore[assignment]
         text, end = f"{self.text} {other.text}", max(self.end, other.end)

@@ -18,9 +18,10 @@ from shotfind.engine.indexing.analyses.descriptors import DOMINANT, SIGNATURE
 from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
 from shotfind.engine.line import Line
 from shotfind.engine.paths import resolve
-from shotfind.engine.store import files, lines
+from shotfind.engine.store import files
 from shotfind.engine.store.columns import TIME, nearest, spread_over
 from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store.words import lines
 
 if TYPE_CHECKING:
     from shotfind.engine.media.video.footage import Footage

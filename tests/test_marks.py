@@ -12,8 +12,9 @@ import pytest
 from shotfind.engine import IndexOptions, Library, Line, Mark, ShotfindError
 from shotfind.engine.indexing import run
 from shotfind.engine.indexing.identity import ReadFailed
-from shotfind.engine.store import files, lines
+from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import writing
 from tests.films import slideshow
 

@@ -48,9 +48,9 @@ def _vtt(lines: Iterable[Line]) -> Iterator[str]:
     yield "WEBVTT\n\n"
     for line in lines:
         stamps, latest = {0: ""}, line.start
-        for place, time in line.word_times:
-            if place and latest < time < line.end:  # WebVTT's times must rise
-                stamps[place], latest = f"<{_timestamp(time)}>", time
+        for position, time in line.word_times:
+            if position and latest < time < line.end:  # WebVTT's times must rise
+                stamps[position], latest = f"<{_timestamp(time)}>", time
         pieces = pairwise([*stamps, len(line.text)])
         text = "".join(stamps[start] + html.escape(_plain(line.text[start:end]), quote=False) for start, end in pieces)
         yield f"{_timestamp(line.start)} --> {_timestamp(line.end)}\n{_label(line)}{text}\n\n"

@@ -20,10 +20,10 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import Pool
 from shotfind.engine.line import Line, Source
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store import lines
 from shotfind.engine.store.catalogue import POLL_SECONDS, Catalogue
 from shotfind.engine.store.columns import Column
 from shotfind.engine.store.results import Due, Output
+from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import Writer
 
 Item = TypeVar("Item")

@@ -15,9 +15,10 @@ from shotfind.engine.indexing import scan
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.word_forms import forms_of
 from shotfind.engine.paths import is_under, resolve
-from shotfind.engine.store import compaction, files, lines, marks, results, videos
+from shotfind.engine.store import compaction, files, marks, results, videos
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import TIME, nearest, nearest_each, spread_over
+from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import Writer, writing
 
 _SAME_TIME = 0.05  # seconds; a new container may shift the frames a little

@@ -113,7 +113,7 @@ def _lines(events: Iterable[pysubs2.SSAEvent], source: Source) -> list[Line]:
     lines: list[Line] = []
     for cue, repeated in zip(cues, repeats, strict=False):
         text, skipped = " ".join(cue.rows), repeated + 1 if scrolls and repeated else 0
-        times = tuple((place - skipped, time) for place, time in cue.word_times if place >= skipped)
+        times = tuple((position - skipped, time) for position, time in cue.word_times if position >= skipped)
         line = Line(cue.start, cue.end, text[skipped:], source, times)
         if not line.text:
             lines[-1] = replace(lines[-1], end=max(cue.end, lines[-1].end))
@@ -133,7 +133,7 @@ def _cue(event: pysubs2.SSAEvent) -> _Cue:
             rows = (CONTROLS.sub(" ", row) for row in piece.split("\n"))
             text = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text + "\n".join(rows)).lstrip()
     text = text.rstrip()
-    word_times = {place + text[place].isspace(): time for place, time in times.items() if place < len(text)}
+    word_times = {position + text[position].isspace(): time for position, time in times.items() if position < len(text)}
     start, end = max(event.start, 0) / 1000, max(event.start, event.end) / 1000
     return _Cue(start, end, tuple(text.split("\n")) if text else (), tuple(word_times.items()))
 

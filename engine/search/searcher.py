@@ -104,5 +104,5 @@ class Searcher:
                 end = min(line.end, end) if keeps_shot else line.end
             if not keeps_shot or row == mention.row:
                 times[step] = max(passage.time, start if step == 0 else 0)
-            hit = replace(hit, words=line.text, source=line.source, highlights=passage.places, box=line.box)
+            hit = replace(hit, words=line.text, source=line.source, highlights=passage.positions, box=line.box)
         return replace(hit, time=times[0], steps=tuple(times), start=start, end=max(end, times[-1]))

@@ -14,10 +14,10 @@ import numpy as np
 
 from shotfind.engine.descriptors import thumbnail
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
-from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.analyses.descriptors import Descriptors
 from shotfind.engine.indexing.analyses.embeddings import Embeddings
-from shotfind.engine.indexing.decoding import describe
+from shotfind.engine.indexing.decoding import chunks
+from shotfind.engine.indexing.decoding.spans import describe
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import Worker, current_worker
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames

@@ -17,7 +17,7 @@ from shotfind.engine.descriptors import thumbnail
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.descriptors import HSV, SIFT
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING, LABEL, LABEL_PROBABILITY
-from shotfind.engine.indexing.chunks import THUMBNAILS
+from shotfind.engine.indexing.decoding.chunks import THUMBNAILS
 from shotfind.engine.indexing.identity import identify
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.discovery import FoundFile, find_videos

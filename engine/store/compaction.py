@@ -6,8 +6,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from shotfind.engine.store import lines, videos
+from shotfind.engine.store import videos
 from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import Writer
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shotfind.engine.store.spelling import fold
+from shotfind.engine.store.words.spelling import fold
 
 
 def migrate(connection: sqlite3.Connection, folder: Path) -> None:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.engine.descriptors.writing.places import Box
+from shotfind.engine.descriptors.writing.boxes import Box
 from shotfind.engine.descriptors.writing.reading import Reading
 from shotfind.engine.descriptors.writing.sightings import Sighting, join
 from shotfind.engine.descriptors.writing.tickers import unroll

@@ -16,9 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from shotfind.engine import IndexOptions, Library
-from shotfind.engine.indexing import chunks, decoding, run
+from shotfind.engine.indexing import run
 from shotfind.engine.indexing.analyses import key_frames
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
+from shotfind.engine.indexing.decoding import chunks, spans
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media import subtitles  # noqa: F401 (loaded once, before the forks)
 from shotfind.engine.media.video.key_frames import KeyFrames
@@ -89,7 +90,7 @@ def main(videos, work_folder, count):
     Model.graph_folder = Path()
     key_frames.SPAN_SECONDS, chunks.CHUNK_ROWS = 4, 2
     list(
-        decoding.describe(
+        spans.describe(
             KeyFrames(probe(videos / "a.mp4"), Recipe().sampling), Recipe(), [Signatures(), Descriptors()], True, {}
         )
     )

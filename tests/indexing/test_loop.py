@@ -14,7 +14,7 @@ from shotfind.engine import Frame, Importance, IndexOptions, Library, Query, Ste
 from shotfind.engine.indexing import loop, run
 from shotfind.engine.indexing.analyses import key_frames
 from shotfind.engine.indexing.analyses.embeddings import Embeddings
-from shotfind.engine.indexing.decoding import Span
+from shotfind.engine.indexing.decoding.spans import Span
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.search import rankers
 from shotfind.engine.store.writer import Writer

@@ -7,7 +7,7 @@ import pytest
 
 from shotfind.engine import Centroid, Frame, IndexOptions, Library, Mark, Query, ShotfindError, Step
 from shotfind.engine.indexing import loop
-from shotfind.engine.indexing.decoding import Span
+from shotfind.engine.indexing.decoding.spans import Span
 from shotfind.engine.store.columns import OWN_EMBEDDING
 from shotfind.engine.store.writer import writing
 from tests.contents import bytes_in, contents
@@ -100,7 +100,7 @@ def test_a_file_that_grows_while_it_is_read_is_picked_up_later(films, tmp_path, 
     whole, path = (films / "home.mp4").read_bytes(), tmp_path / "copying.mp4"
     path.write_bytes(whole)
     with monkeypatch.context() as patch:
-        patch.setattr("shotfind.engine.indexing.decoding.describe", lambda *_: [os.truncate(path, 9)][:0])
+        patch.setattr("shotfind.engine.indexing.decoding.spans.describe", lambda *_: [os.truncate(path, 9)][:0])
         report = Library(tmp_path / "library").index(path, LIGHT)
     assert (report.decoded, report.failed) == (0, {})
     path.write_bytes(whole)

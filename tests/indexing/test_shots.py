@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from shotfind.engine import Frame, IndexOptions, Library, Query, Step
 from shotfind.engine.descriptors import color_grid
-from shotfind.engine.indexing import shots
 from shotfind.engine.indexing.analyses import key_frames
+from shotfind.engine.indexing.decoding import shots
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER
 from tests.counters import B_FRAMES
 from tests.edits import BLACK, join, shot

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from shotfind.engine import Centroid, Filters, Importance, Library, Line, Query, Step
 from shotfind.engine.search.words import lookup
-from shotfind.engine.store import files, lines
-from shotfind.engine.store.spelling import fold, one_letter_apart, words_in
+from shotfind.engine.store import files
+from shotfind.engine.store.words import lines
+from shotfind.engine.store.words.spelling import fold, one_letter_apart, words_in
 from shotfind.engine.store.writer import writing
 
 

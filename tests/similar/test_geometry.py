@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from shotfind.engine.similar.segments import geometry
+from shotfind.engine.similar.segments.anchors import MOVING, STILL
 from shotfind.engine.similar.segments.fill import find_fill
-from shotfind.engine.similar.segments.links import MOVING, STILL
 from tests.films import photo
 from tests.similar.reels import over_fill, wander
 

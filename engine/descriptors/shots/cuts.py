@@ -112,7 +112,7 @@ def _levels(
         for other in range(max(starts[frame], 1), ends[frame] + 1):
             if other != frame:
                 step, count = steps[other], count + 1
-                for place in range(rank):
-                    largest[place], step = max(largest[place], step), min(largest[place], step)
+                for position in range(rank):
+                    largest[position], step = max(largest[position], step), min(largest[position], step)
         levels[frame] = largest[min(rank, count) - 1]
     return levels

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.descriptors.writing.boxes import Box, Corners, Point
 from shotfind.engine.descriptors.writing.patch import Grey
-from shotfind.engine.descriptors.writing.places import Box, Corners, Point
 
 _SMALL_PIXELS = 640 * 360
 _STROKE = 16  # grey levels by which a pixel stands out more than it did

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors.writing.places import Corners, Point, line_height, middle
+from shotfind.engine.descriptors.writing.boxes import Corners, Point, line_height, middle
 
 Grey = NDArray[np.uint8]
 

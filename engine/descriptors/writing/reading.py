@@ -26,9 +26,9 @@ class Reading:
     @classmethod
     def of(cls, text: str, chances: Sequence[float] | None = None) -> Reading:
         """With single spaces, and none at the ends. Without chances, any letter may be wrong."""
-        kept = [place for word in re.finditer(r"\S+\s?", text.rstrip()) for place in range(*word.span())]
-        own = tuple(chances[place] if chances else _MIN_CONFIDENCE for place in kept)
-        return cls("".join(text[place] for place in kept), own)
+        kept = [position for word in re.finditer(r"\S+\s?", text.rstrip()) for position in range(*word.span())]
+        own = tuple(chances[position] if chances else _MIN_CONFIDENCE for position in kept)
+        return cls("".join(text[position] for position in kept), own)
 
     @cached_property
     def letters(self) -> str:
@@ -62,8 +62,8 @@ class Reading:
         if self.letters == other.letters:
             return True
         return self.resembles(other) and all(
-            kind == "equal" or min(self._least_chance(*places[:2]), other._least_chance(*places[2:])) < _SURE
-            for kind, *places in SequenceMatcher(None, self.letters, other.letters, autojunk=False).get_opcodes()
+            kind == "equal" or min(self._least_chance(*positions[:2]), other._least_chance(*positions[2:])) < _SURE
+            for kind, *positions in SequenceMatcher(None, self.letters, other.letters, autojunk=False).get_opcodes()
         )
 
     def is_part_of(self, whole: Reading) -> bool:

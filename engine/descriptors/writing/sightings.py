@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from shotfind.engine.descriptors.writing.places import Box
+from shotfind.engine.descriptors.writing.boxes import Box
 from shotfind.engine.descriptors.writing.reading import Reading
 
 STEP = 0.2  # seconds: how exactly a line is timed
@@ -59,10 +59,10 @@ def _is_slip(flash: Sighting, line: Sighting) -> bool:
 def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None:
     """The line that stood there. A logo may have been lost for a while, against a background of its own colour."""
 
-    def place(line: Sighting) -> Box:
+    def box_of(line: Sighting) -> Box:
         return line.last_box if line.box.overlaps(line.last_box) else line.box_at(later.start)
 
-    there = sorted((line for line in lines if place(line).overlaps(later.box)), key=lambda line: -line.end)
+    there = sorted((line for line in lines if box_of(line).overlaps(later.box)), key=lambda line: -line.end)
     for line in there:
         gap, is_replaced = later.start - line.end, there[0].end > line.end + BRIEF
         is_back = gap <= BRIEF or (gap <= line.seconds / 4 and not is_replaced)

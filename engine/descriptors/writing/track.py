@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from shotfind.engine.descriptors.writing.boxes import Corners, Point, line_height, middle
 from shotfind.engine.descriptors.writing.frame import Frame
 from shotfind.engine.descriptors.writing.patch import Match, Patch
-from shotfind.engine.descriptors.writing.places import Corners, Point, line_height, middle
 from shotfind.engine.descriptors.writing.reading import Reading
 from shotfind.engine.descriptors.writing.sightings import STEPS_A_LOOK, Sighting
 

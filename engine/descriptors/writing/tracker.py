@@ -12,8 +12,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.descriptors.writing.boxes import Corners, covers, line_height, middle, overlap
 from shotfind.engine.descriptors.writing.frame import Frame, Searched
-from shotfind.engine.descriptors.writing.places import Corners, covers, line_height, middle, overlap
 from shotfind.engine.descriptors.writing.reading import Reading
 from shotfind.engine.descriptors.writing.sightings import BRIEF, MAX_GAP, STEPS_A_LOOK, Sighting
 from shotfind.engine.descriptors.writing.track import Track

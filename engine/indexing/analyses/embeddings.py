@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding, scenes
-from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.column_analysis import LEFT_ALONE, ColumnAnalysis
+from shotfind.engine.indexing.decoding import chunks
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.store import videos

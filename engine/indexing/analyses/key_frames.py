@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import UnreadableVideo
-from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
+from shotfind.engine.indexing.decoding import chunks
 from shotfind.engine.indexing.identity import FileChanged
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.store import columns, results, videos
@@ -24,7 +24,7 @@ from shotfind.engine.store.columns import CHANGE, CUT, EMBEDDING_FROM, OWN_EMBED
 from shotfind.engine.store.results import Due
 
 if TYPE_CHECKING:
-    from shotfind.engine.indexing.decoding import Decoded, Span
+    from shotfind.engine.indexing.decoding.spans import Decoded, Span
     from shotfind.engine.media.video.footage import Footage
 
 SPAN_SECONDS = 120
@@ -44,7 +44,7 @@ class KeyFrameAnalysis(Analysis):
         return super().version_in(run) | ({"version": 1} if run.recipe.sampling.codec_key_frames else {})
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
-        from shotfind.engine.indexing.decoding import Span, read_footage  # loads the decoder
+        from shotfind.engine.indexing.decoding.spans import Span, read_footage  # loads the decoder
 
         on_the_way = {one: number for one, number in run.analyses.items() if isinstance(one, PictureAnalysis)}
         is_first = True
@@ -140,7 +140,7 @@ class _VideoRows:
 
     def salvage(self, span: Span, error: Exception) -> None:
         """Keep the chunks from before the failure, and go on with the next span."""
-        from shotfind.engine.indexing.decoding import Decoded
+        from shotfind.engine.indexing.decoding.spans import Decoded
 
         self._has_gap, self._is_abandoned = True, self._is_abandoned or isinstance(error, FileChanged)
         whole = list(takewhile(Path.exists, map(span.chunk_path, count())))

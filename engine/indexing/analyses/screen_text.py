@@ -12,8 +12,8 @@ from shotfind.engine.indexing.analysis import LineAnalysis, Run
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store import lines
 from shotfind.engine.store.results import Due
+from shotfind.engine.store.words import lines
 
 if TYPE_CHECKING:
     from shotfind.engine.models.ocr import Ocr

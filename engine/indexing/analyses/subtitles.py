@@ -14,8 +14,9 @@ from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store import files, lines
+from shotfind.engine.store import files
 from shotfind.engine.store.results import Due
+from shotfind.engine.store.words import lines
 
 _SLOW_DISK = 5e6  # bytes a second
 _Track = Sequence[Line]

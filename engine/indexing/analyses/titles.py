@@ -10,8 +10,8 @@ from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store.lines import replace_lines
 from shotfind.engine.store.results import Due
+from shotfind.engine.store.words.lines import replace_lines
 
 _LONGEST = 500  # characters
 

@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.store.spelling import fold
+from shotfind.engine.store.words.spelling import fold
 
 _GAP, _LOWER, _UPPER, _DIGIT = range(4)  # scripts without capitals count as lower case
 _END = "\0"  # of a name

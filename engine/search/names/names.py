@@ -19,7 +19,7 @@ from shotfind.engine.search.words.mentions import Passage
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
-from shotfind.engine.store.titles import titles
+from shotfind.engine.store.words.titles import titles
 
 _index_of = lru_cache(2)(NameIndex)  # outlives snapshots, which change far more often than names
 
@@ -62,8 +62,8 @@ class Names:
         owners = np.concatenate([videos, chapters.videos[found.chapters]])
         starts = np.concatenate([np.full(len(videos), -1), chapters.starts[found.chapters]])
         listed: list[Named] = []
-        for place in np.lexsort((starts, snapshot.path_order[owners])).tolist():
-            video, number, is_chapter = owners[place], numbers[place], place >= len(videos)
+        for position in np.lexsort((starts, snapshot.path_order[owners])).tolist():
+            video, number, is_chapter = owners[position], numbers[position], position >= len(videos)
             whole = range(snapshot.first_rows[video], snapshot.end_rows[video])
             rows = self._chapter_rows(number) if is_chapter else whole
             if len(open_rows := np.flatnonzero(allowed[rows.start : rows.stop])):

@@ -16,7 +16,7 @@ from shotfind.engine.store import results
 from shotfind.engine.store.snapshot import Snapshot
 
 # By kind: where it was looked for, the analysis that finds more of it, and how to start that.
-_PLACES = {
+_KINDS = {
     "said": ("subtitle or transcript", "speech", "`index --speech` transcribes"),
     "written": ("text on screen", "screen text", "`index --screen-text` reads the screen"),
 }
@@ -44,9 +44,9 @@ class WrittenRanker(SaidRanker):
 
 def not_found(snapshot: Snapshot, phrase: Phrase) -> str:
     """A note for the user, which names the analyses that some videos still lack."""
-    places = [_PLACES[kind] for kind in phrase.kinds]
-    advice = [how for _, analysis, how in places if results.lacking(snapshot.catalogue, analysis)[0]]
-    return "; ".join([f"no {' and no '.join(place for place, *_ in places)} has “{phrase.words}”", *advice])
+    kinds = [_KINDS[kind] for kind in phrase.kinds]
+    advice = [how for _, analysis, how in kinds if results.lacking(snapshot.catalogue, analysis)[0]]
+    return "; ".join([f"no {' and no '.join(noun for noun, *_ in kinds)} has “{phrase.words}”", *advice])
 
 
 def _evidence(snapshot: Snapshot, phrase: Phrase) -> Evidence:

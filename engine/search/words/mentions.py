@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from shotfind.engine.line import Kind, Line, ends_sentence
 from shotfind.engine.search.words.phrase import Phrase
-from shotfind.engine.store import lines
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import TIME
-from shotfind.engine.store.mentions import Pattern, matching
 from shotfind.engine.store.snapshot import Rows, Snapshot
-from shotfind.engine.store.spelling import has_marks, with_marks, words_in
+from shotfind.engine.store.words import lines
+from shotfind.engine.store.words.mentions import Pattern, matching
+from shotfind.engine.store.words.spelling import has_marks, with_marks, words_in
 
 _SAME_MARKS = 0.5  # nats more, for a line that also has the accents or vowel marks that were typed
 _SENTENCE_LINES = 3  # on either side of a subtitle, within which its sentence must begin and end
@@ -29,11 +29,11 @@ class Passage(NamedTuple):
     """The sentence, or the text on screen, that holds a mention."""
 
     line: Line
-    places: tuple[tuple[int, int], ...]  # of the match, in its text
+    positions: tuple[tuple[int, int], ...]  # of the match, in its text
 
     @property
     def time(self) -> float:
-        return self.line.time_of(self.places[0][0] if self.places else 0)
+        return self.line.time_of(self.positions[0][0] if self.positions else 0)
 
 
 class Mention(NamedTuple):
@@ -47,23 +47,25 @@ class Mention(NamedTuple):
         near = lines.with_neighbours(catalogue, self.line_id, _SENTENCE_LINES if self.kind == "said" else 0)
         if 0 not in near:
             return None
-        if self.kind == "written" and not self._places(near[0]):
+        if self.kind == "written" and not self._positions(near[0]):
             near = lines.with_neighbours(catalogue, self.line_id, _SLIDE_LINES)
         longer = ((at, near[0].followed_by(near[at])) for at in sorted(near) if at > 0)
-        last, line = next(((at, one) for at, one in chain([(0, near[0])], longer) if self._places(one)), (0, near[0]))
-        places = self._places(line)
+        last, line = next(
+            ((at, one) for at, one in chain([(0, near[0])], longer) if self._positions(one)), (0, near[0])
+        )
+        positions = self._positions(line)
         if line.source in ("embedded", "sidecar"):
             before, after = _rest_of_sentence(near, last)
             length = len(line.text)
             for earlier in before:
                 line = earlier.followed_by(line)
-            places = [(start + len(line.text) - length, end + len(line.text) - length) for start, end in places]
+            positions = [(start + len(line.text) - length, end + len(line.text) - length) for start, end in positions]
             for later in after:
                 line = line.followed_by(later)
-        return Passage(line, tuple(places))
+        return Passage(line, tuple(positions))
 
-    def _places(self, line: Line) -> list[tuple[int, int]]:
-        return self.pattern.places(words_in(line.text))
+    def _positions(self, line: Line) -> list[tuple[int, int]]:
+        return self.pattern.positions(words_in(line.text))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from shotfind.engine.line import Kind
 from shotfind.engine.search.query.query import Query, Step
 from shotfind.engine.search.query.wording import ends_in_open_quote, read_wording
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.mentions import Choices, Pattern, misspellings, other_forms
-from shotfind.engine.store.spelling import fold
+from shotfind.engine.store.words.mentions import Choices, Pattern, misspellings, other_forms
+from shotfind.engine.store.words.spelling import fold
 
 # What a match is worth, by how its words may differ: in the order asked for, and in any order.
 EXACT, OTHER_FORM, BEGUN, MISSPELT = (20.0, 14.0), (17.0, 12.0), (16.0, 11.0), (15.0, 10.0)
@@ -53,9 +53,9 @@ class Phrase(NamedTuple):
         for worth, more in steps.items():
             more = cache(more)
             for term, chosen in zip(terms, choices, strict=True):
-                for place, word in enumerate(term):
-                    is_last = term is terms[-1] and place == len(term) - 1
-                    chosen[place] = tuple(dict.fromkeys([*chosen[place], *more(word, is_last)]))
+                for position, word in enumerate(term):
+                    is_last = term is terms[-1] and position == len(term) - 1
+                    chosen[position] = tuple(dict.fromkeys([*chosen[position], *more(word, is_last)]))
             yield worth, tuple(map(tuple, choices))
 
 

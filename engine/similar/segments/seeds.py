@@ -31,7 +31,7 @@ SNAP = 0.5  # seconds from a cut within which a segment's end is taken to be tha
 VIDEO_FAILURES, FAILURES = 3, 10
 _AROUND = 3.5  # seconds on each side of a seed, whose pairs suggest offsets
 _OFFSETS = 3  # of those, the likeliest that are tried
-_PLACES = 64  # a seed's nearest rows in one video, around which the copy is looked for
+_CANDIDATES = 64  # a seed's nearest rows in one video, around which the copy is looked for
 _ROUNDING = 0.25  # seconds; the ends of a copy fall on the query's samples
 
 
@@ -139,11 +139,11 @@ class Segments:
         likeliest = strongest[np.argsort(-np.bincount(lines, 2 * texture + motion))[:_OFFSETS]]
         chosen = dict.fromkeys([np.argmax(query_times == time), *likeliest])
         seeds = [(float(query_times[pair]), int(pairs.rows[pair])) for pair in chosen]
-        places = list(dict.fromkeys([*(row for _, row in seeds), *pairs.rows]))[:_PLACES]
+        candidates = list(dict.fromkeys([*(row for _, row in seeds), *pairs.rows]))[:_CANDIDATES]
         video, times = pairs.videos[0], self._snapshot.column(TIME)
-        rows = np.add.outer(places, np.arange(-8, 9))
+        rows = np.add.outer(candidates, np.arange(-8, 9))
         rows = rows.clip(self._snapshot.first_rows[video], self._snapshot.end_rows[video] - 1)
-        near = np.unique(rows[np.abs(times[rows] - times[places, None]) < 6])
+        near = np.unique(rows[np.abs(times[rows] - times[candidates, None]) < 6])
         is_close = sameness(pairs)[0] >= CLOSE and texture[0] >= CLOSE_TEXTURE
         return self._tracker.copy_at(time, seeds, near, CLOSE_BAR if is_close else 1)
 
@@ -157,7 +157,7 @@ class Segments:
         )
 
     def _scenes(self, copy: Copy) -> range:
-        first, last = self._snapshot.scenes_at(np.array([copy.links[0].row, copy.links[-1].row]))
+        first, last = self._snapshot.scenes_at(np.array([copy.anchors[0].row, copy.anchors[-1].row]))
         return range(first, last + 1)
 
     def _shown_seconds(self, copy: Copy) -> float:

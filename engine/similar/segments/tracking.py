@@ -10,13 +10,13 @@ import numpy as np
 
 from shotfind.engine.similar.alignment import Seconds
 from shotfind.engine.similar.query_video import QueryVideo
+from shotfind.engine.similar.segments.anchors import MATCHING, Anchor, AnchorFinder
 from shotfind.engine.similar.segments.geometry import Transform, same_zoom
-from shotfind.engine.similar.segments.links import MATCHING, Link, Linker
 from shotfind.engine.store.columns import BLANK, TIME, nearest
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SPEEDS = 1.25 ** np.linspace(-1, 1, 13)
-_LUCK = 0.3  # by which a lone link must exceed that agreement
+_LUCK = 0.3  # by which a lone anchor must exceed that agreement
 _WINDOW = 4.0  # seconds on each side of the seed, by which a copy is placed
 _OTHER_SPEED = 0.97  # a line at another speed must fit this much better
 _WEAK, _SURE = 0.4, 0.8  # fits along a line: too poor to improve, and so good that no other seed is tried
@@ -40,13 +40,13 @@ class Line(NamedTuple):
 @dataclass(frozen=True)
 class Copy:
     line: Line
-    links: list[Link]
+    anchors: list[Anchor]
     start: float  # in the query
     end: float
 
     @property
     def agreement(self) -> float:
-        return float(np.mean([link.agreement for link in self.links]))
+        return float(np.mean([anchor.agreement for anchor in self.anchors]))
 
 
 class _Placing(NamedTuple):
@@ -58,8 +58,8 @@ class _Placing(NamedTuple):
 class Tracker:
     def __init__(self, snapshot: Snapshot, query: QueryVideo, span: tuple[float, float], max_gap: float) -> None:
         self._snapshot, self._query, self._span, self._max_gap = snapshot, query, span, max_gap
-        self._linker = Linker(snapshot, query.samples)
-        self._times, self._row_times, self.step = query.samples.times, snapshot.column(TIME), self._linker.step
+        self._anchor_finder = AnchorFinder(snapshot, query.samples)
+        self._times, self._row_times, self.step = query.samples.times, snapshot.column(TIME), self._anchor_finder.step
 
     def copy_at(self, time: float, seeds: Sequence[tuple[float, int]], rows: Rows, bar: float) -> Copy | None:
         """The copy that holds that time of the query and lies among `rows`.
@@ -70,9 +70,9 @@ class Tracker:
         """
         best: _Placing | None = None
         for number, (seed_time, row) in enumerate(seeds):
-            link = self._linker.registered(seed_time, 0.5, row)
-            if link.agreement >= MATCHING * link.needed:
-                placing = self._placed(time, rows, link.transform)
+            anchor = self._anchor_finder.registered(seed_time, 0.5, row)
+            if anchor.agreement >= MATCHING * anchor.needed:
+                placing = self._placed(time, rows, anchor.transform)
                 best = placing if best is None or placing.fit > best.fit else best
             if (best is None and number > 0) or (best and best.fit >= _SURE):
                 break
@@ -99,7 +99,7 @@ class Tracker:
         moment = best.line.in_query(self._row_times[row])
         for shifts in (range(1), range(1, _SHIFTS + 1), range(-1, -_SHIFTS - 1, -1)):
             for shift in shifts:
-                transform = self._linker.registered(moment + shift * self.step, 0, row).transform
+                transform = self._anchor_finder.registered(moment + shift * self.step, 0, row).transform
                 if np.abs(transform - best.transform)[:, 2].max() < 0.5:  # pixels; the camera stands still
                     break
                 placing = self._placed(time, rows, transform)
@@ -110,12 +110,12 @@ class Tracker:
 
     def _placed(self, time: float, rows: Rows, transform: Transform) -> _Placing:
         """Of the lines that put one of `rows` near that time, the one that agrees best."""
-        samples = self._linker.samples_near(time, _WINDOW + 0.5)
+        samples = self._anchor_finder.samples_near(time, _WINDOW + 0.5)
         times, row_times = self._times[samples], self._row_times[rows]
-        table = self._linker.compared(samples, rows.tolist(), transform)[1]
+        table = self._anchor_finder.compared(samples, rows.tolist(), transform)[1]
         moments = time + np.arange(-_WINDOW, _WINDOW + 0.5, 0.5)
         moments = moments[(moments >= self._span[0]) & (moments < self._span[1]) | (moments == time)]
-        pivots = np.add.outer(row_times, time - self._times[self._linker.samples_near(time, 0.6)]).ravel()
+        pivots = np.add.outer(row_times, time - self._times[self._anchor_finder.samples_near(time, 0.6)]).ravel()
         pivots = np.union1d(pivots, pivots + min(self.step, 0.2) / 2)  # the source's times for `time`
         speeds = SPEEDS[:, None, None]
         wanted = pivots[:, None] + speeds * (moments - time)  # (speeds, pivots, moments)
@@ -135,24 +135,24 @@ class Tracker:
         line, transform, _ = placing
         first, end = int(self._snapshot.first_rows[video]), int(self._snapshot.end_rows[video])
         middle, fit = self._snapshot.row_at(video, line.in_source(time)), _LineFit(line, time)
-        later = list(self._links(range(middle, end), fit, transform))
-        earlier = list(self._links(range(middle - 1, first - 1, -1), fit, transform))
-        links = earlier[::-1] + later
-        if not links:
+        later = list(self._anchors(range(middle, end), fit, transform))
+        earlier = list(self._anchors(range(middle - 1, first - 1, -1), fit, transform))
+        anchors = earlier[::-1] + later
+        if not anchors:
             return None
-        better_half = sorted(link.agreement / link.needed for link in links)[len(links) // 2 :]
-        if np.mean(better_half) < bar + _LUCK / len(links):
+        better_half = sorted(anchor.agreement / anchor.needed for anchor in anchors)[len(anchors) // 2 :]
+        if np.mean(better_half) < bar + _LUCK / len(anchors):
             return None
         line = fit.line
         start, stop = line.in_query(0), line.in_query(self._snapshot.durations[video])
-        if links[0].row > first:
-            start = self._edge(links[0].sample, line.in_query(self._row_times[links[0].row - 1]))
-        if links[-1].row + 1 < end:
-            stop = self._edge(links[-1].sample, line.in_query(self._row_times[links[-1].row + 1]))
-        return Copy(line, links, max(start, self._span[0]), min(stop, self._span[1]))
+        if anchors[0].row > first:
+            start = self._edge(anchors[0].sample, line.in_query(self._row_times[anchors[0].row - 1]))
+        if anchors[-1].row + 1 < end:
+            stop = self._edge(anchors[-1].sample, line.in_query(self._row_times[anchors[-1].row + 1]))
+        return Copy(line, anchors, max(start, self._span[0]), min(stop, self._span[1]))
 
-    def _links(self, rows: range, fit: _LineFit, transform: Transform) -> Iterator[Link]:
-        """Blank key-frames neither link nor count as a gap."""
+    def _anchors(self, rows: range, fit: _LineFit, transform: Transform) -> Iterator[Anchor]:
+        """Blank key-frames are no anchors, and do not count as a gap."""
         gap = 0.0
         for row in rows:
             time = fit.line.in_query(self._row_times[row])
@@ -160,18 +160,20 @@ class Tracker:
                 return
             if not self._is_inside(time) or self._snapshot.column(BLANK)[row]:
                 continue
-            link, sureness = self._linker.linked(
-                self._linker.samples_near(time, max(0.3, self.step)), time, row, transform
+            anchor, sureness = self._anchor_finder.best_anchor(
+                self._anchor_finder.samples_near(time, max(0.3, self.step)), time, row, transform
             )
-            shown_at = self._times[link.sample]
-            if link.agreement < link.needed:  # the camera may have moved between the sample and the key-frame
-                moved = self._linker.registered(time, self.step / 2, row)
-                if moved.agreement > max(link.agreement, 0.8 * moved.needed) and same_zoom(moved.transform, transform):
-                    link = moved
-            if self._linker.holds(link):
+            shown_at = self._times[anchor.sample]
+            if anchor.agreement < anchor.needed:  # the camera may have moved between the sample and the key-frame
+                moved = self._anchor_finder.registered(time, self.step / 2, row)
+                if moved.agreement > max(anchor.agreement, 0.8 * moved.needed) and same_zoom(
+                    moved.transform, transform
+                ):
+                    anchor = moved
+            if self._anchor_finder.holds(anchor):
                 gap = 0
                 fit.add(shown_at, self._row_times[row], sureness)
-                yield link
+                yield anchor
             elif (gap := gap + self._stands_for(row)) > self._max_gap + 0.1:
                 return
 
@@ -190,14 +192,14 @@ class Tracker:
         If that key-frame lies beyond the query, nothing speaks against it, and only a plain cut ends the copy.
         """
         first, last = sorted([sample, nearest(self._times, limit)])
-        likenesses = [self._linker.likeness(one, one + 1) for one in range(first, last)]
+        likenesses = [self._anchor_finder.likeness(one, one + 1) for one in range(first, last)]
         if not likenesses or (not self._is_inside(limit) and min(likenesses) > _CUT):
             return limit
         return float(self._times[first + int(np.argmin(likenesses)) + 1])
 
 
 class _LineFit:
-    """Least squares through the links so far, which starts from the line that placed the copy."""
+    """Least squares through the anchors so far, which starts from the line that placed the copy."""
 
     def __init__(self, line: Line, time: float) -> None:
         self._sums, self._origin = np.zeros((2, 3)), time

@@ -25,7 +25,7 @@ _FROZEN = 0.97  # the stillness of a slide or a title
 _CACHED = 256  # pictures
 
 
-class Link(NamedTuple):
+class Anchor(NamedTuple):
     """A key-frame of the source, and the sample of the query that shows it."""
 
     row: int
@@ -40,7 +40,7 @@ class Link(NamedTuple):
         return MOVING + (STILL - MOVING) * self.stillness
 
 
-class Linker:
+class AnchorFinder:
     def __init__(self, snapshot: Snapshot, samples: Samples) -> None:
         self._times = samples.times
         self.step = float(np.percentile(np.diff(self._times), 80)) if len(self._times) > 1 else 1.0  # between samples
@@ -49,26 +49,26 @@ class Linker:
         self._source = lru_cache(_CACHED)(partial(_picture, snapshot.thumbnail, Crop(), None))
         self._stillnesses: dict[int, float] = {}
 
-    def registered(self, time: float, reach: float, row: int) -> Link:
-        """The row's link to a sample within `reach` of that time, with a crop of its own."""
+    def registered(self, time: float, reach: float, row: int) -> Anchor:
+        """The row's anchor in a sample within `reach` of that time, with a crop of its own."""
         samples = self.samples_near(time, reach)
         transform = geometry.register([*map(self._sample, samples)], self._source(row))
         if transform is None:
-            return Link(row, samples[0], np.eye(2, 3, dtype=np.float32), 0, 1)
-        return self.linked(samples, time, row, transform)[0]
+            return Anchor(row, samples[0], np.eye(2, 3, dtype=np.float32), 0, 1)
+        return self.best_anchor(samples, time, row, transform)[0]
 
-    def linked(self, samples: range, time: float, row: int, transform: Transform) -> tuple[Link, float]:
+    def best_anchor(self, samples: range, time: float, row: int, transform: Transform) -> tuple[Anchor, float]:
         """The sample that fits the row best, or of equals the nearest to `time`. Also how surely it is that one."""
         agreements, fits = (table[:, 0] for table in self.compared(samples, [row], transform))
         best = int((fits - 0.01 * np.abs(self._times[samples] - time) / self.step).argmax())
-        link = Link(row, samples[best], transform, float(agreements[best]), self._stillness(samples[best]))
-        return link, float(np.ptp(fits))
+        anchor = Anchor(row, samples[best], transform, float(agreements[best]), self._stillness(samples[best]))
+        return anchor, float(np.ptp(fits))
 
-    def holds(self, link: Link) -> bool:
-        if link.agreement < MATCHING * link.needed:
+    def holds(self, anchor: Anchor) -> bool:
+        if anchor.agreement < MATCHING * anchor.needed:
             return False
-        pictures = self._sample(link.sample), self._source(link.row)
-        return link.stillness < _FROZEN or geometry.missing_ink(*pictures, link.transform) <= MISSING_INK
+        pictures = self._sample(anchor.sample), self._source(anchor.row)
+        return anchor.stillness < _FROZEN or geometry.missing_ink(*pictures, anchor.transform) <= MISSING_INK
 
     def samples_near(self, time: float, reach: float) -> range:
         """At least the nearest."""

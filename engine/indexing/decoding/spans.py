@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shotfind.engine.descriptors import color_grid, histograms, thumbnail
-from shotfind.engine.indexing import chunks
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
+from shotfind.engine.indexing.decoding import chunks
+from shotfind.engine.indexing.decoding.shots import ShotKeyFrames
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.indexing.shots import ShotKeyFrames
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.media.video.footage import Footage

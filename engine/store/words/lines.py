@@ -10,7 +10,7 @@ from typing import Any
 
 from shotfind.engine.line import KINDS, Kind, Line, Source, reading_order
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.spelling import fold
+from shotfind.engine.store.words.spelling import fold
 
 INDEXES: dict[Kind, str] = {"said": "words", "written": "written_words", "titled": "title_words"}
 RUNS_ON_SECONDS = 2.0  # a pause shorter than this can fall inside a phrase
@@ -63,13 +63,13 @@ def of_video(catalogue: Catalogue, video_id: int, start: float = -math.inf, end:
 
 
 def with_neighbours(catalogue: Catalogue, line_id: int, reach: int) -> dict[int, Line]:
-    """A line at 0, and those of its source that were stored up to `reach` places before and after it."""
+    """A line at 0, and those of its source that were stored up to `reach` rows before and after it."""
     rows = catalogue.query(
         f"SELECT id - ?1, {_LINE} FROM lines WHERE id BETWEEN ?1 - ?2 AND ?1 + ?2"
         " AND (+video, source) = (SELECT video, source FROM lines WHERE id = ?1)",
         *(line_id, reach),
     )
-    return {place: _line(row) for place, *row in rows}
+    return {offset: _line(row) for offset, *row in rows}
 
 
 def has_slow_lines(catalogue: Catalogue, video_id: int, sources: Sequence[str] = _SLOW_SOURCES) -> bool:

@@ -21,7 +21,7 @@ _VARIANTS = str.maketrans(
 
 class Word(NamedTuple):
     folded: str
-    start: int  # its place in the text
+    start: int  # its position in the text
     end: int
 
 
@@ -44,7 +44,7 @@ def fold(text: str) -> str:
 
 
 def words_in(text: str) -> list[Word]:
-    """The words of `fold`, each with its place."""
+    """The words of `fold`, each with its position."""
     found = _WORD.finditer(text.translate(_SEPARATORS))
     return [Word(folded, *match.span()) for match in found for folded in fold(match[0]).split()]
 
@@ -61,5 +61,5 @@ def has_marks(text: str) -> bool:
 def one_letter_apart(one: str, other: str) -> bool:
     """Whether one letter is wrong, missing or extra."""
     short, long = sorted((one, other), key=len)
-    same = next((place for place, letter in enumerate(short) if letter != long[place]), len(short))
+    same = next((position for position, letter in enumerate(short) if letter != long[position]), len(short))
     return short != long and long[same + 1 :] == short[same + (len(short) == len(long)) :]

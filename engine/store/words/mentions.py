@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from shotfind.engine.line import Kind
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.lines import INDEXES
-from shotfind.engine.store.spelling import Word, one_letter_apart
+from shotfind.engine.store.words.lines import INDEXES
+from shotfind.engine.store.words.spelling import Word, one_letter_apart
 
 _MAX_PHRASES = 64  # that the choices for a phrase's words are combined into
 _LAST_LETTER = "\U0010ffff"
 
-Choices = tuple[str, ...]  # the folded words that may stand at one place, likeliest first; `ab*` is any that so begins
+# The folded words that may stand at one position, likeliest first. `ab*` is any that so begins.
+Choices = tuple[str, ...]
 
 
 class Pattern(NamedTuple):
@@ -22,13 +23,13 @@ class Pattern(NamedTuple):
 
     runs: tuple[tuple[Choices, ...], ...]
 
-    def places(self, words: Sequence[Word]) -> list[tuple[int, int]]:
+    def positions(self, words: Sequence[Word]) -> list[tuple[int, int]]:
         """The stretches of a text that match, in order. None do unless every run does."""
         found = [
             [
                 (words[first].start, words[first + len(run) - 1].end)
                 for first in range(len(words) - len(run) + 1)
-                if all(_is_among(words[first + place].folded, choices) for place, choices in enumerate(run))
+                if all(_is_among(words[first + position].folded, choices) for position, choices in enumerate(run))
             ]
             for run in self.runs
         ]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from shotfind.engine.descriptors.shots.transitions import CONTEXT, Transition, transitions
 from shotfind.engine.descriptors.shots.typical_frame import typical_frame
-from shotfind.engine.indexing.chunks import CHUNK_ROWS
+from shotfind.engine.indexing.decoding.chunks import CHUNK_ROWS
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames

@@ -1,0 +1,1 @@
+"""Lines of text, and the indexes by which their words are found."""

@@ -41,6 +41,18 @@ def wait_until(terminal, condition):
             terminal.wait(0.02)
 
 
+def mark_a_hit(terminal, library):
+    """The pane is painted before the first hits arrive, so a key may find nothing to mark yet."""
+    for _ in range(12):
+        terminal.wait(0.3)
+        terminal.press(" ")
+        for _ in range(100):
+            if list(library.basket):
+                return
+            terminal.wait(0.05)
+    pytest.fail("nothing was marked")
+
+
 def test_files_and_memory_stay_flat_while_another_process_commits(library):
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
@@ -64,8 +76,8 @@ def test_files_and_memory_stay_flat_while_another_process_commits(library):
                     terminal.wait(0.1)
             files.append(app.num_fds())
             memory.append(app.memory_info().rss)
-        terminal.press("\x0e\r ")  # a new search, and a mark on its first hit
-        wait_until(terminal, lambda: list(library.basket))
+        terminal.press("\x0e\r")  # a new search
+        mark_a_hit(terminal, library)
     library.refresh()
     assert library.summary().commits == first_commit + COMMITS
     print(f"files: {min(files)} to {max(files)}; MB: {[size >> 20 for size in memory[:: COMMITS // 10]]}")
@@ -79,8 +91,8 @@ def test_ending_the_app_during_an_export_leaves_no_file_and_keeps_the_mark(libra
     program = "-c", ENDLESS_EXPORTS.format(folder=str(exports))
     with closing(PseudoTerminal(library.folder, (80, 24), program=program)) as terminal:
         terminal.wait(60, for_pane="tiles")
-        terminal.press("\r ")
-        wait_until(terminal, lambda: list(library.basket))
+        terminal.press("\r")
+        mark_a_hit(terminal, library)
         terminal.press("e")
         terminal.wait(60, for_pane="tiles")  # the dialog covers them
         terminal.wait(0.5)

@@ -92,7 +92,7 @@ def path_matcher(patterns: Sequence[str], roots: Sequence[str] = ()) -> Callable
         matches = globs.match_whole(folder) if folder in above else globs.match(folder)
         return matches or (os.path.dirname(folder) != folder and holds_matches(os.path.dirname(folder)))
 
-    return lambda path: holds_matches(os.path.dirname(path)) or globs.match(path)
+    return lambda path: holds_matches(path.rpartition("/")[0] or "/") or globs.match(path)
 
 
 def folders_above(roots: Sequence[str]) -> set[str]:

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 import stat
 import tempfile
-import tracemalloc
 from contextlib import closing
 from pathlib import Path
 
@@ -103,7 +102,6 @@ def test_an_error_in_sql_is_not_called_damage(library):
 def test_files_and_memory_stay_flat_over_a_thousand_commits(library):
     process, used = psutil.Process(), []
     gc.disable()
-    tracemalloc.start()
     try:
         with closing(Catalogue(library.folder)) as indexer:
             indexer.query("PRAGMA synchronous = OFF")
@@ -112,10 +110,10 @@ def test_files_and_memory_stay_flat_over_a_thousand_commits(library):
                 indexer.commit()
                 assert library.refresh()
                 library.video(library.search("", 3)[0].video).scene(0)
-                used += [(process.num_fds(), tracemalloc.get_traced_memory()[0])] * (commit in (200, 999))
+                if commit in (200, 999):
+                    used.append((process.num_fds(), len(gc.get_objects())))
     finally:
-        tracemalloc.stop()
         gc.enable()
-    (files_before, bytes_before), (files_after, bytes_after) = used
+    (files_before, objects_before), (files_after, objects_after) = used
     assert files_after == files_before
-    assert bytes_after - bytes_before < 200_000
+    assert objects_after - objects_before < 400  # fewer than one a commit

@@ -46,9 +46,9 @@ def test_a_run_that_was_cut_short_goes_on_with_the_span_that_it_was_at(library, 
     def store(self, run, video, span, found, real=ScreenText.store):
         if span[0] and not interruptions:
             interruptions.append(span)
+            run.writer.commit()  # the loop commits at once only if it has to wait
             raise KeyboardInterrupt
         real(self, run, video, span, found)
-        run.writer.commit()
 
     monkeypatch.setattr(ScreenText, "read", noting_starts)
     monkeypatch.setattr(ScreenText, "store", store)

@@ -137,6 +137,7 @@ class Loop:
     def _fail(self, analysis: Analysis, task: Task, error: Exception) -> None:
         """A file that is unreadable waits until it changes. After other failures, the next run tries again."""
         if isinstance(error, ShotfindError) and not isinstance(error, _ABOUT_ONE_VIDEO):
+            self.run.writer.commit()
             raise error  # about the model or the machine, so every video would fail
         for video in task.reaches:
             if (analysis.name, video) not in self._failed:

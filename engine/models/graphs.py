@@ -10,26 +10,20 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from filelock import FileLock
 
 from shotfind.engine.models import int8
-from shotfind.engine.models.model import Model, TextInput, blamed_on
+from shotfind.engine.models.model import Model, TextInput, convert_once
 from shotfind.engine.models.towers import TextTower, image_tower
-from shotfind.engine.whole_file import remove_drafts, whole_file
 
 
 def export(model: Model, weights: Path, folder: Path) -> None:
-    """Fill `folder`, which appears whole or not at all."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name("export.lock")):
-        if folder.is_dir():
-            return
-        remove_drafts(folder.parent)
-        with whole_file(folder) as draft, blamed_on(weights.parents[1]):
-            draft.mkdir()
-            _export_image_tower(model, weights, draft)
-            if model.text:
-                _export_text_tower(model, model.text, weights, draft)
+    def fill(draft: Path) -> None:
+        draft.mkdir()
+        _export_image_tower(model, weights, draft)
+        if model.text:
+            _export_text_tower(model, model.text, weights, draft)
+
+    convert_once(weights, folder, fill)
 
 
 def _export_image_tower(model: Model, weights: Path, folder: Path) -> None:

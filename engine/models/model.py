@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ import platformdirs
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.models import hub
 from shotfind.engine.models.child_process import call_in_child
+from shotfind.engine.whole_file import remove_drafts, whole_file
 
 _GRAPH_VERSION = 1  # raise it when the exported graphs change
 
@@ -81,6 +82,18 @@ def blamed_on(folder: Path) -> Iterator[None]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         raise ShotfindError(f"cannot load the model ({cause}): delete {folder}, and it will be made again") from error
+
+
+def convert_once(weights: Path, folder: Path, fill: Callable[[Path], None]) -> None:
+    """Make `folder` from a model's weights, whole or not at all, unless another process has done so."""
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name("export.lock")):
+        if not folder.is_dir():
+            remove_drafts(folder.parent)
+            with whole_file(folder) as draft, blamed_on(weights.parents[1]):
+                fill(draft)
 
 
 DEFAULT_MODEL = Model(

@@ -11,8 +11,7 @@ import platformdirs
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.models import hub
 from shotfind.engine.models.child_process import call_in_child
-from shotfind.engine.models.model import blamed_on
-from shotfind.engine.whole_file import remove_drafts, whole_file
+from shotfind.engine.models.model import convert_once
 
 _FILES = "model.safetensors", "generation_config.json", "preprocessor_config.json", "tokenizer*.json"
 
@@ -48,16 +47,11 @@ def speech_model(name: str | None) -> SpeechModel:
 
 
 def convert(weights: Path, folder: Path) -> None:
-    """Fill `folder`, which appears whole or not at all."""
     from ctranslate2.converters import TransformersConverter
-    from filelock import FileLock
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name("export.lock")):
-        if folder.is_dir():
-            return
-        remove_drafts(folder.parent)
-        with whole_file(folder) as draft, blamed_on(weights.parents[1]):
-            TransformersConverter(str(weights)).convert(str(draft), quantization="float16")
-            for name in ("tokenizer.json", "preprocessor_config.json"):  # or faster-whisper would go online for them
-                shutil.copyfile(weights / name, draft / name)
+    def fill(draft: Path) -> None:
+        TransformersConverter(str(weights)).convert(str(draft), quantization="float16")
+        for name in ("tokenizer.json", "preprocessor_config.json"):  # or faster-whisper would go online for them
+            shutil.copyfile(weights / name, draft / name)
+
+    convert_once(weights, folder, fill)

@@ -24,10 +24,12 @@ from shotfind.engine.search.query.query import (
     MAX_IMPORTANCE,
     MAX_STEPS,
     MAX_TEXT_LENGTH,
+    MAX_THINGS,
     MODALITY_NAMES,
     Centroid,
     Color,
     ColorModel,
+    Crop,
     Edge,
     Filters,
     Frame,
@@ -36,6 +38,7 @@ from shotfind.engine.search.query.query import (
     Point,
     Query,
     Step,
+    Thing,
 )
 from shotfind.engine.search.query.query_file import is_url, read_queries, read_query, write_query
 from shotfind.engine.search.query.wording import read_names, read_wording
@@ -56,6 +59,9 @@ __all__ = [
     "MAX_IMPORTANCE",
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
+    "MAX_THINGS",
+    "Crop",
+    "Thing",
     "MODALITY_NAMES",
     "MODELS",
     "SPEECH_MODELS",

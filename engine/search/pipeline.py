@@ -29,7 +29,7 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 class Ranking(NamedTuple):
     rows: Rows  # (steps, hits)
     scores: Scores
-    weak: bool
+    good: int  # how many of the hits come before the weak ones
     explanation: Explanation
     ranked: bool = True
     mentions: Sequence[Sequence[Mention | Named | None]] = ()  # (hits, steps), if the query has words
@@ -61,7 +61,7 @@ class Pipeline:
         filter_scores, names = self._allowed(query, left_out), read_names(query.text)
         if names.wanted and not self.names.exist(names.wanted):
             explanation.notes.append(f"no video or chapter has “{' '.join(names.wanted)}” in its name")
-            return Ranking(np.empty((1, 0), np.int64), np.empty(0, np.float32), False, explanation)
+            return Ranking(np.empty((1, 0), np.int64), np.empty(0, np.float32), 0, explanation)
         if phrase := sole_phrase(query):
             return self._look_up(phrase, filter_scores, top)
         gathered = (self._gather(step, query, explanation) for step in query.steps)
@@ -69,10 +69,10 @@ class Pipeline:
         if not steps and names.wanted:
             named = self.names.listed(names.wanted, filter_scores == 0, top)
             rows, scores = np.array([[one.row for one in named]], np.int64), np.zeros(len(named), np.float32)
-            return Ranking(rows, scores, False, explanation, True, [[one] for one in named], True)
+            return Ranking(rows, scores, len(named), explanation, True, [[one] for one in named], True)
         if not steps:
             rows = merging.list_scenes(snapshot, filter_scores == 0, top)
-            return Ranking(rows[None], np.zeros(len(rows), np.float32), False, explanation, ranked=False)
+            return Ranking(rows[None], np.zeros(len(rows), np.float32), len(rows), explanation, ranked=False)
 
         fused = [self._fuse(step, query.importance, filter_scores, top) for step in steps]
         scores = fused[0]
@@ -88,10 +88,10 @@ class Pipeline:
         step_rows = [_best_rows(snapshot, steps[0], scores, starts, top)]
         for successor in successors:
             step_rows.append(successor[step_rows[-1]].astype(np.int64))
-        weak = any(_is_weak(part, rows) for step, rows in zip(steps, step_rows, strict=True) for _, part in step.parts)
+        good = min(_good_hits(step, rows) for step, rows in zip(steps, step_rows, strict=True))
         rows = np.array(step_rows)
         mentions = [[step.mention_at(row) for step, row in zip(steps, hit, strict=True)] for hit in rows.T.tolist()]
-        return Ranking(rows, scores[rows[0]], weak, explanation, mentions=mentions)
+        return Ranking(rows, scores[rows[0]], good, explanation, mentions=mentions)
 
     def count(self, query: Query, most: int) -> int:
         if phrase := sole_phrase(query):
@@ -107,7 +107,7 @@ class Pipeline:
         found, best = look_up(self._snapshot, phrase, filter_scores, top)
         explanation = Explanation([] if best else [not_found(self._snapshot, phrase)])
         mentions = [[found[number]] for number in best]
-        return Ranking(found.first_rows[None, best], found.nats[best], False, explanation, True, mentions, True)
+        return Ranking(found.first_rows[None, best], found.nats[best], len(best), explanation, True, mentions, True)
 
     def _gather(self, step: Step, query: Query, explanation: Explanation) -> _StepEvidence:
         asked = (ranker for ranker in self._rankers if getattr(query.importance, ranker.modality))
@@ -134,7 +134,10 @@ def _best_rows(snapshot: Snapshot, step: _StepEvidence, scores: Scores, starts: 
         wanted *= 2
 
 
-def _is_weak(evidence: Evidence, rows: Rows) -> bool:
-    if evidence.weak_below == -np.inf or not len(rows):
-        return False
-    return bool(score_exactly(evidence, rows[:1])[0] < evidence.weak_below)
+def _good_hits(step: _StepEvidence, rows: Rows) -> int:
+    """How many hits come before the first that is a weak match for some part of the step."""
+    weak = np.zeros(len(rows), bool)
+    for _, part in step.parts:
+        if part.weak_below > -np.inf and len(rows):
+            weak |= score_exactly(part, rows) < part.weak_below
+    return int(weak.argmax()) if weak.any() else len(rows)

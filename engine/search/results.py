@@ -24,6 +24,7 @@ class Hit:
     source: Source | None = None  # of that line
     highlights: tuple[tuple[int, int], ...] = ()  # the slices of `words` that match
     box: Box | None = None  # where the line is on screen
+    weak: bool = False  # a poor match for the text or the example. Weak hits come after all the others
 
     @property
     def kind(self) -> Kind | None:

@@ -59,7 +59,7 @@ class Searcher:
             notes.append("files that changed since they were indexed are left out: index again")
         hits = self._hits(ranking, [copies[video] for video in videos])
         meanings = tuple(dict.fromkeys(ranking.explanation.meanings))
-        return Results(hits, ranking.weak, meanings, tuple(notes), ranking.ranked)
+        return Results(hits, bool(hits) and hits[0].weak, meanings, tuple(notes), ranking.ranked)
 
     def count(self, query: Query, most: int) -> int:
         """How many hits there are, up to `most`, without a look at their files or their lines."""
@@ -74,8 +74,8 @@ class Searcher:
             ranking.scores.tolist(),
         )
         hits = [
-            Hit(path, times[0], start, end, score, tuple(times), offline)
-            for (path, offline), times, start, end, score in zip(copies, *columns, strict=True)
+            Hit(path, times[0], start, end, score, tuple(times), offline, weak=rank >= ranking.good)
+            for rank, ((path, offline), times, start, end, score) in enumerate(zip(copies, *columns, strict=True))
         ]
         for number, mentions in enumerate(ranking.mentions):
             if any(mentions):

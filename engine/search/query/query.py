@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.line import Box
 from shotfind.engine.search.query.wording import split_steps
 
 MAX_TEXT_LENGTH = 2000
 MAX_STEPS = 16
 MAX_CENTROIDS = 64
+MAX_THINGS = 16
 MAX_EDGE_POINTS = 4096
 MAX_IMPORTANCE = 5
 
@@ -57,11 +59,35 @@ class Centroid:
 
 
 @dataclass(frozen=True)
+class Thing:
+    """A word or phrase for what is seen at a position."""
+
+    x: float
+    y: float
+    text: str
+
+    def __post_init__(self) -> None:
+        _check_point((self.x, self.y))
+
+
+@dataclass(frozen=True)
 class Frame:
     """A key-frame of the library: the one nearest to `time` in the video at that path."""
 
     video: Path
     time: float
+
+
+@dataclass(frozen=True)
+class Crop(Frame):
+    """A part of a key-frame. As an example, it is looked for anywhere in other frames."""
+
+    box: Box
+
+    def __post_init__(self) -> None:
+        _as_tuples(self, box=self.box)
+        if len(self.box) != 4 or not (0 <= self.box[0] < self.box[2] <= 1 and 0 <= self.box[1] < self.box[3] <= 1):
+            raise ShotfindError(f"{list(self.box)} is no box: give left, top, right and bottom, from 0 to 1")
 
 
 def _modality(name: str, *step_fields: str) -> Any:
@@ -79,6 +105,7 @@ class Importance:
     example: int = _modality("example", "image", "closer", "further")
     said: int = _modality("speech", "said")
     written: int = _modality("on-screen text", "written")
+    things: int = _modality("placed words", "things")
 
     def __post_init__(self) -> None:
         for modality, value in vars(self).items():
@@ -97,15 +124,18 @@ class Step:
     said: str = ""
     centroids: tuple[Centroid, ...] = ()
     edges: tuple[Edge, ...] = ()
-    image: Frame | Path | str | None = None  # a key-frame, a picture file, or an http(s) URL
+    image: Frame | Path | str | None = None  # a key-frame or a `Crop` of one, a picture file, or an http(s) URL
     closer: tuple[Frame, ...] = ()  # relevance feedback, which has the example's importance
     further: tuple[Frame, ...] = ()
     written: str = ""  # on screen
+    things: tuple[Thing, ...] = ()
 
     def __post_init__(self) -> None:
-        _as_tuples(self, centroids=self.centroids, closer=self.closer, further=self.further)
+        _as_tuples(self, centroids=self.centroids, closer=self.closer, further=self.further, things=self.things)
         _as_tuples(self, edges=(tuple(map(tuple, edge)) for edge in self.edges))
-        _check_count(len(self.text) + len(self.said) + len(self.written), MAX_TEXT_LENGTH, "characters of text")
+        texts = self.text, self.said, self.written, *(thing.text for thing in self.things)
+        _check_count(sum(map(len, texts)), MAX_TEXT_LENGTH, "characters of text")
+        _check_count(len(self.things), MAX_THINGS, "placed words")
         _check_count(len(self.centroids), MAX_CENTROIDS, "centroids")
         _check_count(sum(map(len, self.edges)), MAX_EDGE_POINTS, "edge points")
         for edge in self.edges:

@@ -19,11 +19,13 @@ from shotfind.engine.search.query.query import (
     Centroid,
     Color,
     ColorModel,
+    Crop,
     Filters,
     Frame,
     Importance,
     Query,
     Step,
+    Thing,
 )
 from shotfind.engine.text import text_lines
 from shotfind.engine.whole_file import whole_file
@@ -79,7 +81,7 @@ def _plain(value: Any) -> Any:
         return asdict(value) | {"color": "#" + bytes(value.color).hex()}
     if is_dataclass(value):
         kind: Any = type(value)
-        defaults = {} if isinstance(value, Frame) else vars(kind())
+        defaults = {} if isinstance(value, Frame | Thing) else vars(kind())
         present = ((field.name, getattr(value, field.name)) for field in fields(value))
         return {name: _plain(part) for name, part in present if name not in defaults or part != defaults[name]}
     if isinstance(value, tuple | frozenset):
@@ -124,14 +126,17 @@ def _query(described: Any, folder: Path) -> Query:
 
     def image(value: Any) -> Frame | Path | str | None:
         if isinstance(value, dict):
-            return frame(value)
+            if value.get("box") is None:
+                return frame({name: part for name, part in value.items() if name != "box"})
+            return _build(Crop, value, {"video": path, "time": _number, "box": _each(_number)})
         return value or None if not _of(str, value) or is_url(value) else path(value)
 
     step_fields: dict[str, Reader] = {
-        "text": lambda value: _of(str, value),
-        "said": lambda value: _of(str, value),
-        "written": lambda value: _of(str, value),
+        "text": _text,
+        "said": _text,
+        "written": _text,
         "centroids": _each(lambda value: _build(Centroid, value, {"x": _number, "y": _number, "color": _color})),
+        "things": _each(lambda value: _build(Thing, value, {"x": _number, "y": _number, "text": _text})),
         "edges": _each(_each(_pair)),
         "image": image,
         "closer": _each(frame),
@@ -151,7 +156,7 @@ def _query(described: Any, folder: Path) -> Query:
         "importance": lambda value: _build(Importance, value, dict.fromkeys(vars(Importance()), _whole)),
         "filters": lambda value: _build(Filters, value, filter_fields),
         "labels": lambda value: _of(bool, value),
-        "ignored_meanings": lambda value: frozenset(_each(lambda name: _of(str, name))(value)),
+        "ignored_meanings": lambda value: frozenset(_each(_text)(value)),
         "color_model": _color_model,
         "prefix": lambda value: _of(bool, value),
     }
@@ -196,6 +201,10 @@ def _of(kind: type[T], value: Any) -> T:
         wanted = {dict: "an object in {}", list: "a list in []", str: "text in quotes", bool: "true or false"}
         raise ShotfindError(f"{_shown(value)} should be {wanted[kind]}")
     return value
+
+
+def _text(value: Any) -> str:
+    return _of(str, value)
 
 
 def _number(value: Any) -> float:

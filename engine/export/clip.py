@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ class Clip:
     start: float
     end: float
     time: float  # of its still
+    note: str = ""  # the user's
+    words: str = ""  # the line that matched, said or written
 
     def __post_init__(self) -> None:
         if not (0 <= self.start <= self.end < MAX_SECONDS and 0 <= self.time < MAX_SECONDS):
@@ -34,7 +36,7 @@ class Clip:
     def still(self) -> "Clip":
         """Its one frame. If trimming has left `time` outside, that is the nearest frame inside."""
         time = max(self.start, min(self.time, self.end - 2 * FRAME_TOLERANCE))
-        return Clip(self.video, time, time, time)
+        return replace(self, start=time, end=time, time=time)
 
 
 def read_clips(lines: Iterable[bytes]) -> list[Clip]:

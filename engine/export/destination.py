@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from unicodedata import category
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.paths import absolute
 
-MAX_STEM_LENGTH = 50  # characters, of up to four bytes each; a name may have 255 bytes
+MAX_STEM_LENGTH = 50  # characters
+MAX_STEM_BYTES = 100  # a name holds two stems and two times, and may have 255 bytes
 # A name such as reel.wmv was meant for a file. Others, such as 2024.07 and take.final, may well be folders.
 FILE_ENDING = re.compile(r"\.(3g\w\w?|[a-z][a-z\d]{1,3}|fcpxml|otio[zd]|prproj|jsonl|mjpeg)$", re.IGNORECASE)
 
@@ -19,10 +21,15 @@ def default_folder() -> Path:
     return Path.home() / "shotfind-exports"
 
 
+def plain_name(text: str) -> str:
+    """Plain enough for any shell or file system. Empty if the text has no letter or digit."""
+    kept = "".join(char if char == "-" or category(char)[0] in "LMN" else "_" for char in text)
+    return re.sub("_+", "_", kept).strip("_-")[:MAX_STEM_LENGTH].encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+
+
 def name_for(video: Path, *times: float) -> str:
-    """Such as `day_3_0h12m41.000s`: plain enough for any shell or file system."""
-    stem = re.sub(r"[^\w-]+", "_", video.stem).strip("_-")[:MAX_STEM_LENGTH] or "video"
-    return f"{stem}_" + "-".join(map(_clock, times))
+    """Such as `day_3_0h12m41.000s`."""
+    return f"{plain_name(video.stem) or 'video'}_" + "-".join(map(_clock, times))
 
 
 def _clock(seconds: float) -> str:

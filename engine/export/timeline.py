@@ -11,11 +11,11 @@ from shotfind.engine.export.sources import by_video, end_of_pictures
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
 
 
-def as_otio(clips: list[Clip], footage: Mapping[Path, Footage]) -> bytes:
-    return str(core.serialize_json_to_string(timeline(clips, footage))).encode()
+def as_otio(clips: list[Clip], footage: Mapping[Path, Footage], name: str) -> bytes:
+    return str(core.serialize_json_to_string(timeline(clips, footage, name))).encode()
 
 
-def timeline(clips: list[Clip], footage: Mapping[Path, Footage]) -> schema.Timeline:
+def timeline(clips: list[Clip], footage: Mapping[Path, Footage], name: str) -> schema.Timeline:
     """In whole frames at each video's own rate. Editors number them from the first picture, by its timecode."""
     lengths = {path: _length(footage[path], own) for path, own in by_video(clips).items()}
     pictures, sounds = schema.Track("V1", kind="Video"), schema.Track("A1", kind="Audio")
@@ -28,7 +28,7 @@ def timeline(clips: list[Clip], footage: Mapping[Path, Footage]) -> schema.Timel
         pictures.append(cut)
         sounds.append(cut.clone() if video.has_audio else schema.Gap(duration=cut.duration()))
     has_audio = any(video.has_audio for video in footage.values())
-    return schema.Timeline("shotfind", [pictures, sounds] if has_audio else [pictures])
+    return schema.Timeline(name or "shotfind", [pictures, sounds] if has_audio else [pictures])
 
 
 def _frame(video: Footage, time: float) -> float:

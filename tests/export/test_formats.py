@@ -35,6 +35,14 @@ def test_videos_with_awkward_or_like_names_each_get_a_plain_one(clip, tmp_path):
     assert stems == ["a_b", "A_B_2", "video", "é" * 50]
 
 
+def test_files_take_the_baskets_name_made_safe_and_sort_in_its_order(clip, tmp_path):
+    out, clips = tmp_path / "out", [Clip(clip.video, 0.5, 1, 0.5), clip]
+    assert export_clips(clips, "csv", out, name="../Reel: 2/é") == [out / "Reel_2_é.csv"]
+    assert export_clips(clips, "csv", out, name="..") == [out / "clips.csv"]
+    stills = [path.name for path in export_clips(clips, "stills", out, name="हिन्दी")]
+    assert stills == ["हिन्दी_01_film_0h00m00.500s.png", "हिन्दी_02_film_0h00m00.200s.png"]
+
+
 def test_a_named_file_is_replaced_only_when_asked(clip, tmp_path):
     (path := tmp_path / "mine.json").write_text("mine")
     with pytest.raises(ShotfindError, match="--overwrite"):

@@ -1,5 +1,6 @@
 """Writes the tables in docs/keys.md from the app's table of keys: python scripts/keys_page.py"""
 
+from itertools import chain, groupby
 from pathlib import Path
 
 from shotfind.tui.keymap import Keymap
@@ -11,9 +12,9 @@ HEADING = "## Every key\n"
 
 def tables() -> str:
     keymap, lines = Keymap({}), []
-    for scope in SCOPES.values():
-        lines += ["", f"### {scope.title}", "", "| Key | Does | Id |", "| --- | --- | --- |"]
-        for key in scope.keys:
+    for title, scopes in groupby(SCOPES.values(), lambda scope: scope.title):
+        lines += ["", f"### {title}", "", "| Key | Does | Id |", "| --- | --- | --- |"]
+        for key in chain.from_iterable(scope.keys for scope in scopes):
             names = " ".join(f"`{name.replace('^', 'ctrl+')}`" for name in keymap.all(key.id).split())
             lines.append(f"| {names} | {key.tooltip} | `{key.id}` |")
     return "\n".join(lines) + "\n"

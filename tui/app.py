@@ -18,9 +18,9 @@ from textual.widget import AwaitMount
 from shotfind.engine import Library
 from shotfind.tui import wording
 from shotfind.tui.keymap import Keymap, action_of, bindings
-from shotfind.tui.keys import KEYSETS, SCOPES
+from shotfind.tui.keys import KEYSETS, RESEARCH, SCOPES
 from shotfind.tui.printable import printable
-from shotfind.tui.screens.help import Help
+from shotfind.tui.screens.help import Commands, Help
 from shotfind.tui.screens.main.screen import MainScreen
 from shotfind.tui.screens.page import Page
 from shotfind.tui.settings import Settings
@@ -41,6 +41,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
     TITLE = "shotfind"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
+    COMMANDS: ClassVar = {Commands}
     BINDINGS: ClassVar[list[BindingType]] = bindings("app")
 
     def __init__(self, library: Library, paths: Sequence[Path], terminal: Terminal, settings: Settings) -> None:
@@ -119,12 +120,16 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         """What the keys do on that page, or on the main screen; from the text box, what they do in the results."""
         keyset = screen.keyset if isinstance(screen, Page) else "sketch" if self.main.pane == "sketch" else "results"
         target = self.main.panes.get(keyset, screen)
-        keys = {action_of(scope, key): key for scope in KEYSETS[keyset][::-1] for key in SCOPES[scope].keys}
-        for action, key in keys.items():
+        keys = {
+            action_of(scope, key): ("Research · " * (SCOPES[scope].title == RESEARCH), key)
+            for scope in KEYSETS[keyset][::-1]
+            for key in SCOPES[scope].keys
+        }
+        for action, (section, key) in sorted(keys.items(), key=lambda item: item[1]):
             if not action.startswith(("move", "jump", "seek_share", "app.command_palette")):
                 title = f"{key.id.replace('_', ' ').capitalize()}: {key.tooltip[0].lower()}{key.tooltip[1:]}"
                 run = partial(self.run_action, action, target)
-                yield SystemCommand(f"{title}  ({self.ui.keymap.first(key.id)})", "", run)
+                yield SystemCommand(f"{section}{title}  ({self.ui.keymap.first(key.id)})", "", run)
 
     async def action_help(self) -> None:
         if isinstance(self.screen, Help):

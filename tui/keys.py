@@ -32,6 +32,7 @@ def _arrows(prefix: str, thing: str) -> list[Key]:
 
 
 ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
+RESEARCH = "Research tools from the papers"  # the title of the scopes that come last in help and among the commands
 _PAINT_KEYS = "qwertyasdfgzxcvb"  # the left hand paints while the right one moves
 
 SCOPES = {
@@ -93,14 +94,6 @@ SCOPES = {
         Key("similar_to_file", "V", "Find videos like a file, or trace it to its source"),
         Key("web_pictures", "w", "Send the text to Wikimedia Commons, and search by one of its pictures"),
         Key("index_words", "I", "Transcribe speech or read text on screen, or stop"),
-        Key("tune", "G", "Tune how colour signatures are extracted"),
-    ),
-    "practice": _scope(
-        "Practice, from the results or the sketch",
-        "tools.",
-        Key("submit", "S", "Submit the hit under the cursor as the answer", "submit"),
-        Key("practice", "!", "Practise finding a random segment, or see the segment again", "replay"),
-        Key("give_up", "Q", "Give up and see the answer, or put the score away", "give up"),
     ),
     "sketch": _scope(
         "Sketch",
@@ -136,13 +129,7 @@ SCOPES = {
         Key("next_step", ")", "Edit the next step", action="switch_step(1)"),
         Key("previous_step", "(", "Edit the previous step", action="switch_step(-1)"),
         Key("image", "i", "Search by a picture file or URL"),
-        Key(
-            "options",
-            "o",
-            "Set importances, the interval, the colour model and the novice switch",
-            "options",
-            "options.menu",
-        ),
+        Key("options", "o", "Set importances, the interval and other options", "options", "options.menu"),
         Key("filters", "F", "List, add and remove filters", "filters", "filters.menu"),
         Key("labels", "#", "Match text by ImageNet labels, or stop", action="options.labels"),
         Key("meanings", "M", "Tick the meanings of the words in a label search", action="options.meanings"),
@@ -270,15 +257,34 @@ SCOPES = {
         Key("help", "f1", "Show every key", "help"),
         Key("quit", "ctrl+q,ctrl+c", "Quit", "quit"),
     ),
+    "practice": _scope(
+        RESEARCH,
+        "tools.",
+        Key("submit", "S", "In practice, submit the hit under the cursor as the answer", "submit"),
+        Key("practice", "!", "Practise finding a random segment, or see the segment again", "replay"),
+        Key("give_up", "Q", "Give up practice and see the answer, or put the score away", "give up"),
+    ),
+    "research": _scope(
+        RESEARCH,
+        "tools.",
+        Key("tune", "G", "Tune how colour signatures are extracted"),
+        Key("color_model", "&", "Score sketches by the next colour model", action="options.switch_color_model(1)"),
+    ),
+    "scores": _scope(
+        RESEARCH,
+        "screen.",
+        Key("scores", "%", "Show or hide ImageNet labels, and similar videos' descriptor scores"),
+    ),
 }
 
 # The scopes that are active together in each pane, page or dialog, the most particular first.
 KEYSETS = {
     "text": ("text", "search", "app"),
-    "results": ("hit", "results", "tools", "query", "practice", "search", "app"),
+    "results": ("hit", "results", "tools", "query", "practice", "research", "scores", "search", "app"),
     "sketch": ("sketch", "query", "practice", "search", "app"),
     "player": ("player", "page", "app"),
-    **{page: (page, "list", "page", "app") for page in ("basket", "transcript", "similar", "trials", "web", "tuner")},
+    **{page: (page, "list", "page", "app") for page in ("basket", "transcript", "trials", "web", "tuner")},
+    "similar": ("similar", "list", "scores", "page", "app"),
     "menu": ("menu", "app"),
     "prompt": ("prompt", "app"),
 }

@@ -51,7 +51,7 @@ async def test_help_pages_through_every_key(library):
     async with using(library) as user:
         await user.press("f1")
         read = ""
-        for _ in range(8):
+        for _ in range(11):
             read += user.text
             await user.press("pagedown")
         assert [key.id for key in KEYS.values() if key.tooltip not in read] == []
@@ -65,6 +65,20 @@ async def test_the_command_palette_runs_a_command_by_name(library):
         await user.press("enter")
         await user.wait_for(lambda: user.query.filters.excluded_videos)
         assert user.query.filters.excluded_videos[0].name == "home.mp4"
+
+
+async def test_research_tools_come_last_and_the_smallest_footer_has_the_way_to_an_export(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "&")
+        assert user.query.color_model == "thesis-a"
+        assert all(hint in user.text for hint in ("space mark", "p play", "b basket", "e export", "F1 help"))
+        await user.press("ctrl+p")
+        await user.wait_for(lambda: "Add folder" in user.text)
+        await user.press("ctrl+end")
+        await user.wait_for(lambda: "Research · Tune" in user.text)
+        await user.press("escape", "f1")
+        user.app.screen.action_page(99)
+        await user.wait_for(lambda: "Research tools from the papers" in user.text)
 
 
 async def test_quit_works_from_inside_a_dialog(library):

@@ -42,6 +42,7 @@ def search(
     inside: Inside = None,
     color_model: Annotated[ColorModel | None, typer.Option(help="How sketched colours are scored.")] = None,
     top: Top = 10,
+    good: Annotated[bool, typer.Option("--good", help="Leave out the hits that are weak matches.")] = False,
     as_json: AsJson = False,
     preview: Annotated[bool, typer.Option("--preview", help="Draw each hit in the terminal.")] = False,
     thumbnails: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each hit's thumbnail here.")] = None,
@@ -89,11 +90,12 @@ def search(
                 raise ShotfindError(f"{which} describes nothing, or only with importance 0")
             notes[f"{which} describes nothing, and was passed over"] = None
             continue
-        found |= bool(results)
+        hits = [hit for hit in results if not (good and hit.weak)]
+        found |= bool(hits)
         notes |= dict.fromkeys(results.notes)
         if results.weak and not batch:
             notes["even the best hit is a weak match"] = None
-        for hit in results:
+        for hit in hits:
             extras: dict[str, object] = {"query": number} if batch else {}
             if thumbnails:
                 extras["thumbnail"] = _write_thumbnail(opened, hit, absolute(thumbnails))
@@ -101,7 +103,8 @@ def search(
             if draw:
                 draw(hit)
     if not found:
-        notes["no hits" if opened.summary().videos else "the library is empty: run `shotfind index FOLDER`"] = None
+        nothing = "no good hits" if good else "no hits"
+        notes[nothing if opened.summary().videos else "the library is empty: run `shotfind index FOLDER`"] = None
     for note in notes:
         say(note)
     return DONE if found else NOTHING_OR_FAILED
@@ -114,7 +117,7 @@ def _print_fields(hit: Hit, extras: dict[str, object]) -> None:
 def _print_line(hit: Hit, extras: dict[str, object]) -> None:
     query = f"{extras['query']:>4}  " if "query" in extras else ""
     moments = " > ".join(map(clock, hit.steps))
-    name = printable(hit.video) + (" (offline)" if hit.offline else "")
+    name = printable(hit.video) + " (offline)" * hit.offline + " (weak)" * hit.weak
     words = f"  {hit.kind}: {printable(hit.words)}" if hit.words else ""
     print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}{words}")
 

@@ -1,11 +1,13 @@
-"""Every key, starting with those of the pane or page where help was asked for."""
+"""Help and the command palette: every key, with the papers' research tools last."""
 
 from rich.table import Table
 from rich.text import Text
+from textual.command import DiscoveryHit, Hits
 from textual.containers import VerticalScroll
+from textual.system_commands import SystemCommandsProvider
 from textual.widgets import Static
 
-from shotfind.tui.keys import KEYSETS, SCOPES
+from shotfind.tui.keys import KEYSETS, RESEARCH, SCOPES
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.widgets.lines import Ui
 
@@ -25,14 +27,26 @@ _MORE = {
 }
 
 
+class Commands(SystemCommandsProvider):
+    async def discover(self) -> Hits:
+        """In the app's own order. Textual would sort them."""
+        for command in self.app.get_system_commands(self.screen):
+            yield DiscoveryHit(command.title, command.callback)
+
+
 class Help(Dialog[None]):
+    """It starts with the keys of the pane or page where it was asked for."""
+
     def __init__(self, ui: Ui, keyset: str) -> None:
         table = Table.grid(padding=(0, 2))
         table.add_column(justify="right", style=ui.theme.accent, no_wrap=True)
+        sections: dict[str, list[tuple[str, str]]] = {}
         for name in dict.fromkeys([*KEYSETS[keyset][:-2], *SCOPES]):
-            table.add_row("", Text(SCOPES[name].title, "bold underline"))
             rows = [(ui.keymap.all(key.id), key.tooltip) for key in SCOPES[name].keys]
-            for keys, meaning in [*rows, *_MORE.get(name, ()), ("", "")]:
+            sections.setdefault(SCOPES[name].title, []).extend([*rows, *_MORE.get(name, ())])
+        for title in sorted(sections, key=lambda title: title == RESEARCH):
+            table.add_row("", Text(title, "bold underline"))
+            for keys, meaning in [*sections[title], ("", "")]:
                 table.add_row(Text(keys), Text(meaning))
         self._page = VerticalScroll(Static(table), can_focus=False)
         super().__init__(ui, "Keys", self._page)

@@ -57,6 +57,11 @@ class FinishedSearch:
         return len(self.results) >= self.top
 
     @property
+    def is_by_labels(self) -> bool:
+        """Also without being asked to, in a library whose model reads no text."""
+        return self.query.labels or bool(self.results.meanings)
+
+    @property
     def position(self) -> str:
         kind = "hit" if self.results.ranked else "scene"
         count = "" if self.has_more else f" of {len(self.results):,}"

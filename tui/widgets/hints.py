@@ -8,7 +8,8 @@ from shotfind.tui.keys import KEYSETS, SCOPES, Key
 from shotfind.tui.widgets.drawing.text import Span
 from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
-_LEADING = ("text", "undo", "back")  # the keys that go back come first, so that they always fit
+_LEADING = ("text", "back", "finish")  # the keys that go back come first, so that they always fit
+_MAIN = ("mark", "play", "basket", "export", "sketch", "more_like_this", "undo")  # these come next, in this order
 
 
 class Hints(Lines):
@@ -36,7 +37,8 @@ class Hints(Lines):
         sides: tuple[list[Span], list[Span]] = ([], [])
         actions: tuple[list[str], list[str]] = ([], [])
         room = width
-        hinted.sort(key=lambda pair: pair[1].id not in self.promoted)
+        order = [*self.promoted, *_MAIN]
+        hinted.sort(key=lambda pair: order.index(pair[1].id) if pair[1].id in order else len(order))
         hinted.sort(key=lambda pair: (pair[0] != "app", pair[0] != "practice", pair[1].id not in _LEADING))
         for scope, key in hinted:
             spans = self._spans(key)

@@ -50,6 +50,12 @@ class Details(Lines):
         super().__init__(ui)
         self._badges, self._brief = badges, brief
         self.contents: Contents | None = None
+        self._shows_labels = False
+
+    def show_labels(self, shown: bool) -> None:
+        """They are often wrong where the hit is right, so they are hidden unless they matter."""
+        self._shows_labels = shown
+        self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
         if self.contents is None:
@@ -77,7 +83,7 @@ class Details(Lines):
         lines += [text_line(width, theme.text, row) for row in rows]
         seen = _packed([f"{name} {probability:.0%}" for name, probability in labels if probability >= 0.01], width)
         span = f"{_SPANS.get(hit.source, 'sentence')} {clock(hit.start)}–{clock(hit.end)}"
-        seen = seen[: min(2, max(height - len(lines) - 1, not rows))]
+        seen = seen[: min(2, max(height - len(lines) - 1, not rows))] if self._shows_labels else []
         return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen, span]]
 
 

@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from shotfind.engine import Hit
 from shotfind.tui.keymap import bindings
+from shotfind.tui.keys import KEYSETS
 from shotfind.tui.state.browsing import Browsing, pictured_at, scenes_away
 from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 from shotfind.tui.state.search import Search
@@ -19,7 +20,7 @@ from shotfind.tui.widgets.tile import Badges, Caption, Tile
 
 
 class ResultsView(Panel, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("hit", "results", "tools", "query", "practice")
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*KEYSETS["results"][:-2])  # the last two are bound further up
 
     class CursorMoved(Message):
         def can_replace(self, message: Message) -> bool:

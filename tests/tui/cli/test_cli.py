@@ -33,6 +33,13 @@ def test_search_prints_hits_best_first_with_their_thumbnails(shotfind, films, tm
     assert Image.open(hits[0]["thumbnail"]).size == (320, 180)
 
 
+def test_weak_hits_are_flagged_and_good_leaves_them_out(shotfind):
+    _, hits, _ = shotfind("search", "animal", "--json")
+    assert [hit["weak"] for hit in hits[:2] + hits[-1:]] == [False, False, True]
+    assert shotfind("search", "animal", "--json", "--good")[1] == [hit for hit in hits if not hit["weak"]]
+    assert shotfind("search", "animal")[1].count("(weak)") == sum(hit["weak"] for hit in hits)
+
+
 def test_a_batch_numbers_its_hits_and_keeps_to_in(shotfind, films, tmp_path):
     (tmp_path / "b.jsonl").write_text('{"text": "cat"}\n{"centroids": [{"x": 0.5, "y": 0.5, "color": "#808080"}]}\n')
     _, hits, _ = shotfind("search", "--batch", tmp_path / "b.jsonl", "--in", films / "trips", "--top", 1, "--json")

@@ -15,12 +15,20 @@ async def test_it_opens_on_the_archive_with_the_text_box_ready(library):
         assert "^q quit" in user.text
 
 
-async def test_results_follow_the_text_and_the_preview_shows_labels(library):
+async def test_results_follow_the_text_and_the_preview_shows_labels_in_a_search_by_them(library):
     async with using(library) as user:
         await user.type("espresso")
         assert user.hits[0] == ("home", 3)
         assert "home.mp4" in user.main.preview.details.lines[0].text
         assert "espresso" in user.main.preview.details.lines[1].text
+
+
+async def test_otherwise_labels_are_shown_only_on_request(library):
+    async with using(library) as user:
+        await user.press("enter", "l")
+        assert "espresso" not in user.text
+        await user.press("%")
+        assert "espresso" in user.text
 
 
 async def test_a_burst_of_keys_keeps_its_order(library):

@@ -27,7 +27,10 @@ async def test_a_hits_video_finds_its_like_and_a_match_can_be_marked_played_and_
         await user.press("enter", "v")
         page = await opened(user)
         assert page.match.video.name == "garden.mp4"
-        assert all(word in user.text for word in ("query", "colour", "texture", "motion", page.results.labels[0]))
+        scores = "colour", "texture", "motion", page.results.labels[0]
+        assert not any(word in user.text for word in scores)
+        await user.press("%")
+        assert all(word in user.text for word in ("query", *scores))
         await user.press("l", "space", "p")
         assert "garden.mp4" in user.text
         frame = page.frame

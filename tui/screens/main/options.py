@@ -38,7 +38,7 @@ class OptionActions(Actions):
             *rows,
             Row("Next step after at least", f"{query.within[0]:g} s", adjust=self._set_least, note=follows),
             Row("Next step after at most", f"{query.within[1]:g} s", adjust=self._set_most, note=follows),
-            Row("Colour model", query.color_model, adjust=self._switch_color_model, note=model),
+            Row("Colour model", query.color_model, adjust=self.action_switch_color_model, note=model),
             Row("Novice", on[self.draft.novice], adjust=lambda _: self._switch_novice(), note=novice),
             Row("Text by labels", on[query.labels], adjust=lambda _: self.action_labels(), note=labels),
         ]
@@ -57,7 +57,7 @@ class OptionActions(Actions):
         least, most = self.draft.query.within[0], _next_stop(self.draft.query.within[1], direction)
         self.search.edit(self.draft.with_options(within=(min(least, most), most)), gesture="within")
 
-    def _switch_color_model(self, direction: int) -> None:
+    def action_switch_color_model(self, direction: int) -> None:
         models = get_args(ColorModel)
         model = models[(models.index(self.draft.query.color_model) + direction) % len(models)]
         self.search.edit(self.draft.with_options(color_model=model))

@@ -48,7 +48,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def __init__(self, ui: Ui, session: Session, tile_size: str) -> None:
         super().__init__()
         self.ui, self.session, self.search = ui, session, session.search
-        self.zoomed = False
+        self.zoomed = self._wants_labels = False
         self._text = ""  # of the query that the text box stands for
         badges = Badges(session.search, session.basket, session.seen)
         self.header, self.hints = Header(ui), Hints(ui, "text")
@@ -155,7 +155,16 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.hints.redraw()
         self._show_offers()
         self._explain_no_hits()
+        self._show_labels()
         self.header.notices.show(warning=wording.warnings(self.search.finished))
+
+    def _show_labels(self) -> None:
+        finished = self.search.finished
+        self.preview.details.show_labels(self._wants_labels or bool(finished and finished.is_by_labels))
+
+    def action_scores(self) -> None:
+        self._wants_labels = not self._wants_labels
+        self._show_labels()
 
     @property
     def _wants_words(self) -> bool:

@@ -34,7 +34,7 @@ from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.picture_grid import Card
 
 _MOST_PAIRS = 24  # of a match; more are thinned out evenly
-_PAIR_CAPTIONS = 2 + len(DESCRIPTORS) + 1  # lines
+_PAIR_CAPTIONS = 3  # lines, besides the scores
 
 
 class Similar(ListPage[Frame]):
@@ -49,7 +49,7 @@ class Similar(ListPage[Frame]):
         self.video, self.options, self._scene = video, options, scene
         self.results: SimilarResults | None = None
         self._shown_options = options
-        self._pair, self._is_closed = 0, False
+        self._pair, self._is_closed, self._shows_scores = 0, False, False
         self._query_key = object()  # stands for the query in the painter's cache, which outlives this screen
         self.thread = JobThread(session.loop, "similar")  # a file from outside the library must be decoded first
 
@@ -66,7 +66,7 @@ class Similar(ListPage[Frame]):
     def search(self, options: SimilarOptions) -> None:
         def show(results: SimilarResults) -> None:
             self.results, self._shown_options, self.list.cursor, self._pair = results, options, 0, 0
-            self.labels.update(printable(" ".join([*results.notes, " · ".join(results.labels)])))
+            self._show_notes()
             self.present()
 
         def fail(message: str) -> None:
@@ -82,6 +82,15 @@ class Similar(ListPage[Frame]):
         self.options = options
         find = partial(self._session.archive.library.similar, self.video, options, advance)
         self.thread.submit("search", find, show, fail)
+        self.present()
+
+    def _show_notes(self) -> None:
+        if results := self.results:
+            self.labels.update(printable(" ".join([*results.notes, " · ".join(results.labels) * self._shows_scores])))
+
+    def action_scores(self) -> None:
+        self._shows_scores = not self._shows_scores
+        self._show_notes()
         self.present()
 
     def _show_progress(self, fraction: float) -> None:
@@ -128,9 +137,9 @@ class Similar(ListPage[Frame]):
     @property
     def _grid(self) -> tuple[int, int]:
         """Columns, and bands of a query's frames above their matches: as few as will hold all pairs."""
-        width, height = self.pictures.size
+        (width, height), captions = self.pictures.size, _PAIR_CAPTIONS + len(DESCRIPTORS) * self._shows_scores
         for columns in range(1, max(1, round(width / (13 + width / 10))) + 1):
-            bands = max(1, round(height / (2 * picture_rows(width // columns) + _PAIR_CAPTIONS)))
+            bands = max(1, round(height / (2 * picture_rows(width // columns) + captions)))
             if columns * bands >= len(self._pairs):
                 break
         return columns, bands
@@ -151,8 +160,13 @@ class Similar(ListPage[Frame]):
         return Card((self._query_key, pair.query_time), picture, [("query", clock(pair.query_time))])
 
     def _match_card(self, match: Match, pair: Pair, index: int) -> Card:
-        similarities = [(DESCRIPTOR_NAMES[name], f"{getattr(pair, name):.2f}") for name in DESCRIPTORS]
-        captions = [(f"{index + 1} of {len(self._pairs)}", clock(pair.time)), *similarities, ("", "")]
+        names = DESCRIPTORS if self._shows_scores else ()
+        similarities = [(DESCRIPTOR_NAMES[name], f"{getattr(pair, name):.2f}") for name in names]
+        captions = [
+            (f"{index + 1} of {len(self._pairs)}", clock(pair.time)),
+            *similarities,
+            ("", ""),
+        ]
         return self.card_of(Frame(match.video, pair.time))._replace(captions=captions, selected=index == self._pair)
 
     def move_sideways(self, direction: int) -> None:

@@ -1,6 +1,7 @@
 """The public Python API. Start with `Library`; docs/python.md has examples."""
 
 from shotfind.engine import no_telemetry  # noqa: F401
+from shotfind.engine.archive.posters import ORDERS, Listing, Order, Poster
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
@@ -13,7 +14,7 @@ from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Box, Kind, Line, Source
 from shotfind.engine.marks import Mark, Marks
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
-from shotfind.engine.media.video.footage import FRAME_TOLERANCE
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, StreamFormat
 from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.whisper import SPEECH_MODELS
@@ -48,7 +49,7 @@ from shotfind.engine.similar.feedback import WeightFeedback
 from shotfind.engine.similar.options import DESCRIPTORS, Algorithm, Mode, Semantic, SimilarOptions, Weights
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.store.files import VideoFile
-from shotfind.engine.video import IndexedVideo, Pixels
+from shotfind.engine.video import Facts, IndexedVideo, Pixels
 
 __all__ = [
     "DESCRIPTORS",
@@ -62,6 +63,7 @@ __all__ = [
     "MAX_THINGS",
     "MODALITY_NAMES",
     "MODELS",
+    "ORDERS",
     "SPEECH_MODELS",
     "Algorithm",
     "Backlog",
@@ -74,6 +76,7 @@ __all__ = [
     "Edge",
     "ExportFormat",
     "Extra",
+    "Facts",
     "Filters",
     "Frame",
     "Hit",
@@ -84,15 +87,18 @@ __all__ = [
     "Kind",
     "Library",
     "Line",
+    "Listing",
     "Mark",
     "Marks",
     "Match",
     "Meaning",
     "Modality",
     "Mode",
+    "Order",
     "Pair",
     "Pixels",
     "Point",
+    "Poster",
     "Progress",
     "Query",
     "Region",
@@ -104,6 +110,7 @@ __all__ = [
     "SimilarResults",
     "Source",
     "Step",
+    "StreamFormat",
     "Summary",
     "Thing",
     "TranscriptFormat",

@@ -7,12 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import platformdirs
 
+from shotfind.engine.archive.posters import Listing, Order, Posters
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
@@ -48,11 +50,16 @@ class Summary:
     commits: int  # rises with every change
 
 
-class _View(NamedTuple):
+@dataclass
+class _View:
     snapshot: Snapshot
     recipe: Recipe
     searcher: Searcher
     kept_until: float
+
+    @cached_property
+    def posters(self) -> Posters:
+        return Posters(self.snapshot, self.recipe.model, self.searcher)
 
 
 class Library:
@@ -91,9 +98,16 @@ class Library:
 
     def search(self, query: Query | str, top: int = 20) -> Results:
         """The best hits, one for each scene. An empty query lists the archive."""
-        if top < 1:
-            raise ShotfindError(f"top is {top}: ask for 1 or more hits")
-        return self._view().searcher.search(self._prepared(query), top)
+        return self._view().searcher.search(self._prepared(query), _checked(top))
+
+    def posters(
+        self, query: Query | str = "", top: int = 20, order: Order = "folder", reaching: Path | None = None
+    ) -> Listing:
+        """A `Poster` for each video that the query's filters and `in:` names allow, and then the chapters so named.
+
+        There are more than `top` if it takes more to list the video `reaching`.
+        """
+        return self._view().posters.listing(self._prepared(query), _checked(top), order, reaching)
 
     def count(self, query: Query | str, most: int = 100) -> int:
         """How many hits there are, up to `most`. For words and names, that is quick enough for each keystroke."""
@@ -123,6 +137,7 @@ class Library:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""
         self.search(Query((Step(centroids=(Centroid(0.5, 0.5, (0, 0, 0)),), edges=(((0, 0), (1, 1)),)),) * 2), 1)
         self.search("a picture", 1)
+        self.posters("in:name", 1)
 
     def refresh(self) -> bool:
         """Look now for what other processes have stored, and say whether there was anything."""
@@ -209,6 +224,12 @@ class Library:
                 self.refresh()
             assert self._latest
             return self._latest
+
+
+def _checked(top: int) -> int:
+    if top < 1:
+        raise ShotfindError(f"top is {top}: ask for 1 or more hits")
+    return top
 
 
 def _listed(paths: Paths) -> Sequence[str | Path]:

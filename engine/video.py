@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,23 @@ from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.descriptors import DOMINANT, SIGNATURE
 from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
-from shotfind.engine.line import Line
+from shotfind.engine.line import Line, Source
+from shotfind.engine.media.video.footage import Footage, StreamFormat
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.columns import TIME, nearest, spread_over
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.store.words import lines
 
-if TYPE_CHECKING:
-    from shotfind.engine.media.video.footage import Footage
-
 Pixels = NDArray[np.uint8]  # RGB, (height, width, 3)
+
+
+@dataclass(frozen=True)
+class Facts:
+    size: int  # of the file, in bytes
+    shots: int
+    sources: frozenset[Source]  # of the lines that the library has for it
+    stream: StreamFormat | None  # None if the file cannot be read
 
 
 class IndexedVideo:
@@ -55,6 +61,15 @@ class IndexedVideo:
         cuts = np.zeros(len(self), bool)
         cuts[starts[first:end] - self._rows.start] = True
         return cuts
+
+    def facts(self) -> Facts:
+        """Reads the file's header."""
+        from shotfind.engine.media.video.probe import stream_format
+
+        stream = None
+        with suppress(ShotfindError):
+            stream = stream_format(self.path)
+        return Facts(self._file.size, int(self.cuts.sum()), lines.sources(self._snapshot.catalogue, self._id), stream)
 
     def index_at(self, time: float) -> int:
         """The key-frame nearest to `time`."""

@@ -53,7 +53,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         theme = LIGHT if {"auto": terminal.light, "light": True}.get(settings.theme) else DARK
         self.register_theme(theme.textual)
         self.theme, self.animation_level = theme.textual.name, "none"
-        self.session = session = Session(self, library, paths, settings.novice)
+        self.session = session = Session(self, library, paths, settings.novice, settings.view)
         self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
         session.extras.finished.connect(lambda extra, left: self.notify(wording.extra_outcome(extra, left)))

@@ -13,6 +13,7 @@ from platformdirs import user_config_path
 from shotfind.engine import ShotfindError
 from shotfind.tui.keys import KEYS
 from shotfind.tui.state.layout import TILE_SIZES
+from shotfind.tui.state.query.view import KINDS, Kind
 from shotfind.tui.terminal.detection import COLORS, GRAPHICS
 
 CHOICES = {
@@ -20,6 +21,7 @@ CHOICES = {
     "colors": COLORS,
     "theme": ("auto", "dark", "light"),
     "tile_size": TILE_SIZES,
+    "view": KINDS,
     "novice": ("true", "false"),
 }
 
@@ -30,6 +32,7 @@ class Settings:
     colors: str = "auto"
     theme: str = "auto"
     tile_size: str = "medium"
+    view: Kind = "videos"
     novice: bool = False
     keys: dict[str, list[str]] = field(default_factory=dict)  # by the ids in the table of keys
 

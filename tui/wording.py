@@ -5,13 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, Backlog, Extra, Filters, Frame, Results, Summary
+from shotfind.engine import (
+    MAX_IMPORTANCE,
+    MODALITY_NAMES,
+    Backlog,
+    Extra,
+    Filters,
+    Frame,
+    Listing,
+    Query,
+    Results,
+    Summary,
+    read_names,
+)
 from shotfind.tui.keymap import Keymap
 from shotfind.tui.printable import clock, counted, printable, roughly
 from shotfind.tui.state.browsing import FinishedSearch
 from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.practice import Practice
 from shotfind.tui.state.query.draft import Draft, without
+from shotfind.tui.state.query.view import Kind
+from shotfind.tui.state.search import Search
 from shotfind.tui.state.words.extras import Extras
 from shotfind.tui.state.words.offers import MOST_COUNTED, Counts
 
@@ -24,6 +38,7 @@ _STAGES = {
     "speech": "transcribing",
     "screen": "reading text",
 }
+_VIEWS: dict[Kind, str] = {"videos": "videos", "shots": "all shots"}
 _DONE: dict[Extra, str] = {"speech": "transcribed", "screen_text": "read for text on screen"}
 
 
@@ -85,6 +100,25 @@ def offers(counts: Counts) -> dict[str, str]:
     ]
     names = f"{number(counts.names)} name{'s' * (counts.names > 1)}" if counts.names else ""
     return {id: text for id, text in (("as_words", ", ".join(words)), ("as_names", names)) if text}
+
+
+def view_title(search: FinishedSearch | None) -> str:
+    if search is None or search.request.view is None or not search.results:
+        return ""
+    if isinstance(search.results, Listing):
+        return "Videos so named" if read_names(search.query.text).wanted else f"Videos by {search.request.view.order}"
+    return "" if search.results.ranked else "Shots"
+
+
+def ways_on(search: Search, pane: str) -> dict[str, str]:
+    """From a view of the archive, by the id of the key that leads there."""
+    draft, view = search.draft, search.draft.request.view
+    if draft.opened_from:
+        return {"go_back": "back"}
+    if view is None or draft.query != Query(filters=draft.query.filters) or not search.browsing.hits:
+        return {}
+    ways = {"as_names": "find a name", "next_view_anywhere": _VIEWS[view.next_kind]}
+    return {"next_order": f"by {view.next_order}", **ways} if pane == "results" and view.kind == "videos" else ways
 
 
 def lacking(extras: Extras) -> str:

@@ -1,5 +1,6 @@
 """The day of recording, from a file's name. Messengers strip a video's tags, and copying resets its date."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,10 +23,18 @@ PATTERNS = (
 )
 # iOS's screen recorder and WeChat count seconds or milliseconds. Elsewhere such a number may be anything.
 UNIX_TIME = r"(?:rpreplay_final|mmexport|wx_camera_)(1\d{9})(?:\d{3})?(?!\d)"
+_HINT = re.compile(rf"{_YEAR}|\d{{10}}")  # every pattern needs one of these, and most names have neither
+
+
+def recording_day(tagged: str | None, path: str, changed: str) -> date:
+    """A video whose tags do not say when it was recorded goes by a date in its name, or else by its file's date."""
+    return date.fromisoformat(tagged) if tagged else date_in_name(path) or date.fromisoformat(changed)
 
 
 def date_in_name(path: str | Path) -> date | None:
     """None unless the name can mean just one day, and that day has come."""
+    if not _HINT.search(os.path.basename(path)):
+        return None
     tomorrow = date.today() + timedelta(days=1)  # it is today in some time zone
     days = {day for day in _readings(Path(path).stem.lower()) if day <= tomorrow}
     day = days.pop() if len(days) == 1 else None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
-from shotfind.engine.media.dates import date_in_name
+from shotfind.engine.media.dates import recording_day
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
 from shotfind.engine.search.fusion import Scores
@@ -51,12 +51,9 @@ def _allowed_videos(snapshot: Snapshot, filters: Filters) -> NDArray[np.bool_]:
 
 
 def _recorded_between(snapshot: Snapshot, first: date, last: date) -> NDArray[np.bool_]:
-    """A video whose tags do not say when it was recorded goes by a date in its name, or else by its file's date."""
-    days = (
-        (video, tagged or str(date_in_name(path) or changed))
-        for video, tagged, path, changed in files.dates(snapshot.catalogue)
-    )
-    return np.isin(snapshot.video_ids, [video for video, day in days if str(first) <= day <= str(last)])
+    known = files.dates(snapshot.catalogue)
+    days = ((video, recording_day(tagged, path, changed)) for video, tagged, path, changed in known if video)
+    return np.isin(snapshot.video_ids, [video for video, day in days if first <= day <= last])
 
 
 def _scenes_like(snapshot: Snapshot, alike: float, row: int) -> NDArray[np.bool_]:

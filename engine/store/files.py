@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from shotfind.engine.paths import resolve
 from shotfind.engine.store.catalogue import Catalogue
@@ -182,11 +182,15 @@ def sidecars(catalogue: Catalogue, video: int) -> dict[str, str]:
     return {os.fsdecode(path): noted for path, noted in rows}
 
 
-def dates(catalogue: Catalogue) -> list[tuple[int, str | None, str, str]]:
+def without_key_frames(catalogue: Catalogue) -> list[str]:
+    found = "SELECT path FROM files LEFT JOIN videos ON id = video WHERE NOT coalesce(key_frames, 0) ORDER BY path"
+    return [os.fsdecode(path) for path in catalogue.values(found)]
+
+
+def dates(catalogue: Catalogue, paths: Sequence[str] | None = None) -> list[tuple[int | None, str | None, str, str]]:
     """For each file: its video, the day of recording that its tags give, its path, and the day of its last change."""
-    rows = catalogue.query(
-        "SELECT id, recorded, path, date(mtime_ns / 1e9, 'unixepoch', 'localtime') FROM files JOIN videos ON id = video"
-    )
+    with catalogue.transaction():
+        rows = _with_videos(catalogue, "id, recorded, path, date(mtime_ns / 1e9, 'unixepoch', 'localtime')", paths)
     return [(video, recorded, os.fsdecode(path), changed) for video, recorded, path, changed in rows]
 
 
@@ -202,12 +206,10 @@ def best_copy(files: list[KnownFile], wanted: Callable[[str], bool] = lambda _: 
     return offline
 
 
-def listing(catalogue: Catalogue) -> list[VideoFile]:
+def listing(catalogue: Catalogue, paths: Sequence[str] | None = None) -> list[VideoFile]:
     with catalogue.transaction():
-        rows = catalogue.query(
-            "SELECT path, size, mtime_ns, failure, excluded, video, damage, duration, key_frames"
-            " FROM files LEFT JOIN videos ON id = video ORDER BY path"
-        )
+        fields = "path, size, mtime_ns, failure, excluded, video, damage, duration, key_frames"
+        rows = _with_videos(catalogue, fields, paths)
         # In this order, so that of a video's unfinished analyses the one that has failed most is kept.
         unfinished = catalogue.query(
             "SELECT video, failure, tries FROM results WHERE NOT done"
@@ -232,6 +234,14 @@ def listing(catalogue: Catalogue) -> list[VideoFile]:
             state, reason = "pending", failure and f"{failure}; the next run tries again"
         listed.append(VideoFile(Path(file.path), state, reason, duration or None, key_frames or 0))
     return listed
+
+
+def _with_videos(catalogue: Catalogue, fields: str, paths: Sequence[str] | None) -> list[Any]:
+    """Fields of those files and of their videos; with None, of all files by path."""
+    select = f"SELECT {fields} FROM files LEFT JOIN videos ON id = video"
+    if paths is None:
+        return catalogue.query(f"{select} ORDER BY path")
+    return [row for key in _keys(paths) for row in catalogue.query(f"{select} WHERE path = ?", *key)]
 
 
 def _note_if_unheld(catalogue: Catalogue, video: int | None, path: bytes) -> None:

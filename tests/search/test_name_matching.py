@@ -1,10 +1,12 @@
+import math
+import re
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.engine.search.names.matching import NameIndex, typed_words
+from shotfind.engine.search.names.matching import SCATTERED, NameIndex, typed_words
 
 
 def finds(typed, name, as_prefix=False):
@@ -61,3 +63,15 @@ def test_any_name_is_found_by_its_own_words(names):
     index = NameIndex(names)
     for number, name in enumerate(names):
         assert all(index.holding(word)[number] for word in typed_words(name))
+
+
+@given(st.lists(st.text("abc _", max_size=8), max_size=5), st.text("abc", min_size=1, max_size=3))
+def test_looseness_is_that_of_the_tightest_place_that_has_the_letters_in_order(names, word):
+    def plainly(name):
+        letters = re.sub("[ _]", "", name)
+        spans = [len(found) for found in re.findall(f"(?=({'.*?'.join(word)}))", letters)]
+        between = min(spans, default=math.inf) - len(word)
+        index = NameIndex([name])
+        return SCATTERED + between if between else 2 - index.holding(word, True).sum() - index.holding(word).sum()
+
+    assert NameIndex(names).looseness(word).tolist() == list(map(plainly, names))

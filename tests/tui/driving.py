@@ -86,8 +86,9 @@ class User:
 
 
 @asynccontextmanager
-async def using(library, paths=(), size=(120, 36), terminal=None, **settings):
-    app = ShotfindApp(library, paths, terminal or Terminal(), Settings(**settings))
+async def using(library, paths=(), size=(120, 36), terminal=None, view="shots", **settings):
+    """Most tests want hits to act on at once, so the app starts on the view of all shots."""
+    app = ShotfindApp(library, paths, terminal or Terminal(), Settings(view=view, **settings))
     with patch.dict(os.environ):
         os.environ.pop("TMUX", None)  # or a copy would reach the tester's own clipboard
         async with app.run_test(size=size) as pilot:

@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shotfind.engine import Hit, IndexedVideo, Query, Results
+from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results
 from shotfind.tui.state.compaction import scene_bounds
+from shotfind.tui.state.query.view import Request
 
 
 @dataclass
@@ -16,7 +17,13 @@ class Browsing:
 
     @property
     def hit(self) -> Hit | None:
-        return self.at(self.rank) if self.hits else None
+        """None also for a file that has no frame to act on."""
+        return self.at(self.rank) if self.entry and has_picture(self.entry) else None
+
+    @property
+    def entry(self) -> Hit | None:
+        """What is listed under the cursor, however it has been scrolled."""
+        return self.hits[self.rank] if self.hits else None
 
     def at(self, rank: int) -> Hit:
         return self.scrolled.get(rank) or self.hits[rank]
@@ -46,11 +53,15 @@ class Browsing:
 class FinishedSearch:
     """A query as it was answered and browsed, which undo can come back to."""
 
-    query: Query
+    request: Request
     results: Results
     top: int  # the number of hits asked for
     revision: int  # of the library
     browsing: Browsing
+
+    @property
+    def query(self) -> Query:
+        return self.request.query
 
     @property
     def has_more(self) -> bool:
@@ -65,7 +76,13 @@ class FinishedSearch:
     def position(self) -> str:
         kind = "hit" if self.results.ranked else "scene"
         count = "" if self.has_more else f" of {len(self.results):,}"
+        if isinstance(self.results, Listing):
+            kind, count = "video", f" of {self.results.total:,}"
         return f"{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
+
+
+def has_picture(hit: Hit) -> bool:
+    return not isinstance(hit, Poster) or hit.key_frames > 0
 
 
 def pictured_at(hit: Hit) -> float:

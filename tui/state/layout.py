@@ -59,9 +59,10 @@ class Grid:
     frame_width: int
     frame_rows: int
     gap: int = GAP
+    captions: int = 1  # lines
 
     @classmethod
-    def fit(cls, width: int, height: int, tile_size: str, context: int, steps: int = 1) -> Grid:
+    def fit(cls, width: int, height: int, tile_size: str, context: int, steps: int = 1, captions: int = 1) -> Grid:
         wanted = (9 + width / 7) * _TILE_SCALES[tile_size]  # wider screens get larger tiles as well as more
         frames = max(1, round((width + GAP) / (wanted + GAP)))
         columns = max(1, (math.ceil(frames / steps), round(frames / (steps + 1.5)), 1)[context])
@@ -69,11 +70,11 @@ class Grid:
         slot_width = max(1, (width + gap) // columns - gap)
         frame_width = max(1, (width + GAP) // frames - GAP if context else slot_width // steps)
         ideal = picture_rows(frame_width)
-        rows = max(1, int(height / (ideal + 1) + 0.35))  # one more row is worth slightly lower pictures
-        if rows > 1 and height // rows - 1 < _LOWEST * ideal:
+        rows = max(1, int(height / (ideal + captions) + 0.35))  # one more row is worth slightly lower pictures
+        if rows > 1 and height // rows - captions < _LOWEST * ideal:
             rows -= 1
-        frame_rows = max(1, min(ideal, height // rows - 1))
-        return cls(columns, rows, slot_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap)
+        frame_rows = max(1, min(ideal, height // rows - captions))
+        return cls(columns, rows, slot_width, min(frame_width, picture_width(frame_rows)), frame_rows, gap, captions)
 
     @classmethod
     def listing(cls, width: int, height: int, tile_size: str) -> Grid:
@@ -85,9 +86,13 @@ class Grid:
     def __len__(self) -> int:
         return self.columns * self.rows
 
+    @property
+    def slot_rows(self) -> int:
+        return self.frame_rows + self.captions
+
     def corner(self, slot: int) -> tuple[int, int]:
         row, column = divmod(slot, self.columns)
-        return column * (self.slot_width + self.gap), row * (self.frame_rows + 1)
+        return column * (self.slot_width + self.gap), row * self.slot_rows
 
 
 class Arrangement:

@@ -1,6 +1,5 @@
 """The search: the query and its history, the hits that answer it, and the cursor on them."""
 
-from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from shotfind.tui.state.browsing import Browsing, FinishedSearch
 from shotfind.tui.state.jobs import JobThread, MainLoop, Signal
 from shotfind.tui.state.query.draft import Draft
 from shotfind.tui.state.query.history import History
+from shotfind.tui.state.query.view import Kind, Request, View
 
 # Where the cursor goes: to the best hit, to where it was for that query, nowhere, or along with its hit.
 Cursor = Literal["top", "recall", "stay", "follow"]
@@ -20,9 +20,9 @@ _REMEMBERED = 200  # searches
 
 
 class Search:
-    def __init__(self, loop: MainLoop, archive: Archive, novice: bool = False) -> None:
+    def __init__(self, loop: MainLoop, archive: Archive, novice: bool = False, view: Kind = "videos") -> None:
         self._archive = archive
-        self._history = History(Draft(Query(filters=archive.limits), novice=novice))
+        self._history = History(Draft(Query(filters=archive.limits), novice=novice, view=View(view)))
         self.browsing = Browsing()
         self.finished: FinishedSearch | None = None
         self.error = ""  # why the latest search failed
@@ -32,7 +32,7 @@ class Search:
         self.edited, self.started, self.answered, self.scrolled = (Signal[[]]() for _ in range(4))
         self.example_jobs = JobThread(loop, "examples")  # searches that must first read a file or a URL
         self._cursor: Cursor = "top"
-        self._earlier: OrderedDict[Query, FinishedSearch] = OrderedDict()
+        self._earlier: OrderedDict[Request, FinishedSearch] = OrderedDict()
         archive.changed.connect(lambda: self.run("follow"))
 
     @property
@@ -63,7 +63,8 @@ class Search:
         self._change(lambda: self._history.amend(self.draft.at_step(self.draft.step_index + by)), "stay")
 
     def clear(self) -> None:
-        self.edit(self.draft.with_query(Query(filters=self._archive.limits)))
+        view = self.draft.outermost.view
+        self.edit(replace(self.draft.with_query(Query(filters=self._archive.limits)), view=view, opened_from=None))
 
     def filter(self, **changes: Any) -> None:
         draft = self.draft.with_filters(**changes)
@@ -72,15 +73,25 @@ class Search:
         self.edit(draft, cursor="top" if changes.keys() & {"inside", "inverted"} else "stay")
 
     def go_to(self, frame: Frame) -> None:
-        """List the scenes of its video, with the cursor on the frame. Undo brings the search back."""
+        """List the scenes of its video, with the cursor on the frame. Going back, or undo, brings the search back."""
 
         def seek(_: None) -> None:
             if self.hit and self.hit.video == frame.video:
-                self.browsing.rank = max(bisect_right(self.browsing.hits, frame.time, key=lambda hit: hit.start) - 1, 0)
+                begun = [(hit.start, rank) for rank, hit in enumerate(self.browsing.hits) if hit.start <= frame.time]
+                self.browsing.rank = max(begun, default=(0, 0))[1]
                 self.seek(frame.time)
 
-        self.edit(self.draft.with_query(Query(filters=Filters(inside=(str(frame.video),)))))
+        self.open(frame.video)
         self._archive.quick_jobs.submit("go to", lambda: None, seek)  # its turn comes after that search
+
+    def open(self, video: Path) -> None:
+        """List its scenes."""
+        opened = self.draft.with_query(Query(filters=Filters(inside=(str(video),))))
+        self.edit(replace(opened, view=View("shots", opened.view.order), opened_from=self.draft))
+
+    def back(self) -> None:
+        if self.draft.opened_from:
+            self.edit(self.draft.opened_from, cursor="recall")
 
     def scroll(self, to_index: Callable[[IndexedVideo, int], int]) -> None:
         """Move the hit under the cursor along its video. `to_index` gets the key-frame that it is on."""
@@ -103,45 +114,51 @@ class Search:
             self.run("follow")
 
     def _change(self, change: Callable[[], None], cursor: Cursor) -> None:
-        before = self.draft.searched
+        before = self.draft.request
         change()
-        if self.draft.searched != before:
+        if self.draft.request != before:
             self.run(cursor)
         self.edited.emit()
 
     def run(self, cursor: Cursor = "top") -> None:
-        query, archive = self.draft.searched, self._archive
+        request, archive = self.draft.request, self._archive
         if cursor == "follow" and self.running:
             cursor = self._cursor  # of the search that this one replaces
         self._cursor, self.running = cursor, True
         self.started.emit()
         for jobs in (archive.quick_jobs, self.example_jobs):
             jobs.cancel("search")
-        earlier = self._earlier.get(query) if cursor == "recall" else None
+        earlier = self._earlier.get(request) if cursor == "recall" else None
         if earlier and earlier.revision == archive.revision:  # undo needs no round trip to the engine
             self._finish(earlier)
             return
-        rank = earlier.browsing.rank if earlier else 0 if cursor in ("top", "recall") else self.browsing.rank
-        top, revision = self.hits_wanted(rank), archive.revision
+        before = earlier.browsing if earlier else Browsing() if cursor in ("top", "recall") else self.browsing
+        top, revision = self.hits_wanted(before.rank), archive.revision
+        followed = before.entry.video if before.entry and cursor != "stay" and (earlier or self._follows) else None
 
         def done(results: Results) -> None:
-            self._finish(FinishedSearch(query, results, top, revision, self._browsing_for(results.hits, earlier)))
+            self._finish(FinishedSearch(request, results, top, revision, self._browsing_for(results.hits, earlier)))
 
-        from_outside = any(isinstance(step.image, Path | str) for step in query.steps)
+        from_outside = any(isinstance(step.image, Path | str) for step in request.query.steps)
         jobs = self.example_jobs if from_outside else archive.quick_jobs
-        jobs.submit("search", lambda: archive.library.search(query, top), done, self._fail)
+        jobs.submit("search", lambda: request.answer(archive.library, top, followed), done, self._fail)
+
+    @property
+    def _follows(self) -> bool:
+        """Whether the cursor moves along with its hit when the library changes."""
+        return bool(self.browsing.rank or self.browsing.scrolled or self.keeps_best_hit)
 
     def _browsing_for(self, hits: Sequence[Hit], earlier: FinishedSearch | None) -> Browsing:
         now = self.browsing
         if earlier:
             return earlier.browsing.refreshed(hits)
-        if self._cursor == "follow" and (now.rank or now.scrolled or self.keeps_best_hit):
+        if self._cursor == "follow" and self._follows:
             return now.refreshed(hits)
         return Browsing(hits, max(0, min(now.rank, len(hits) - 1)) if self._cursor == "stay" else 0)
 
     def _finish(self, finished: FinishedSearch) -> None:
-        self._earlier[finished.query] = finished
-        self._earlier.move_to_end(finished.query)
+        self._earlier[finished.request] = finished
+        self._earlier.move_to_end(finished.request)
         if len(self._earlier) > _REMEMBERED:
             self._earlier.popitem(last=False)
         self.running, self.finished, self.browsing, self.error = False, finished, finished.browsing, ""

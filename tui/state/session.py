@@ -10,18 +10,21 @@ from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.jobs import JobThread, MainLoop
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.practice import Practice
+from shotfind.tui.state.query.view import Kind
 from shotfind.tui.state.search import Search
 from shotfind.tui.state.words.extras import Extras
 from shotfind.tui.state.words.offers import Offers
 
 
 class Session:
-    def __init__(self, loop: MainLoop, library: Library, paths: Sequence[Path], novice: bool = False) -> None:
+    def __init__(
+        self, loop: MainLoop, library: Library, paths: Sequence[Path], novice: bool = False, view: Kind = "videos"
+    ) -> None:
         """`paths` are added to the library, and limit the search."""
         self.loop = loop
         self.archive = Archive(loop, library, paths)
         self.indexer = Indexer(loop, library.folder)
-        self.search = Search(loop, self.archive, novice)
+        self.search = Search(loop, self.archive, novice, view)
         self.offers, self.extras = Offers(loop, self.archive, self.search), Extras(self.archive, self.indexer)
         self.mark_jobs = JobThread(loop, "marks")
         self.basket, self.seen = MarkList(library.basket, self.mark_jobs), MarkList(library.seen, self.mark_jobs)

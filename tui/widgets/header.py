@@ -38,7 +38,7 @@ class Offer(NamedTuple):
 class Notices(Lines):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
-        self._texts = dict.fromkeys(("score", "warning", "parts", "position"), "")
+        self._texts = dict.fromkeys(("title", "score", "warning", "parts", "position"), "")
         self._offers: Sequence[Offer] = ()
         self._actions: list[str] = []  # by column, from the right
 
@@ -52,9 +52,14 @@ class Notices(Lines):
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        theme, (score, warning, parts, position) = self.ui.theme, self._texts.values()
+        theme, (title, score, warning, parts, position) = self.ui.theme, self._texts.values()
         spans: list[Span] = []
-        for text, style in [(score, theme.accent), (warning, theme.warning), (parts, theme.text)]:
+        for text, style in [
+            (score, theme.accent),
+            (title, theme.heading),
+            (warning, theme.warning),
+            (parts, theme.text),
+        ]:
             if text:
                 spans += [(" · " if spans else " ", theme.faint), (text, style)]
         right: list[Span] = []

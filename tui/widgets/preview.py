@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.strip import Strip
 from textual.timer import Timer
 
-from shotfind.engine import Hit, Line, Pixels
+from shotfind.engine import Hit, Line, Pixels, Poster
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.browsing import pictured_at
@@ -16,6 +16,7 @@ from shotfind.tui.state.layout import picture_rows
 from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, PREVIEW
 from shotfind.tui.widgets.drawing.text import highlighted, wrapped
 from shotfind.tui.widgets.drawing.thumbnails import identity
+from shotfind.tui.widgets.facts import FactSheet
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened_path, text_line
 from shotfind.tui.widgets.tile import Badges
@@ -93,16 +94,23 @@ class Preview(Panel):
         super().__init__()
         self.ui, self._archive, self._brief = ui, archive, brief
         self.picture, self.details = LargePicture(ui.renderer.painter), Details(ui, badges, brief)
+        self.facts = FactSheet(ui, archive)
         self._hit: Hit | None = None
         self._resting: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield self.picture
         yield self.details
+        yield self.facts
 
     def on_resize(self) -> None:
         self.picture.styles.height = max(1, min(picture_rows(self.size.width), self.size.height - 2))
         self._sharpen_soon()
+
+    def describe(self, poster: Poster | None) -> None:
+        """A whole video's facts take the place of its frame's details."""
+        self.details.display, self.facts.display = poster is None, poster is not None
+        self.facts.show(poster)
 
     def show(self, hit: Hit | None) -> None:
         renderer = self.ui.renderer

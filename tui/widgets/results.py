@@ -8,10 +8,10 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import Static
 
-from shotfind.engine import Hit
+from shotfind.engine import Hit, Poster
 from shotfind.tui.keymap import bindings
 from shotfind.tui.keys import KEYSETS
-from shotfind.tui.state.browsing import Browsing, pictured_at, scenes_away
+from shotfind.tui.state.browsing import Browsing, has_picture, pictured_at, scenes_away
 from shotfind.tui.state.layout import CONTEXT_LEVELS, TILE_SIZES, Arrangement, Grid
 from shotfind.tui.state.search import Search
 from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
@@ -54,6 +54,10 @@ class ResultsView(Panel, can_focus=True):
         return bool(hits and hits[0].words) and len(hits[0].steps) == 1
 
     @property
+    def has_posters(self) -> bool:
+        return any(isinstance(hit, Poster) for hit in self.browsing.hits[:1])
+
+    @property
     def _is_list(self) -> bool:
         return self.has_lines and not self.context
 
@@ -71,10 +75,11 @@ class ResultsView(Panel, can_focus=True):
         if self._is_list:
             grid = Grid.listing(*self.size, self.tile_size)
         else:
-            grid = Grid.fit(*self.size, self.tile_size, self.context, steps)
+            grid = Grid.fit(*self.size, self.tile_size, self.context, steps, captions=1 + self.has_posters)
         if grid != self.arrangement.grid:
             self._position_tiles(grid)
-        self.arrangement = Arrangement(grid, len(hits), [hit.video for hit in hits] if self.grouped else None)
+        groups = [hit.video.parent if self.has_posters else hit.video for hit in hits] if self.grouped else None
+        self.arrangement = Arrangement(grid, len(hits), groups)
         self.present()
 
     def _position_tiles(self, grid: Grid) -> None:
@@ -83,7 +88,7 @@ class ResultsView(Panel, can_focus=True):
         for slot, tile in enumerate(self.tiles):
             tile.display = slot < len(grid)
             tile.styles.offset = grid.corner(slot)
-            tile.styles.width, tile.styles.height = grid.slot_width, grid.frame_rows + 1
+            tile.styles.width, tile.styles.height = grid.slot_width, grid.slot_rows
         if new:
             self.mount(*new, before=self._message)
 
@@ -103,13 +108,15 @@ class ResultsView(Panel, can_focus=True):
 
     def fetch_ahead(self) -> None:
         for slot, rank in enumerate(self.arrangement.page(self.browsing.rank, pages_on=1)):
-            if rank is not None:
+            if rank is not None and has_picture(self.browsing.hits[rank]):
                 self.ui.renderer.fetch_ahead(slot, self._filmstrip(self.browsing.at(rank)))
 
     def _filmstrip(self, hit: Hit) -> Filmstrip:
         grid = self.arrangement.grid
         frame_width = grid.frame_width if self.context else None
         seen, revision = self._badges.seen.scenes.spans(hit.video), self.ui.renderer.archive.revision
+        if isinstance(hit, Poster) and not has_picture(hit):
+            return Filmstrip(hit.video, (), grid.slot_width, grid.frame_rows, notice=hit.state)
         times, width = ((pictured_at(hit),), grid.frame_width) if self._is_list else (hit.steps, grid.slot_width)
         return Filmstrip(hit.video, times, width, grid.frame_rows, frame_width, seen, revision)
 
@@ -164,7 +171,7 @@ class ResultsView(Panel, can_focus=True):
             if event.moment is not None:
                 await self.run_action(f"screen.seek({event.moment})")
             elif event.twice:
-                await self.run_action("screen.zoom")
+                await self.run_action("archive.open")
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.action_move(0, 1)

@@ -47,7 +47,7 @@ class Surroundings(Panel):
         seen, rows = self._badges.seen.scenes.spans(hit.video), height - 1
         filmstrip = Filmstrip(hit.video, hit.steps, width, rows, picture_width(rows), seen, renderer.archive.revision)
         self.strip.select(True, active=False)
-        self.strip.show(filmstrip, self._badges.caption(hit)._replace(badges=""))
+        self.strip.show(filmstrip, self._badges.moment(hit))
         for direction in (-1, 1):
             renderer.fetch_ahead((self, direction), replace(filmstrip, times=(max(hit.time + direction, 0),)))
 

@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from shotfind.engine import Frame, Hit
+from shotfind.engine import Frame, Hit, Poster
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.search import Search
@@ -27,6 +27,7 @@ class Caption(NamedTuple):
     time: str = ""
     badges: str = ""
     quoted: Hit | None = None  # in a list: the hit whose line stands beside the picture
+    below: tuple[str, ...] = ()  # makes it two lines: the first of these that fits stands beside the time
 
 
 class Badges:
@@ -49,8 +50,17 @@ class Badges:
 
     def caption(self, hit: Hit, more: int = 0) -> Caption:
         badges = "".join(badge for badge, _ in self.of(hit)) + (f"+{more}" if more else "")
+        if isinstance(hit, Poster):
+            day, state = str(hit.recorded), hit.state if hit.key_frames and hit.state != "ready" else ""
+            length = f"{clock(hit.end)} " if hit.end else ""
+            below = (f"{day} {state}", state) if state else (day, day[:7], day[:4])
+            return Caption(printable(hit.video.stem), length, badges, below=below)
+        return self.moment(hit)._replace(badges=badges)
+
+    @staticmethod
+    def moment(hit: Hit) -> Caption:
         time = f"{clock(hit.start)}–{clock(hit.end)}" if hit.kind == "titled" else "›".join(map(clock, hit.steps))
-        return Caption(printable(hit.video.stem), time, badges)
+        return Caption(printable(hit.video.stem), time)
 
 
 class Tile(Lines):
@@ -106,10 +116,14 @@ class Tile(Lines):
             return []
         if self.caption.quoted:
             return self._entry(self._drawing.lines, self.caption.quoted, width)
-        return [*self._drawing.lines[: height - 1], self._caption_line(self._drawing.own_columns)]
+        columns = self._drawing.own_columns
+        captions = self._two_lines(len(columns)) if self.caption.below else [self._caption_line(len(columns))]
+        if columns.start:
+            captions = [Strip.join([Strip.blank(columns.start, self.ui.theme.text), line]) for line in captions]
+        return [*self._drawing.lines[: height - len(captions)], *captions]
 
     def _entry(self, picture: list[Strip], hit: Hit, width: int) -> list[Strip]:
-        theme, (name, time, badges, _), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
+        theme, (name, time, badges, *_), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
         room, gap = max(width - picture[0].cell_length - 1, 0), Strip.blank(1, theme.text)
         source = _SOURCES.get(hit.source, "said") if hit.source else ""
         head = [(f"{time} ", strong), (f"{badges} " if badges else "", badge), (name, plain)]
@@ -125,14 +139,20 @@ class Tile(Lines):
             return theme.selected, theme.selected, theme.selected
         return (theme.accent, theme.accent, theme.accent) if self._selected else (theme.faint, theme.text, theme.accent)
 
-    def _caption_line(self, columns: range) -> Strip:
-        theme, (name, time, badges, _), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
+    def _two_lines(self, width: int) -> list[Strip]:
+        theme, caption, (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
+        below = next((text for text in caption.below if cell_len(caption.time + text) <= width), caption.below[-1])
+        return [
+            text_line(width, plain, [(caption.name, strong)], [(caption.badges and f" {caption.badges}", badge)]),
+            text_line(width, theme.faint, [(caption.time, theme.text), (below, theme.faint)]),
+        ]
+
+    def _caption_line(self, width: int) -> Strip:
+        (name, time, badges, *_), (plain, strong, badge) = self.caption, self._styles()
         right = [(f" {badges}" if badges else "", badge), (f" {time}", strong)]
-        if cell_len(badges + time) + 2 > len(columns):
-            line = text_line(len(columns), plain, [(badges, badge), (time, strong)])
-        else:
-            line = text_line(len(columns), plain, [(name, plain)], right)
-        return Strip.join([Strip.blank(columns.start, theme.text), line]) if columns.start else line
+        if cell_len(badges + time) + 2 > width:
+            return text_line(width, plain, [(badges, badge), (time, strong)])
+        return text_line(width, plain, [(name, plain)], right)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         slivers = self._drawing.slivers if self._drawing else []

@@ -11,6 +11,17 @@ FRAME_TOLERANCE = 0.002
 
 
 @dataclass(frozen=True)
+class StreamFormat:
+    """As the file's header states it."""
+
+    width: int
+    height: int
+    frame_rate: Fraction
+    codec: str
+    sound_codec: str | None
+
+
+@dataclass(frozen=True)
 class Footage:
     path: str
     duration: float | None  # seconds, as the file states them

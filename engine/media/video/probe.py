@@ -25,7 +25,7 @@ from shotfind.engine.media.video.container import (
     passing_over_damage,
 )
 from shotfind.engine.media.video.decoder import Decoded, Decoder
-from shotfind.engine.media.video.footage import Footage
+from shotfind.engine.media.video.footage import Footage, StreamFormat
 from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import Sampling, sampled_frames
 from shotfind.engine.media.video.truncation import is_complete
@@ -60,6 +60,13 @@ def probe(path: str | Path) -> Footage:
     if orientation.transpose:
         width, height = height, width
     return replace(footage, width=width, height=height, orientation=orientation, crop=crop, first_picture=first.time)
+
+
+def stream_format(path: str | Path) -> StreamFormat:
+    with open_video(path) as container:
+        footage, codec = _from_headers(str(path), container), _main_stream(container).codec_context.codec
+        sounds = (sound.codec_context.codec.canonical_name for sound in container.streams.audio if sound.codec_context)
+        return StreamFormat(footage.width, footage.height, footage.frame_rate, codec.canonical_name, next(sounds, None))
 
 
 def _from_headers(path: str, container: InputContainer) -> Footage:

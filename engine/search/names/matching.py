@@ -17,6 +17,7 @@ from shotfind.engine.store.words.spelling import fold
 
 _GAP, _LOWER, _UPPER, _DIGIT = range(4)  # scripts without capitals count as lower case
 _END = "\0"  # of a name
+SCATTERED = 3  # the looseness of a word whose letters lie apart in a name, at least
 
 
 class NameIndex:
@@ -44,6 +45,24 @@ class NameIndex:
         names = np.zeros(self.count, bool)
         names[self._ends.searchsorted(self._find(word, as_prefix))] = True
         return names
+
+    def looseness(self, word: str) -> NDArray[np.float64]:
+        """How each name has the word: 0 whole, 1 at the start of a word, 2 inside one, and infinite not at all.
+
+        As in fzf, its letters may also lie apart, in their order. Each letter between them adds to `SCATTERED`.
+        """
+        places = {letter: np.flatnonzero(self._letters == ord(letter)) for letter in set(word)}
+        first = last = places[word[0]]
+        ends = self._ends[self._ends.searchsorted(first)]
+        for letter in word[1:]:
+            following = np.append(places[letter], len(self._letters))[places[letter].searchsorted(last, "right")]
+            in_name = following < ends
+            first, last, ends = first[in_name], following[in_name], ends[in_name]
+        between = last - first + 1 - len(word)
+        together = np.where(self._is_bound[first], ~self._is_bound[last + 1], 2)
+        looseness = np.full(self.count, np.inf)
+        np.minimum.at(looseness, self._ends.searchsorted(ends), np.where(between, SCATTERED + between, together) * 1.0)
+        return looseness
 
     def spans(self, word: str, as_prefix: bool = False) -> list[tuple[int, int]]:
         """Where the word is in the first name, as it was spelt there."""

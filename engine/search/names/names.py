@@ -21,7 +21,7 @@ from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
 from shotfind.engine.store.words.titles import titles
 
-_index_of = lru_cache(2)(NameIndex)  # outlives snapshots, which change far more often than names
+_index_of = lru_cache(3)(NameIndex)  # outlives snapshots, which change far more often than names
 
 
 class Named(NamedTuple):
@@ -77,6 +77,15 @@ class Names:
         found = self._find(wanted)
         return bool(found.files.any() or found.chapters.any())
 
+    def in_chapters(self, wanted: Sequence[str]) -> bool:
+        return bool(self._chapters.texts and self._find(wanted).chapters.any())
+
+    def index_with(self, more_paths: Sequence[str]) -> NameIndex:
+        """Of the snapshot's files, and then these."""
+        files = zip(self._short_paths, self._snapshot.file_videos.tolist(), strict=True)
+        names = [f"{path} {self._titles.get(video, '')}" for path, video in files]
+        return _index_of((*names, *self._shortened(more_paths)))
+
     def paths(self, wanted: Sequence[str]) -> set[str]:
         """The files so named."""
         return {self._snapshot.paths[file] for file in np.flatnonzero(self._find(wanted).files)}
@@ -122,6 +131,9 @@ class Names:
 
     @cached_property
     def _short_paths(self) -> list[str]:
+        return self._shortened(self._snapshot.paths)
+
+    def _shortened(self, paths: Sequence[str]) -> list[str]:
         above = folders_above(self._snapshot.roots)
 
         @cache
@@ -129,7 +141,7 @@ class Names:
             outwards = (folder, *map(str, Path(folder).parents))
             return len(os.path.join(next((one for one in outwards if one in above), "/"), ""))
 
-        return [path[skipped(path.rpartition("/")[0] or "/") :] for path in self._snapshot.paths]
+        return [path[skipped(path.rpartition("/")[0] or "/") :] for path in paths]
 
     @cached_property
     def _titles(self) -> dict[int, str]:
@@ -137,8 +149,7 @@ class Names:
 
     @cached_property
     def _file_index(self) -> NameIndex:
-        files = zip(self._short_paths, self._snapshot.file_videos.tolist(), strict=True)
-        return _index_of(tuple(f"{path} {self._titles.get(video, '')}" for path, video in files))
+        return self.index_with(())
 
     @cached_property
     def _chapters(self) -> _Chapters:

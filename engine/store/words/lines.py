@@ -62,6 +62,10 @@ def of_video(catalogue: Catalogue, video_id: int, start: float = -math.inf, end:
     return sorted(map(_line, rows), key=reading_order)
 
 
+def sources(catalogue: Catalogue, video_id: int) -> frozenset[Source]:
+    return frozenset(catalogue.values("SELECT DISTINCT source FROM lines WHERE video = ?", video_id))
+
+
 def with_neighbours(catalogue: Catalogue, line_id: int, reach: int) -> dict[int, Line]:
     """A line at 0, and those of its source that were stored up to `reach` rows before and after it."""
     rows = catalogue.query(

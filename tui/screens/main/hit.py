@@ -8,7 +8,7 @@ from typing import Any
 
 from textual.app import App
 
-from shotfind.engine import MAX_CENTROIDS, Centroid, Hit, IndexedVideo, Mark, Region
+from shotfind.engine import MAX_CENTROIDS, Centroid, Hit, IndexedVideo, Mark, Poster, Region
 from shotfind.tui.keys import ZONES
 from shotfind.tui.printable import clock
 from shotfind.tui.screens.clips.mpv import play_in_mpv
@@ -27,8 +27,8 @@ def _zone(region: Region) -> str:
 
 
 def _plays_from(hit: Hit) -> float:
-    """A sentence or a chapter is played whole."""
-    return hit.start if hit.words else hit.time
+    """A sentence, a chapter or a video is played whole."""
+    return hit.start if hit.words or isinstance(hit, Poster) else hit.time
 
 
 class HitActions(Actions):

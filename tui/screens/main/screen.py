@@ -10,12 +10,13 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from shotfind.engine import Color, ShotfindError, read_wording
+from shotfind.engine import Color, Poster, ShotfindError, read_wording
 from shotfind.tui import wording
 from shotfind.tui.keymap import action_of, bindings
-from shotfind.tui.keys import KEYS
+from shotfind.tui.keys import KEYS, SCOPES
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.color_picker import ColorPicker
+from shotfind.tui.screens.main.archive import ArchiveActions
 from shotfind.tui.screens.main.files import FileActions
 from shotfind.tui.screens.main.filters import FilterActions
 from shotfind.tui.screens.main.hit import HitActions
@@ -59,6 +60,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self._corner = Panel(self.canvas, self.storyboard)  # a change in it repaints only it
         self._side = Panel(self.preview, self.steps, self._corner, id="side")
         self.actions: dict[str, Any] = {  # by the prefix that their actions have in the table of keys
+            "archive": ArchiveActions(self.app, ui, session),
             "files": FileActions(self.app, ui, session),
             "filters": FilterActions(self.app, ui, session),
             "hit": HitActions(self.app, ui, session, self.canvas),
@@ -121,9 +123,9 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self._pause.reset()
 
     def _fold_surroundings(self) -> None:
-        """On a small screen, a list of lines needs the room of the scenes around the hit."""
+        """On a small screen, a list of lines or of videos needs the room of the scenes around the hit."""
         panes = Panes.fit(*self.app.size)
-        is_folded = self.view.has_lines and not panes.storyboard
+        is_folded = (self.view.has_lines or self.view.has_posters) and not panes.storyboard
         self.surroundings.strip.display = not is_folded
         self.surroundings.styles.height = panes.seek_bar + (0 if is_folded else panes.strip)
 
@@ -156,7 +158,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self._show_offers()
         self._explain_no_hits()
         self._show_labels()
-        self.header.notices.show(warning=wording.warnings(self.search.finished))
+        finished = self.search.finished
+        self.header.notices.show(title=wording.view_title(finished), warning=wording.warnings(finished))
 
     def _show_labels(self) -> None:
         finished = self.search.finished
@@ -173,10 +176,11 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
 
     def _show_offers(self) -> None:
         keymap, offers = self.ui.keymap, []
-        for id, text in wording.offers(self.session.offers.counts).items():
-            offers.append(Offer(keymap.first(id), text, action_of("search", KEYS[id])))
+        first = "" if self.pane == "results" else f"{keymap.first('browse')}, "
+        for id, text in (wording.offers(self.session.offers.counts) | wording.ways_on(self.search, self.pane)).items():
+            scope = "search" if KEYS[id] in SCOPES["search"].keys else "results"
+            offers.append(Offer(first * (scope == "results") + keymap.first(id), text, action_of(scope, KEYS[id])))
         if self._wants_words and self.search.browsing.hits and (lacking := wording.lacking(self.session.extras)):
-            first = "" if self.pane == "results" else f"{keymap.first('browse')}, "
             offers.append(Offer(first + keymap.first("index_words"), lacking, "tools.index_words"))
         self.header.notices.offer(offers)
 
@@ -219,6 +223,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
 
     def on_results_view_cursor_moved(self) -> None:
         search = self.search
+        shown = search.hit or search.browsing.entry
+        self.preview.describe(shown if isinstance(shown, Poster) else None)
         self.preview.show(search.moment)
         self.surroundings.show(search.browsing)
         self.header.notices.show(position=search.finished.position if search.finished else "")

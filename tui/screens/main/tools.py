@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from shotfind.engine import Frame, ShotfindError, SignatureParameters, SimilarOptions, read_wording
+from shotfind.engine import Frame, Poster, ShotfindError, SignatureParameters, SimilarOptions, read_wording
 from shotfind.tui.screens.clips.basket import Basket
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.player import Player
@@ -36,7 +36,8 @@ class ToolActions(Actions):
 
     async def action_similar(self) -> None:
         if hit := self.search.hit:
-            await self._find_similar(hit.video, (hit.start, hit.end) if hit.start < hit.end else None)
+            is_part = hit.start < hit.end and not isinstance(hit, Poster)
+            await self._find_similar(hit.video, (hit.start, hit.end) if is_part else None)
 
     async def action_similar_to_file(self) -> None:
         def accept(text: str) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shotfind.engine import MODALITY_NAMES, Frame, Importance, Modality, Query, Step
+from shotfind.tui.state.query.view import Request, View, describes_nothing
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Draft:
     step_index: int = 0  # the step that sketches, examples and feedback go to
     novice: bool = False
     changed: Modality | None = None  # the modality that was edited last
+    view: View = field(default_factory=View)
+    opened_from: Draft | None = field(default=None, compare=False)  # where going back leads
 
     @property
     def step(self) -> Step:
@@ -31,6 +34,15 @@ class Draft:
         kept = {self.changed, "said", "written"} if self.changed == "text" else {self.changed}  # quoted words are typed
         weights = {name: value * (name in kept) for name, value in vars(self.query.importance).items()}
         return replace(self.query, importance=Importance(**weights))
+
+    @property
+    def request(self) -> Request:
+        return Request(self.searched, self.view if describes_nothing(self.query) else None)
+
+    @property
+    def outermost(self) -> Draft:
+        """Where going back ends."""
+        return self.opened_from.outermost if self.opened_from else self
 
     def with_query(self, query: Query) -> Draft:
         before, after = self.query.parts, query.parts

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
@@ -25,6 +26,7 @@ class Filmstrip:
     seen: frozenset[tuple[float, float]] = frozenset()  # the scenes that are grey
     revision: int = 0
     opened: int | None = None  # the column of the sliver under the mouse
+    notice: str = ""  # stands in for the frames of a file that has none
 
 
 class Drawing(NamedTuple):
@@ -44,6 +46,12 @@ def _pieces(filmstrip: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], ran
         return [*frames, Piece((), spare)] if spare else frames, range(filmstrip.width - spare)
     pieces = compact(scene_bounds(video), shown, filmstrip.width, frame_width)
     return pieces, range(spare // 2, filmstrip.width - (spare + 1) // 2)
+
+
+def draw_notice(filmstrip: Filmstrip, style: Style) -> Drawing:
+    width, rows = filmstrip.width, filmstrip.rows
+    texts = (filmstrip.notice[:width] if row == (rows - 1) // 2 else "" for row in range(rows))
+    return Drawing([Strip([Segment(text.center(width), style)], width) for text in texts], [], range(width), [])
 
 
 def draw(filmstrip: Filmstrip, video: IndexedVideo, thumbnails: Thumbnails, painter: Painter, gap: Style) -> Drawing:

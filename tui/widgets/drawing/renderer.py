@@ -14,8 +14,8 @@ from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics.painter import Painter, SharedCache
 from shotfind.tui.terminal.internals import write_raw
 from shotfind.tui.terminal.pacing import FRAME, Pacer
-from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip, draw
-from shotfind.tui.widgets.drawing.theme import Theme
+from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip, draw, draw_notice
+from shotfind.tui.widgets.drawing.theme import Theme, colored
 from shotfind.tui.widgets.drawing.thumbnails import Thumbnails
 
 T = TypeVar("T")
@@ -74,6 +74,8 @@ class Renderer:
 
     def _drawing(self, filmstrip: Filmstrip) -> Drawing:
         def make() -> Drawing:
+            if filmstrip.notice:
+                return draw_notice(filmstrip, colored(None, self._theme.paper))
             return draw(filmstrip, self.archive.video(filmstrip.video), self.thumbnails, self.painter, self._theme.text)
 
         # kitty's pictures are cached by the painter alone, since the terminal frees those that leave its cache.

@@ -1,0 +1,1 @@
+"""What a library holds, for someone who has no query yet: a poster for each video, and shots by subject."""

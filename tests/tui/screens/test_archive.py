@@ -1,0 +1,56 @@
+import asyncio
+
+from tests.films import slideshow
+from tests.tui.driving import using
+
+
+def names(user):
+    return [name for name, _ in user.hits]
+
+
+async def test_the_first_screen_shows_each_video_and_opens_and_closes_it(library):
+    async with using(library, size=(80, 24), view="videos") as user:
+        assert names(user) == ["home", "space", "garden"]
+        assert all(text in user.text for text in ("Videos by folder", "^l find a name", "00:12 "))
+        await user.press("enter", "l")
+        await user.wait_for(lambda: "320×180 · 10 fps · h264, silent" in user.text and "2 of 3" in user.text)
+        await user.press("enter")
+        assert user.hits == [("space", 0), ("space", 3), ("space", 6)]
+        assert "back" in user.text
+        await user.press("escape")
+        assert (names(user), user.at[0]) == (["home", "space", "garden"], "space")
+        await user.press("space", "9", "enter")
+        assert (user.at, user.search.browsing.rank) == (("space", 8), 2)
+        assert [(mark.start, round(mark.end)) for mark in library.basket] == [(0, 9)]
+        await user.press("backspace", "R", "R")
+        assert names(user) == ["garden", "home", "space"]
+
+
+async def test_typing_searches_pictures_and_after_ctrl_l_names(library):
+    async with using(library, view="videos") as user:
+        await user.type("espresso")
+        assert user.hits[0] == ("home", 3)
+        await user.press("ctrl+u", "ctrl+l")
+        assert len(user.hits) == 3
+        await user.type("trip grdn")
+        assert names(user) == ["garden"]
+        await user.press("enter", "enter")
+        assert len(user.hits) == 4
+        await user.press("escape")
+        assert user.main.header.box.value == 'in:"trip grdn'
+
+
+async def test_the_cursor_keeps_its_video_as_others_arrive_and_a_failed_file_says_why(archive):
+    async with using(archive.library, view="videos") as user:
+        user.search.hits_wanted = lambda _: 2  # so that the video is pushed beyond the hits that were fetched
+        await user.press("enter", "l")
+        slideshow(archive.videos / "a.mp4", ["coffee"], seconds=1)
+        (archive.videos / "[b]roken.mp4").write_text("no video")
+        await asyncio.to_thread(archive.library.index)
+        user.session.archive.check(force=True)
+        await user.wait_for(lambda: user.search.finished.results.total == 5)
+        assert (user.at[0], user.search.browsing.rank) == ("space", 3)
+        await user.press("home", "space", "p", "m", "d", "enter")
+        assert "failed: not a video" in user.text
+        assert "failed" in "".join(line.text for line in user.main.view.tiles[0].lines)
+        assert user.messages == ["failed: not a video, or damaged at its start"]

@@ -12,7 +12,10 @@ from shotfind.engine.export.transcript import TranscriptFormat, format_transcrip
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Box, Kind, Line, Source
-from shotfind.engine.marks import Mark, Marks
+from shotfind.engine.marks.baskets import Basket, Baskets
+from shotfind.engine.marks.mark import Mark
+from shotfind.engine.marks.marks import Marks
+from shotfind.engine.marks.store import Change
 from shotfind.engine.media.pictures.commons import WebPicture, search_commons, web_picture
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, StreamFormat
 from shotfind.engine.models.devices import describe_machine, lower_priority
@@ -67,8 +70,11 @@ __all__ = [
     "SPEECH_MODELS",
     "Algorithm",
     "Backlog",
+    "Basket",
+    "Baskets",
     "Box",
     "Centroid",
+    "Change",
     "Clip",
     "Color",
     "ColorModel",

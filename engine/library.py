@@ -20,7 +20,8 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.marks import Marks
+from shotfind.engine.marks.baskets import Basket, Baskets
+from shotfind.engine.marks.marks import Marks
 from shotfind.engine.paths import resolve
 from shotfind.engine.search.query.query import Centroid, Query, Step
 from shotfind.engine.search.results import Results
@@ -74,12 +75,17 @@ class Library:
         self._finder: SimilarFinder | None = None
 
     @property
-    def basket(self) -> Marks:
-        return Marks("basket", self.folder, self._catalogue, self._newest_snapshot)
+    def baskets(self) -> Baskets:
+        return Baskets(self.folder, self._catalogue, self._newest_snapshot)
+
+    @property
+    def basket(self) -> Basket:
+        """The current one."""
+        return self.baskets.current
 
     @property
     def seen(self) -> Marks:
-        return Marks("seen", self.folder, self._catalogue, self._newest_snapshot)
+        return self.baskets.seen
 
     def index(
         self,

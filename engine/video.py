@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -143,18 +143,27 @@ class IndexedVideo:
 
 def still_shows(snapshot: Snapshot, video_id: int, path: Path, start: float, end: float) -> bool:
     """Whether a file that has changed on disk shows, from `start` to `end`, what the library has for that video."""
-    from shotfind.engine.descriptors import thumbnail
-
-    rows = snapshot.rows_with_id(video_id)
-    times = snapshot.column(TIME)[rows.start : rows.stop]
-    with suppress(OSError, ShotfindError, StopIteration):
+    with suppress(OSError):
         if files.sample(str(path)) == files.sample_of(snapshot.catalogue, str(path), video_id):
             return True
-        return bool(rows) and all(
-            thumbnail.look_alike(
-                thumbnail.decode(snapshot.thumbnail(rows[frame])), _small_frame(path, _ctime(path), times[frame])
-            )
-            for frame in spread_over(times, start, end, 3)
+    return shows_frames(path, telling_frames(snapshot, video_id, start, end))
+
+
+def telling_frames(snapshot: Snapshot, video_id: int, start: float, end: float) -> list[tuple[float, bytes]]:
+    """The times and thumbnails of a few key-frames, by which that stretch can be told from other footage."""
+    rows = snapshot.rows_with_id(video_id)
+    times = snapshot.column(TIME)[rows.start : rows.stop]
+    chosen = spread_over(times, start, end, 3) if rows else ()
+    return [(float(times[frame]), snapshot.thumbnail(rows[frame])) for frame in chosen]
+
+
+def shows_frames(path: Path, frames: Sequence[tuple[float, bytes]]) -> bool:
+    from shotfind.engine.descriptors import thumbnail
+
+    with suppress(OSError, ShotfindError, StopIteration):
+        return bool(frames) and all(
+            thumbnail.look_alike(thumbnail.decode(jpeg), _small_frame(path, _ctime(path), time))
+            for time, jpeg in frames
         )
     return False
 

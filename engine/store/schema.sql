@@ -116,12 +116,29 @@ CREATE INDEX spellings_backwards ON spellings (backwards);
 -- Other forms that an indexed word may be asked for by: "equation" for "equations".
 CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 
+-- What is removed from these two tables stays in them, so that it can be brought back. `removed` is 0, or the number
+-- of the change that took it out, or -1 if the change that made it was undone.
+CREATE TABLE baskets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, removed INTEGER NOT NULL);
+
 CREATE TABLE marks (
-    kind TEXT NOT NULL, -- basket or seen
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    basket INTEGER NOT NULL, -- 0 for the scenes that were seen
     video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
     time REAL NOT NULL,
     start REAL NOT NULL,
     end REAL NOT NULL,
-    UNIQUE (kind, video, time)
+    note TEXT NOT NULL,
+    place INTEGER NOT NULL, -- orders the basket
+    hit_start REAL NOT NULL, -- of the hit that marked or unmarked it, which brings it back
+    removed INTEGER NOT NULL
 );
+CREATE INDEX marks_by_basket ON marks (basket);
 CREATE INDEX marks_by_video ON marks (video);
+
+-- Only in the catalogue that holds a reader's own baskets, which no indexer tends: some key-frames of each mark.
+CREATE TABLE marked_frames (
+    video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+    time REAL NOT NULL,
+    jpeg BLOB NOT NULL,
+    PRIMARY KEY (video, time)
+);

@@ -115,9 +115,36 @@ WHERE rowid IN (SELECT id FROM words_content WHERE c2 GLOB '*[' || char(0x591) |
 CREATE TABLE word_forms (form TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (form, word)) WITHOUT ROWID;
 INSERT OR REPLACE INTO settings SELECT 'new words', 'true' FROM lines LIMIT 1;
 
-CREATE INDEX marks_by_video ON marks (video);
-
 -- Format 1 stored marks with infinite times.
 UPDATE marks SET end = max(min(start, 1e7), (SELECT duration FROM videos WHERE id = video)) WHERE end > 1e7;
 UPDATE marks SET start = 0, end = (SELECT duration FROM videos WHERE id = video) WHERE start > 1e7;
 UPDATE OR REPLACE marks SET time = start WHERE time NOT BETWEEN 0 AND 1e7;
+
+-- Its one basket becomes the first.
+CREATE TABLE baskets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, removed INTEGER NOT NULL);
+INSERT INTO baskets VALUES (1, 'clips', 0);
+
+CREATE TABLE new_marks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    basket INTEGER NOT NULL,
+    video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+    time REAL NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    note TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    hit_start REAL NOT NULL,
+    removed INTEGER NOT NULL
+);
+INSERT INTO new_marks SELECT rowid, kind = 'basket', video, time, start, end, '', rowid, start, 0 FROM marks;
+DROP TABLE marks;
+ALTER TABLE new_marks RENAME TO marks;
+CREATE INDEX marks_by_basket ON marks (basket);
+CREATE INDEX marks_by_video ON marks (video);
+
+CREATE TABLE marked_frames (
+    video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+    time REAL NOT NULL,
+    jpeg BLOB NOT NULL,
+    PRIMARY KEY (video, time)
+);

@@ -102,7 +102,7 @@ def delete(catalogue: Catalogue, videos: Collection[int]) -> None:
 
 
 def delete_unless_marked(catalogue: Catalogue, video: int) -> None:
-    unmarked = "FROM videos WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM marks WHERE video = ?1)"
+    unmarked = "FROM videos WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM marks WHERE video = ?1 AND NOT removed)"
     if catalogue.query(f"SELECT 1 {unmarked}", video):  # else a run that changes nothing would still commit
         catalogue.change(f"DELETE {unmarked}", video)
 

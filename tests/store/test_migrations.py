@@ -127,17 +127,21 @@ def test_a_migrated_catalogue_is_laid_out_like_a_new_one(old, tmp_path):
     assert layout(old) == layout(tmp_path)
 
 
-def test_a_read_only_library_is_searched_as_it_is():
+def test_a_read_only_library_is_searched_as_it_is(monkeypatch):
     with tempfile.TemporaryDirectory() as shared:
         assert_whole(unpack(Path(shared) / "warm"))  # imports what the search needs, while that may be read
         root = unpack(Path(shared) / "old")
-        for path in (Path(shared), root, root / "library", *(root / "library").rglob("*")):
+        Path(shared).chmod(0o755)
+        for path in (root, root / "library", *(root / "library").rglob("*")):
             path.chmod(0o555)
         before, owner = bytes_in(root), os.geteuid()
+        (data := Path(shared) / "data").mkdir()
+        data.chmod(0o777)
+        monkeypatch.setenv("XDG_DATA_HOME", str(data))
         os.seteuid(owner or 65534)  # root could write anyway
         try:
-            with pytest.raises(ShotfindError, match="permissions"):
-                assert_whole(root).basket.add(Mark(root / "videos" / "talk.mp4", 0, 0, 1))
+            (library := assert_whole(root)).basket.add(Mark(root / "videos" / "talk.mp4", 0, 0, 1))
+            assert [(one.name, len(list(one))) for one in library.baskets] == [("my clips", 1), ("clips", 3)]
         finally:
             os.seteuid(owner)
         assert bytes_in(root) == before

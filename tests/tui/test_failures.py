@@ -92,7 +92,7 @@ async def test_the_apps_thread_never_calls_the_library(library, monkeypatch):
     def watched(method):
         return lambda *arguments, **named: (threads.add(threading.current_thread()), method(*arguments, **named))[1]
 
-    methods = {Library: "video summary files refresh", Marks: "__iter__ add remove", IndexedVideo: "line check_source"}
+    methods = {Library: "video summary files refresh", Marks: "__iter__ _edit", IndexedVideo: "line check_source"}
     for kind, names in methods.items():
         for name in names.split():
             monkeypatch.setattr(kind, name, watched(getattr(kind, name)))

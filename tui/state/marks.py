@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
-from shotfind.engine import Hit, Mark, Marks
+from shotfind.engine import Change, Hit, Mark, Marks
 from shotfind.tui.state.jobs import JobThread, Signal
 
 
@@ -35,57 +36,42 @@ class MarkedScenes:
 class MarkList:
     """`jobs` is the one thread that reads and writes marks, so changes are stored in the order of the keys."""
 
-    def __init__(self, stored: Marks, jobs: JobThread) -> None:
+    def __init__(self, stored: Callable[[], Marks], jobs: JobThread) -> None:
         self._stored, self.jobs = stored, jobs
         self.marks: list[Mark] = []
         self.scenes = MarkedScenes()
         self.changed = Signal[[]]()
 
     def read(self) -> None:
-        self.jobs.submit(self, lambda: list(self._stored), self._show)
+        self.jobs.submit(self, lambda: list(self._stored()), self._show)
 
     def when_stored(self, use: Callable[[list[Mark]], object]) -> None:
         """Gives the marks once all changes so far are stored."""
-        self.jobs.submit(use, lambda: list(self._stored), use)
+        self.jobs.submit(use, lambda: list(self._stored()), use)
 
     def toggle(self, mark: Mark, by_itself: bool = False) -> None:
-        """Take away the marks that it has, or if there are none, add it."""
+        """Take away the marks that it has. If there are none, add it, with any trim and note that it once had."""
 
-        def store() -> None:
-            covering = MarkedScenes(self._stored).of(mark, by_itself)
-            for other in covering:
-                self._stored.remove(other)
-            if not covering:
-                self._stored.add(mark)
+        def store() -> Change:
+            stored = self._stored()
+            covering = [] if stored.read_only else MarkedScenes(stored).of(mark, by_itself)
+            return stored.remove(*covering, by=mark) if covering else stored.extend([mark], as_removed=True)
 
         shown = self.scenes.of(mark, by_itself)
-        self._change(store, self._without(shown) if shown else [*self.marks, mark])
+        self._change("unmarking" if shown else "marking", store, self._without(shown) if shown else [*self.marks, mark])
 
-    def add(self, mark: Mark) -> None:
-        """A mark at the same frame takes its in and out points."""
-        others = [one for one in self.marks if (one.video, one.time) != (mark.video, mark.time)]
-        self._change(lambda: self._stored.add(mark), [*others, mark])
+    def _without(self, marks: Iterable[Mark]) -> list[Mark]:
+        gone = set(map(id, marks))
+        return [mark for mark in self.marks if id(mark) not in gone]
 
-    def remove(self, mark: Mark) -> None:
-        self._change(lambda: self._stored.remove(mark), self._without([mark]))
-
-    def trim(self, mark: Mark, move: Callable[[Mark], Mark]) -> None:
-        """`move` runs in the background, on the mark as earlier trims have left it."""
-
-        def store() -> None:
-            for stored in MarkedScenes(self._stored).at(mark.video, mark.time):
-                if stored.time == mark.time:
-                    self._stored.add(move(stored))
-
-        self._change(store, self.marks)
-
-    def _without(self, marks: list[Mark]) -> list[Mark]:
-        return [kept for kept in self.marks if not any(kept is mark for mark in marks)]
-
-    def _change(self, store: Callable[[], object], expected: list[Mark]) -> None:
-        self.jobs.submit(None, store)
+    def _change(self, what: str, store: Callable[[], Change], expected: list[Mark] | None = None) -> None:
+        self.jobs.submit(None, partial(self._store, what, store))
         self.read()  # corrects what is shown, if storing fails
-        self._show(expected)
+        if expected is not None:
+            self._show(expected)
+
+    def _store(self, what: str, store: Callable[[], Change]) -> None:
+        store()
 
     def _show(self, marks: list[Mark]) -> None:
         self.marks, self.scenes = marks, MarkedScenes(marks)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from shotfind.engine import Library
 from shotfind.tui.state.archive import Archive
+from shotfind.tui.state.basket.current import CurrentBasket
 from shotfind.tui.state.exporter import Exporter
 from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.jobs import JobThread, MainLoop
@@ -27,10 +28,11 @@ class Session:
         self.search = Search(loop, self.archive, novice, view)
         self.offers, self.extras = Offers(loop, self.archive, self.search), Extras(self.archive, self.indexer)
         self.mark_jobs = JobThread(loop, "marks")
-        self.basket, self.seen = MarkList(library.basket, self.mark_jobs), MarkList(library.seen, self.mark_jobs)
+        self.basket, self.seen = CurrentBasket(library, self.mark_jobs), MarkList(lambda: library.seen, self.mark_jobs)
         self.practice = Practice(self.archive, self.search)
         self.exporter = Exporter(loop, self.archive)
         self.archive.changed.connect(self.read_marks)
+        self.archive.checked.connect(lambda: self.basket.if_changed_elsewhere(self.read_marks))
         self.indexer.finished.connect(lambda: self.archive.check(force=True))
 
     def start(self) -> None:

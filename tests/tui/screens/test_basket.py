@@ -111,7 +111,7 @@ async def test_a_hit_on_a_second_copy_shows_the_mark_and_takes_it_away(archive):
 
 
 async def test_a_mark_that_cannot_be_stored_says_so_and_leaves_the_tile(library, monkeypatch):
-    monkeypatch.setattr(Marks, "add", Mock(side_effect=ShotfindError("the disk is full")))
+    monkeypatch.setattr(Marks, "extend", Mock(side_effect=ShotfindError("the disk is full")))
     async with using(library) as user:
         await user.press("enter", "space")
         assert (user.messages, user.main.view.tiles[0].caption.badges) == (["the disk is full"], "")

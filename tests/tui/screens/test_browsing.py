@@ -99,8 +99,8 @@ async def test_an_unused_sketch_gives_its_room_to_the_whole_video_and_no_pane_mo
 
 
 async def test_a_mark_shows_before_it_is_stored_and_storing_is_finished_before_quitting(library, monkeypatch):
-    go_on, add = Event(), Marks.add
-    monkeypatch.setattr(Marks, "add", lambda marks, mark: (go_on.wait(60), add(marks, mark)))
+    go_on, extend = Event(), Marks.extend
+    monkeypatch.setattr(Marks, "extend", lambda *given, **named: go_on.wait(60) and extend(*given, **named))
     async with using(library) as user:
         user.send("enter", "space", "l", "space")
         await user.wait_for(lambda: [tile.caption.badges for tile in user.main.view.tiles[:3]] == ["●", "●", ""])

@@ -103,7 +103,7 @@ class Basket(ListPage[None]):
             return moved
 
         if mark := self._usable_mark():
-            self._basket.trim(mark, move)
+            self._basket.trim([mark], lambda marks: map(move, marks))
 
     def action_remove(self) -> None:
         if self.mark:

@@ -1,0 +1,1 @@
+"""Baskets of marked clips, and the scenes that were seen."""

@@ -1,0 +1,1 @@
+"""The basket that the app works on."""

@@ -1,0 +1,190 @@
+"""The basket that the app works on, the list of all baskets, and the history of what was done to them."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from shotfind.engine import Basket, Change, Library, Mark
+from shotfind.tui.state.jobs import JobThread
+from shotfind.tui.state.marks import MarkedScenes, MarkList
+from shotfind.tui.state.query.history import DEPTH
+
+
+class Listed(NamedTuple):
+    """A basket as it was last read."""
+
+    basket: Basket
+    name: str
+    read_only: bool
+    marks: list[Mark]
+
+    @classmethod
+    def of(cls, basket: Basket) -> "Listed":
+        return cls(basket, basket.name, basket.read_only, list(basket))
+
+
+class _Done(NamedTuple):
+    what: str
+    undo: Callable[[], Change]
+    before: Basket  # the basket on show, which undoing goes back to
+    after: Basket
+
+
+class CurrentBasket(MarkList):
+    """Each method that changes something is one step to undo. `_basket` and the history belong to the jobs' thread."""
+
+    def __init__(self, library: Library, jobs: JobThread) -> None:
+        super().__init__(self._current, jobs)
+        self._baskets = library.baskets
+        self._basket: Basket | None = None
+        self._changes_read = -1
+        self._past, self._future = deque[_Done](maxlen=DEPTH), deque[_Done]()
+        self.name, self.read_only = "", False
+
+    def read(self) -> None:
+        def read() -> Listed:
+            self._changes_read = self._baskets.changes
+            return Listed.of(self._current())
+
+        def show(listed: Listed) -> None:
+            self.name, self.read_only = listed.name, listed.read_only
+            self._show(listed.marks)
+
+        self.jobs.submit(self, read, show)
+
+    def if_changed_elsewhere(self, react: Callable[[], object]) -> None:
+        def has_changed() -> bool:
+            return self._baskets.changes != self._changes_read
+
+        self.jobs.submit("elsewhere", has_changed, lambda changed: changed and react(), failed=lambda _: None)
+
+    def with_all(self, use: Callable[[list[Listed], Basket], object]) -> None:
+        """Gives every basket, and which is the current one."""
+        self.jobs.submit(use, lambda: (list(map(Listed.of, self._baskets)), self._current()), lambda both: use(*both))
+
+    def add(self, mark: Mark) -> None:
+        """Put in a clip with these in and out points. One at the same frame takes them, and keeps its place."""
+        same = [one for one in self.marks if (one.video, one.time) == (mark.video, mark.time)]
+        shown = self._with(same[0], start=mark.start, end=mark.end) if same else [*self.marks, mark]
+        self._change("marking", lambda: self._current().add(mark), shown)
+
+    def add_many(self, marks: Sequence[Mark], by_itself: bool = False) -> None:
+        """Put in the hits that are not in yet. Those that once were come back with their trims and notes."""
+
+        def store() -> Change:
+            basket = self._current()
+            there = MarkedScenes(() if basket.read_only else basket)
+            return basket.extend((mark for mark in marks if not there.of(mark, by_itself)), as_removed=True)
+
+        self._change("marking", store, [*self.marks, *(mark for mark in marks if not self.scenes.of(mark, by_itself))])
+
+    def remove(self, *marks: Mark) -> None:
+        self._change("removing", lambda: self._current().remove(*marks), self._without(marks))
+
+    def trim(self, marks: Sequence[Mark], move: Callable[[list[Mark]], Iterable[Mark]]) -> None:
+        """`move` runs in the background, on the marks as earlier trims have left them, and gives them back trimmed."""
+
+        def store() -> Change:
+            basket, change = self._current(), Change()
+            for old, new in list(zip(before := self._as_stored(marks), move(before), strict=True)):
+                # Only a point that moved is set, in case another program has moved the other.
+                start, end = new.start if new.start != old.start else None, new.end if new.end != old.end else None
+                change += basket.edit(old, start, end)
+            return change
+
+        self._change("trimming", store)
+
+    def split(self, mark: Mark, time_in: Callable[[Mark], float]) -> None:
+        """`time_in` runs in the background."""
+
+        def store() -> Change:
+            return sum((self._current().split(one, time_in(one)) for one in self._as_stored([mark])), Change())
+
+        self._change("splitting", store)
+
+    def annotate(self, mark: Mark, note: str) -> None:
+        self._change("the note", lambda: self._current().edit(mark, note=note), self._with(mark, note=note))
+
+    def move(self, mark: Mark, index: int) -> None:
+        (shown := self._without([mark])).insert(max(index, 0), mark)
+        self._change("reordering", lambda: self._current().move(mark, index), shown)
+
+    def sort(self) -> None:
+        self._change("sorting", lambda: self._current().sort())
+
+    def send(self, mark: Mark, to: Basket | str) -> None:
+        """Move it to that basket, or to a new one of that name. From a read-only basket it is copied."""
+
+        def store() -> Change:
+            basket, other = self._current(), self._baskets.create(to) if isinstance(to, str) else to
+            return basket.copy_to(other, mark) if basket.read_only else basket.move_to(other, mark)
+
+        self._change("moving", store, None if self.read_only else self._without([mark]))
+
+    def switch(self, basket: Basket) -> None:
+        self.jobs.submit(None, lambda: self._switch(basket))
+        self.read()
+
+    def create(self, name: str, as_copy: bool = False) -> None:
+        """And switch to it."""
+
+        def store() -> None:
+            before, new = self._current(), self._baskets.create(name)
+            if as_copy:
+                before.copy_to(new)
+            self._switch(new)
+            self._record(_Done("the new basket", lambda: self._baskets.delete(new), before, new))
+
+        self.jobs.submit(None, store)
+        self.read()
+
+    def rename(self, name: str) -> None:
+        self._change("renaming", lambda: self._baskets.rename(self._current(), name))
+
+    def delete(self) -> None:
+        self._change("deleting", lambda: self._baskets.delete(self._current()))
+
+    def undo(self, done: Callable[[str], object], again: bool = False) -> None:
+        """Or with `again`, redo. `done` hears what that was, or "" if there was nothing."""
+        taken, given = (self._future, self._past) if again else (self._past, self._future)
+
+        def store() -> str:
+            if not taken:
+                return ""
+            step = taken.pop()
+            given.append(_Done(step.what, step.undo().undo, step.after, step.before))
+            if step.before != self._basket:
+                self._switch(step.before)
+            return step.what
+
+        self.jobs.submit(None, store, done)
+        self.read()
+
+    def _current(self) -> Basket:
+        """The app stays with its basket when another program switches, unless that has been deleted."""
+        if self._basket is None or self._basket not in list(self._baskets):
+            self._basket = self._baskets.current
+        return self._basket
+
+    def _switch(self, basket: Basket) -> None:
+        self._basket = self._baskets.switch(basket)
+
+    def _store(self, what: str, store: Callable[[], Change]) -> None:
+        before = self._current()
+        if change := store():
+            self._record(_Done(what, change.undo, before, self._current()))
+
+    def _record(self, step: _Done) -> None:
+        self._past.append(step)
+        self._future.clear()
+
+    def _as_stored(self, shown: Iterable[Mark]) -> list[Mark]:
+        """A mark that was shown before it was stored has no id yet."""
+        stored = list(self._current())
+        by_id, by_frame = {one.id: one for one in stored}, {(one.video, one.time): one for one in stored}
+        found = (by_id.get(mark.id) if mark.id else by_frame.get((mark.video, mark.time)) for mark in shown)
+        return [mark for mark in found if mark]
+
+    def _with(self, mark: Mark, **changes: float | str) -> list[Mark]:
+        return [replace(one, **changes) if one is mark else one for one in self.marks]  # type: ignore[arg-type]

@@ -1,15 +1,15 @@
 """How often a simulated sketch finds its video, under the likelihood model and under the thesis's.
 
-    python benchmarks/sketches.py LIBRARY SKETCHER [--captions CSV]
+    python benchmarks/sketches.py LIBRARY [--captions CSV] [--sketcher FILE]
 
-SKETCHER is a Python file with `colour_patches` and `long_lines`, which draw a picture as if from memory.
-It draws frames that lie halfway between two key-frames. A rank is counted in three ways:
+`from_memory.py` draws frames that lie halfway between two key-frames. A rank is counted in three ways:
 
     video   the place of the target's video among the videos, each at its best hit
     hit     the place of the first hit from that video, in the list of scenes that the app shows
     scene   the place of the first hit whose scene holds one of the two key-frames
 
-The models were tuned with other seeds on every second video; the rest are reported as held out.
+The palette and the models were tuned with other seeds on the first, third, fifth... video of each folder.
+Only the others are sketched, and they are sought among all.
 """
 
 import argparse
@@ -17,80 +17,100 @@ import csv
 import runpy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
+import from_memory
 import numpy as np
 
 from shotfind.engine import Centroid, Color, ColorModel, Library, Pixels, Query, Step
-from shotfind.engine.descriptors import lab
-from shotfind.tui.state.query.palette import PALETTE, PICKER
+from shotfind.tui.state.query.palette import PICKER
 
 MODELS: tuple[ColorModel, ...] = ("likelihood", "thesis-b")
 SLOPPINESS = (0.5, 1.0, 1.5)
-SWATCHES = [swatch.color for swatch in PALETTE]
+SMALL_LETTERS = from_memory.SWATCHES[:16]
 FINE_COLORS = [color for row in PICKER for color in row]
+
+Sketcher = Callable[[Pixels, np.random.Generator, float], Step]  # the number is the sloppiness
 
 
 @dataclass(frozen=True)
 class Target:
     video: Path
     between: tuple[float, float]  # the key-frames on either side
-    held_out: bool
     caption: str
-    sketches: dict[float, Step]  # by sloppiness
+    remembered: dict[float, Step]  # by sloppiness
 
-    def colors(self, sloppiness: float = 1.0, count: int | None = None) -> Step:
-        return Step(centroids=self.sketches[sloppiness].centroids[:count])
+    @property
+    def edges(self) -> Step:
+        return Step(edges=self.remembered[1.0].edges)
 
-    def snapped(self, palette: list[Color]) -> Step:
-        def nearest(color: Color) -> Color:
-            return palette[np.linalg.norm(lab.from_rgb(palette) - lab.from_rgb(color), axis=1).argmin()]
+    def colors(
+        self,
+        sloppiness: float = 1.0,
+        count: int | None = None,
+        swatches: list[Color] = from_memory.SWATCHES,
+        shading: bool = True,
+    ) -> Step:
+        centroids = self.remembered[sloppiness].centroids[:count]
+        return Step(centroids=tuple(from_memory.by_keyboard(one, swatches, shading) for one in centroids))
 
-        return Step(centroids=tuple(replace(one, color=nearest(one.color)) for one in self.colors().centroids))
+    def sketch(self) -> Step:
+        return replace(self.colors(), edges=self.edges.edges)
 
 
 Ask = Callable[[Target], Step]
 COLOR_CASES: dict[str, Ask] = {
-    "colour": Target.colors,
-    "colour, sloppiness 0.5": lambda target: target.colors(0.5),
-    "colour, sloppiness 1.5": lambda target: target.colors(1.5),
-    "colour, 2 centroids": lambda target: target.colors(count=2),
-    "colour, snapped to the palette": lambda target: target.snapped(SWATCHES),
-    "colour, snapped to the picker": lambda target: target.snapped(FINE_COLORS),
+    "palette and shades": Target.colors,
+    "palette": lambda target: target.colors(shading=False),
+    "palette's small letters": lambda target: target.colors(swatches=SMALL_LETTERS, shading=False),
+    "picker": lambda target: target.colors(swatches=FINE_COLORS, shading=False),
+    "any colour and position": lambda target: Step(centroids=target.remembered[1.0].centroids),
+    "sloppiness 0.5": lambda target: target.colors(0.5),
+    "sloppiness 1.5": lambda target: target.colors(1.5),
+    "2 colours": lambda target: target.colors(count=2),
 }
-EDGE_CASES: dict[str, Ask] = {
-    "edges": lambda target: Step(edges=target.sketches[1.0].edges),
-    "colour": Target.colors,
-    "colour + edges": lambda target: target.sketches[1.0],
-}
+EDGE_CASES: dict[str, Ask] = {"edges": lambda target: target.edges, "colours + edges": Target.sketch}
 TEXT_CASES: dict[str, Ask] = {
     "text": lambda target: Step(text=target.caption),
-    "colour": Target.colors,
-    "colour + text": lambda target: replace(target.colors(), text=target.caption),
-    "colour + edges": lambda target: target.sketches[1.0],
-    "colour + edges + text": lambda target: replace(target.sketches[1.0], text=target.caption),
+    "colours": Target.colors,
+    "colours + edges": Target.sketch,
+    "colours + text": lambda target: replace(target.colors(), text=target.caption),
+    "colours + edges + text": lambda target: replace(target.sketch(), text=target.caption),
 }
 
 
-def draw(sketcher: dict, picture: Pixels, random: np.random.Generator, sloppiness: float) -> Step:
-    patches = sketcher["colour_patches"](picture, random, sloppiness=sloppiness)
-    lines = sketcher["long_lines"](picture, random, sloppiness=sloppiness)
-    return Step(
-        centroids=tuple(Centroid(p["x"], p["y"], tuple(bytes.fromhex(p["color"][1:]))) for p in patches),
-        edges=tuple(tuple(map(tuple, line)) for line in lines),
-    )
+def own_sketcher(picture: Pixels, random: np.random.Generator, sloppiness: float) -> Step:
+    centroids = from_memory.colors(picture, random, sloppiness=sloppiness)
+    return Step(centroids=centroids, edges=from_memory.lines(picture, random, sloppiness=sloppiness))
 
 
-def targets(library: Library, sketcher: dict, captions: dict[str, str], each: int) -> Iterator[Target]:
+def sketcher_in(file: str) -> Sketcher:
+    """Its `colour_patches` and `long_lines` give centroids and edges as a query file has them."""
+    functions = runpy.run_path(file)
+
+    def sketch(picture: Pixels, random: np.random.Generator, sloppiness: float) -> Step:
+        patches = functions["colour_patches"](picture, random, sloppiness=sloppiness)
+        centroids = tuple(Centroid(p["x"], p["y"], tuple(bytes.fromhex(p["color"][1:]))) for p in patches)
+        return Step(centroids=centroids, edges=functions["long_lines"](picture, random, sloppiness=sloppiness))
+
+    return sketch
+
+
+def held_out(library: Library) -> Iterator[Path]:
+    videos = (file.video for file in library.files() if file.key_frames > 1)
+    for _, in_folder in groupby(videos, key=lambda video: video.parent):
+        yield from list(in_folder)[1::2]
+
+
+def targets(library: Library, sketcher: Sketcher, captions: dict[str, str], each: int) -> Iterator[Target]:
     random = np.random.default_rng(0)
-    for number, file in enumerate(file for file in library.files() if file.key_frames > 1):
-        video = library.video(file.video)
+    for video in map(library.video, held_out(library)):
         for index in random.integers(len(video) - 1, size=each):
             before, after = video.times[index : index + 2].tolist()
             picture = video.picture((before + after) / 2, 640)
-            sketches = {sloppiness: draw(sketcher, picture, random, sloppiness) for sloppiness in SLOPPINESS}
-            caption = captions.get(file.video.name, "")
-            yield Target(file.video, (before, after), number % 2 == 1, caption, sketches)
+            remembered = {sloppiness: sketcher(picture, random, sloppiness) for sloppiness in SLOPPINESS}
+            yield Target(video.path, (before, after), captions.get(video.path.name, ""), remembered)
 
 
 def ranks(library: Library, query: Query, target: Target) -> tuple[int, int, int]:
@@ -112,21 +132,20 @@ def report(
     library: Library, title: str, chosen: list[Target], cases: dict[str, Ask], models: tuple[ColorModel, ...]
 ) -> None:
     print(f"\n{title}: {len(chosen)} simulated sketches. Cells hold R@1 and the share outside the top ten.\n")
-    print("| Query | Model | Video | Video, held out | Hit | Scene | Mean rank of the video |")
-    print("| --- " * 7 + "|")
-    held_out = [target.held_out for target in chosen]
+    print("| Query | Model | Video | Hit | Scene | Mean rank of the video |")
+    print("| --- " * 6 + "|")
     for name, ask in cases.items():
+        steps = [(ask(target), target) for target in chosen]
         for model in models:
-            found = [ranks(library, Query((ask(target),), color_model=model), target) for target in chosen]
-            video, hit, scene = np.transpose(found)
-            cells = [f"{np.mean(r == 1):.3f}, {np.mean(r > 10):.1%}" for r in (video, video[held_out], hit, scene)]
-            print(f"| {name} | {model} | {' | '.join(cells)} | {video.mean():.2f} |", flush=True)
+            found = np.transpose([ranks(library, Query((step,), color_model=model), target) for step, target in steps])
+            cells = [f"{np.mean(rank == 1):.3f}, {np.mean(rank > 10):.1%}" for rank in found]
+            print(f"| {name} | {model} | {' | '.join(cells)} | {found[0].mean():.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("library", type=Path)
-    parser.add_argument("sketcher")
+    parser.add_argument("--sketcher", type=sketcher_in, default=own_sketcher, help="another simulator's Python file")
     parser.add_argument("--captions", type=Path, help="a CSV file with the columns `file` and `caption`")
     parser.add_argument("--each", type=int, default=5, help="sketches of each video")
     arguments = parser.parse_args()
@@ -134,11 +153,11 @@ def main() -> None:
     rows = csv.DictReader(arguments.captions.read_text().splitlines()) if arguments.captions else []
     captions = {row["file"]: row["caption"] for row in rows}
     library = Library(arguments.library)
-    drawn = list(targets(library, runpy.run_path(arguments.sketcher), captions, arguments.each))
+    drawn = list(targets(library, arguments.sketcher, captions, arguments.each))
     report(library, "All frames", drawn, COLOR_CASES, MODELS)
-    report(library, "Frames with long lines", [t for t in drawn if t.sketches[1.0].edges], EDGE_CASES, MODELS)
+    report(library, "Frames with long lines", [target for target in drawn if target.edges.edges], EDGE_CASES, MODELS)
     if captions:
-        report(library, "Captioned videos", [t for t in drawn if t.caption], TEXT_CASES, MODELS[:1])
+        report(library, "Captioned videos", [target for target in drawn if target.caption], TEXT_CASES, MODELS[:1])
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def _arrows(prefix: str, thing: str) -> list[Key]:
 
 ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
 RESEARCH = "Research tools from the papers"  # the title of the scopes that come last in help and among the commands
-_PAINT_KEYS = "qwertyasdfgzxcvb"  # the left hand paints while the right one moves
+_PAINT_KEYS = "qwertyasdfgzxcvbWERYADGZCV"  # the left hand paints while the right one moves
 
 SCOPES = {
     "text": _scope(
@@ -69,7 +69,7 @@ SCOPES = {
     "hit": _scope(
         "The hit under the cursor",
         "hit.",
-        Key("sketch", "s", "Sketch colours and edges", "sketch", "screen.go('sketch')"),
+        Key("sketch", "s", "Sketch colours, words and edges", "sketch", "screen.go('sketch')"),
         Key("more_like_this", "m", "Search for more like this frame", "more like this"),
         Key("mark", "space", "Put it in the basket, or take it out", "mark"),
         Key("play", "p", "Play it in the terminal", "play"),
@@ -112,15 +112,20 @@ SCOPES = {
             Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({index})")
             for index, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
         ),
+        Key("lighter", "full_stop", "Make the colour under the pen lighter", action="shade('lighter')"),
+        Key("darker", "comma", "Make the colour under the pen darker", action="shade('darker')"),
+        Key("duller", "m", "Make the colour under the pen duller", action="shade('duller')"),
         Key("finish", "enter,escape", "Finish the line or the move, or else go to the results", "done"),
+        Key("write", "T", "Write what is seen at the pen, or edit the words there", "word"),
         Key("line", "-", "Start or end a straight edge", "line", "stroke('straight')"),
-        Key("take", "space", "Pick up or put down a colour or an edge, or place the last colour", "move"),
-        Key("erase", "backspace,delete", "Delete the colour or the edge under the pen", "delete"),
+        Key("take", "space", "Pick up or put down a word, a colour or an edge, or place the last colour", "move"),
+        Key("erase", "backspace,delete", "Delete the word, the colour or the edge under the pen", "delete"),
         Key("pick_color", "p", "Choose from more colours", "more colours", "screen.pick_color"),
         Key("freehand", "~", "Start or end a freehand edge", "freehand", "stroke('freehand')"),
-        Key("take_copy", "+,=", "Pick up a copy of the colour or the edge under the pen", "copy"),
+        Key("take_copy", "+,=", "Pick up a copy of the word, the colour or the edge under the pen", "copy"),
         Key("clear_sketch", "X", "Clear this sketch"),
     ),
+    "word": _scope("Writing on the sketch", "", Key("word_done", "enter,escape,tab", "Finish the words", "done")),
     "query": _scope(
         "The query, from the results or the sketch",
         "query.",
@@ -287,6 +292,7 @@ KEYSETS = {
     "text": ("text", "search", "app"),
     "results": ("hit", "results", "tools", "query", "practice", "research", "scores", "search", "app"),
     "sketch": ("sketch", "query", "practice", "search", "app"),
+    "word": ("word", "search", "app"),
     "player": ("player", "page", "app"),
     **{page: (page, "list", "page", "app") for page in ("basket", "transcript", "trials", "web", "tuner")},
     "similar": ("similar", "list", "scores", "page", "app"),

@@ -13,7 +13,7 @@ from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.lines import Lines, Ui
 
 _COLUMNS, _ROWS = len(PICKER[0]), len(PICKER)
-_WIDTH, _HEIGHT = 4, 2  # of a swatch, in cells
+_WIDTH, _HEIGHT = 3, 2  # of a swatch, in cells; the grid fits beside the sketch in 80 columns
 
 
 class Swatches(Lines):
@@ -21,7 +21,7 @@ class Swatches(Lines):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         def swatch(column: int, y: int) -> Segment:
-            text = ("┌  ┐", "└  ┘")[y % _HEIGHT] if (column, y // _HEIGHT) == self.cursor else " " * _WIDTH
+            text = ("┌ ┐", "└ ┘")[y % _HEIGHT] if (column, y // _HEIGHT) == self.cursor else " " * _WIDTH
             return Segment(text, colored(None, PICKER[y // _HEIGHT][column]))
 
         return [Strip(swatch(column, y) for column in range(_COLUMNS)) for y in range(_ROWS * _HEIGHT)]

@@ -21,7 +21,8 @@ _MORE = {
     ],
     "results": [("mouse", "Click a tile, a sliver or the seek bar; click the preview to take a colour")],
     "sketch": [
-        ("left button", "Place or drag a colour, or drag an edge; with ctrl, a copy"),
+        ("left button", "Place or drag a colour, or drag a word or an edge; with ctrl, a copy"),
+        ("double click", "Write a word, or edit it"),
         ("right button", "Drag a freehand edge, or with ctrl a straight one; click to delete"),
     ],
 }

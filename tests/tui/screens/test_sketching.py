@@ -2,7 +2,7 @@ import pytest
 from textual import events
 
 from shotfind.engine import MAX_CENTROIDS
-from shotfind.tui.state.query.palette import PALETTE, PICKER
+from shotfind.tui.state.query.palette import PALETTE, PICKER, SHADES
 from tests.tui.driving import using
 
 BLACK = dict(PALETTE)["black"]
@@ -44,7 +44,7 @@ async def test_the_mouse_places_drags_copies_draws_and_deletes(library):
         await user.click(user.main.canvas, (3, 0))
         await drag(user, [(3, 2), (10, 3), (30, 3)])
         await drag(user, [(30, 3), (30, 9)], ctrl=True)
-        await drag(user, [(0, user.main.canvas.size.height - 1)])
+        await user.click(user.main.canvas.palette, (0, 0))
         await drag(user, [(2, 6), (8, 7), (14, 6)], button=3)
         step = user.query.steps[0]
         assert [centroid.x > 0.6 for centroid in step.centroids] == [True, True]
@@ -55,10 +55,66 @@ async def test_the_mouse_places_drags_copies_draws_and_deletes(library):
         assert user.query.steps[0].centroids == step.centroids[:1]
 
 
-async def test_the_picker_has_finer_colours(library):
-    async with using(library) as user:
-        await user.press("tab", "f", "p", "l", "k", "enter")
+async def test_the_picker_has_finer_colours_and_leaves_the_sketch_in_view(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("tab", "f", "p")
+        assert not user.app.screen.query_one(".frame").region.overlaps(user.main.canvas.region)
+        await user.press("l", "k", "enter")
         assert [centroid.color for centroid in user.query.steps[0].centroids] == [PICKER[-2][1]]
+
+
+async def test_the_smallest_screen_spaces_the_palette_out_and_offers_the_shades(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("tab", "Y", "m")
+        assert "  ".join(user.app.ui.keymap.first(f"paint_{name}") for name, _ in PALETTE) in user.text
+        title = user.main.canvas.lines[0].text
+        await user.click(user.main.canvas, (title.index("dark"), 0))
+        (centroid,) = user.query.steps[0].centroids
+        assert centroid.color == SHADES["darker"](SHADES["duller"](dict(PALETTE)["pink"]))
+
+
+def words(user, step=0):
+    return [(round(thing.x, 1), thing.text) for thing in user.query.steps[step].things]
+
+
+async def test_words_are_written_in_one_burst_and_each_is_one_undo(library):
+    async with using(library) as user:
+        user.send("tab", *"4Tquiet dof", "backspace", "g", "enter", *"6T[b]猫")
+        await user.settle()
+        assert words(user) == [(0.2, "quiet dog"), (0.8, "[b]猫")]
+        assert user.search.finished.query == user.query
+        assert (user.query.text, user.query.steps[0].centroids) == ("", ())
+        assert "[[b]猫]" in user.text
+        assert {line.cell_length for line in user.main.canvas.lines} == {user.main.canvas.size.width}
+        await user.press("ctrl+z")
+        assert words(user) == [(0.2, "quiet dog")]
+        await user.type("4Ts", "escape")
+        await user.type("+6 4", "delete")
+        assert words(user) == [(0.8, "quiet dogs")]
+
+
+async def test_words_belong_to_their_step_and_are_saved_and_loaded(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(library) as user:
+        user.send("tab", *"Tcat", "enter", *"n4Tcup", "enter")
+        await user.press("ctrl+s", "enter", "ctrl+n")
+        assert words(user) == []
+        await user.press("ctrl+o", "enter")
+        assert (words(user, 0), words(user, 1)) == ([(0.5, "cat")], [(0.2, "cup")])
+        assert any("cat" in line.text and "cup" in line.text for line in user.main.steps.lines)
+
+
+async def test_a_double_click_writes_and_a_word_is_dragged_by_its_end(library):
+    async with using(library) as user:
+        await user.press("tab")
+        await drag(user, [(10, 4)])
+        await drag(user, [(10, 4)])
+        await user.type("long spoon", "enter")
+        assert (words(user), user.query.steps[0].centroids) == ([(0.2, "long spoon")], ())
+        await drag(user, [(14, 4), (user.main.canvas.size.width // 2, 4)])
+        assert words(user) == [(0.5, "long spoon")]
+        await user.press("u", "u")
+        assert user.query.steps[0].is_empty
 
 
 async def test_a_hit_gives_one_centroid_or_its_whole_signature(library, films):

@@ -19,7 +19,7 @@ from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal import clipboard
 from shotfind.tui.widgets.lines import Ui
-from shotfind.tui.widgets.sketch_canvas import SketchCanvas
+from shotfind.tui.widgets.sketch.editor import SketchCanvas
 
 
 def _zone(region: Region) -> str:

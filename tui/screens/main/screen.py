@@ -24,7 +24,7 @@ from shotfind.tui.screens.main.options import OptionActions
 from shotfind.tui.screens.main.query import QueryActions
 from shotfind.tui.screens.main.tools import ToolActions
 from shotfind.tui.state.layout import Panes
-from shotfind.tui.state.query.sketch import Sketch
+from shotfind.tui.state.query.sketch import Sketch, layers_of
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.internals import SurvivesErrors
 from shotfind.tui.widgets.header import Header, Offer
@@ -32,8 +32,8 @@ from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Panel, Ui
 from shotfind.tui.widgets.preview import Preview
 from shotfind.tui.widgets.results import ResultsView
-from shotfind.tui.widgets.sketch_canvas import SketchCanvas
-from shotfind.tui.widgets.steps import Steps
+from shotfind.tui.widgets.sketch.editor import SketchCanvas
+from shotfind.tui.widgets.sketch.steps import Steps
 from shotfind.tui.widgets.surroundings import Storyboard, Surroundings
 from shotfind.tui.widgets.tile import Badges
 
@@ -102,13 +102,13 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     @property
     def pane(self) -> str:
         """The name of the one that has the focus."""
-        return next((name for name, pane in self.panes.items() if pane is self.focused), "results")
+        return next((name for name, pane in self.panes.items() if self.focused in (pane, *pane.children)), "results")
 
     def watch_focused(self) -> None:
         if self.is_mounted:
             self.search.keeps_best_hit = self.pane == "results"
-            self.hints.show(self.pane)
-            self.canvas.edit(self.canvas.sketch.release())
+            self.canvas.follow_focus()
+            self.hints.show("word" if self.canvas.sketch.writing else self.pane)
             self._fold_sketch()
             self._show_offers()
             self.view.present()
@@ -132,7 +132,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def _fold_sketch(self) -> None:
         """An unused sketch is one line. Its room goes to the storyboard, or on a small screen to the preview."""
         steps, panes = self.search.draft.query.steps, Panes.fit(*self.app.size)
-        used = self.pane == "sketch" or len(steps) > 1 or bool(steps[0].centroids or steps[0].edges)
+        used = self.pane == "sketch" or len(steps) > 1 or any(layers_of(steps[0]).values())
         self.canvas.styles.height = panes.sketch if used else 1
         self._corner.styles.height = panes.sketch if used else 1 + panes.storyboard
         self.storyboard.display = bool(panes.storyboard) and not used
@@ -216,7 +216,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
 
     def _sketched(self, sketch: Sketch, gesture: Hashable) -> None:
         try:
-            self.search.edit(self.search.draft.with_step(centroids=sketch.centroids, edges=sketch.edges), gesture)
+            self.search.edit(self.search.draft.with_step(**sketch.layers), gesture)
         except ShotfindError as error:
             self.notify(str(error), severity="error")
             self._show_draft()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import colorsys
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from shotfind.engine import Color
 
@@ -30,7 +31,43 @@ PALETTE = (
     Swatch("orange", (215, 120, 40)),
     Swatch("yellow", (222, 200, 75)),
     Swatch("purple", (125, 80, 150)),
+    Swatch("navy", (16, 47, 95)),
+    Swatch("green", (40, 195, 50)),
+    Swatch("teal", (45, 160, 140)),
+    Swatch("pink", (225, 170, 190)),
+    Swatch("maroon", (87, 34, 38)),
+    Swatch("ice", (182, 230, 232)),
+    Swatch("stone", (148, 141, 114)),
+    Swatch("pine", (28, 52, 38)),
+    Swatch("ochre", (135, 106, 42)),
+    Swatch("cobalt", (15, 65, 245)),
 )
+
+Shade = Literal["lighter", "darker", "duller"]
+_LIGHT_STEP = 28  # of 255: about half the way from one grey of the palette to the next
+_KEPT_CHROMA = 0.62
+
+
+def _lit(color: Color, by: int) -> Color:
+    red, green, blue = (min(max(channel + by, 0), 255) for channel in color)
+    return red, green, blue
+
+
+def _dulled(color: Color) -> Color:
+    grey = luma(color)
+    red, green, blue = (round(grey + (channel - grey) * _KEPT_CHROMA) for channel in color)
+    return red, green, blue
+
+
+def luma(color: Color) -> float:
+    return 0.3 * color[0] + 0.59 * color[1] + 0.11 * color[2]
+
+
+SHADES: dict[Shade, Callable[[Color], Color]] = {
+    "lighter": lambda color: _lit(color, _LIGHT_STEP),
+    "darker": lambda color: _lit(color, -_LIGHT_STEP),
+    "duller": _dulled,
+}
 
 _HUES = (0, 18, 32, 48, 70, 100, 140, 175, 198, 215, 235, 275, 320)  # degrees; closest where footage is
 # Saturation and value, from pale through vivid to dark. Most of what a camera sees is muted.

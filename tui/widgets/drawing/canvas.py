@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from rich.segment import Segment
+from textual.geometry import Offset, Region
 from textual.strip import Strip
 
 from shotfind.engine import Centroid, Color, Edge, Point
@@ -12,6 +13,12 @@ from shotfind.tui.widgets.drawing.theme import colored
 
 _BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by dot row, then dot column
 _RIMS = {(True, True): " ", (False, True): "▀", (True, False): "▄"}  # by whether each half is in the disc
+
+
+def point_in(area: Region, cell: Offset) -> Point:
+    """The middle of that cell, or of the area's nearest, from 0 to 1."""
+    x, y = (cell - area.offset).clamp(*area.size)
+    return (x + 0.5) / area.width, (y + 0.5) / area.height
 
 
 class Canvas:
@@ -23,6 +30,9 @@ class Canvas:
 
     def cell_at(self, point: Point) -> tuple[int, int]:
         return min(int(point[0] * self.width), self.width - 1), min(int(point[1] * self.height), self.height - 1)
+
+    def color_at(self, column: int, row: int) -> Color:
+        return self._cells[row][column][2]
 
     def centroids(self, centroids: Iterable[Centroid]) -> None:
         radius = 4.2 if self.height >= 12 else 2.7 if self.height >= 5 else 1.2  # columns; these come out round

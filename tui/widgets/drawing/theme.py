@@ -10,6 +10,7 @@ from textual import constants
 from textual.theme import Theme as TextualTheme
 
 from shotfind.engine import Color
+from shotfind.tui.state.query.palette import luma
 from shotfind.tui.terminal import palette
 
 
@@ -24,6 +25,7 @@ class Theme:
     selected: Style
     match: Style  # of the words that were searched for
     heading: Style
+    label: Style  # of words on the canvas and on pictures
     paper: Color  # the sketch's canvas
     textual: TextualTheme
 
@@ -49,6 +51,7 @@ def _theme(name: str, back: str, panel: int, text: str, faint: str, accent: str,
         selected=Style(color=back, bgcolor=accent, bold=True),
         match=Style(color=accent, bgcolor=back, bold=True, underline=True),
         heading=Style(color=text, bgcolor=back, bold=True),
+        label=Style(color=back, bgcolor=text),
         paper=(panel, panel, panel),
         textual=textual,
     )
@@ -63,8 +66,7 @@ LIGHT = _theme("light", "#ffffff", 0xDA, "#262626", "#6c6c6c", "#005fd7", "#af00
 def colored(foreground: Color | None, background: Color) -> Style:
     """Without an `foreground`, black or white: whichever shows better on that background."""
     if foreground is None:
-        red, green, blue = background
-        foreground = (0, 0, 0) if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else (255, 255, 255)
+        foreground = (0, 0, 0) if luma(background) > 125 else (255, 255, 255)
     if constants.COLOR_SYSTEM == "256":  # Rich's own choice turns red to orange, and forest to grey
         numbers = palette.nearest(np.array([foreground, background])).tolist()
         return Style.from_color(*(palette.rich_color(palette.NUMBERED + number) for number in numbers))

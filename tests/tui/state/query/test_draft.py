@@ -8,8 +8,8 @@ RED = (Centroid(0.5, 0.5, (255, 0, 0)),)
 
 def test_for_a_novice_only_the_last_changed_modality_counts():
     draft = Draft(Query(), novice=True).with_step(text="a boat").with_step(centroids=RED)
-    assert draft.searched.importance == Importance(3, 0, 0, 0, 0, 0)
-    assert draft.with_step(text="a ship").searched.importance == Importance(0, 0, 3, 0, 3, 3)
+    assert draft.searched.importance == Importance(3, 0, 0, 0, 0, 0, 0)
+    assert draft.with_step(text="a ship").searched.importance == Importance(0, 0, 3, 0, 3, 3, 0)
     assert draft.query.importance == Importance()
 
 

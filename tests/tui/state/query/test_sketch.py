@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.engine import Step
+from shotfind.engine import MAX_THINGS, Step, Thing
+from shotfind.tui.state.query.palette import SHADES
 from shotfind.tui.state.query.sketch import Sketch
 
 RED, BLUE = (200, 0, 0), (0, 0, 200)
@@ -41,12 +42,34 @@ def test_erasing_takes_the_centroid_before_the_edge_under_it():
     assert sketch.jump(2).erase().edges == HORIZON.edges
 
 
+def test_a_shade_changes_only_the_colour_under_the_pen_and_lighter_undoes_darker():
+    sketch = Sketch().jump(1).paint(RED).jump(9).paint((90, 120, 200))
+    (red, darker) = sketch.shade("darker").centroids
+    assert (red.color, darker.color) == (RED, (62, 92, 172))
+    assert sketch.shade("darker").shade("lighter") == sketch
+    assert sketch.jump(5).shade("duller") == sketch.jump(5)
+
+
+def test_words_lie_on_a_colour_and_leave_it_to_be_painted():
+    sketch = Sketch().paint(RED).start_writing().write(" red  car ").release().paint(BLUE)
+    assert (sketch.things, [centroid.color for centroid in sketch.centroids]) == ((Thing(0.5, 0.5, "red car"),), [BLUE])
+    assert (sketch.erase().things, sketch.erase().centroids) == ((), sketch.centroids)
+
+
+def test_writing_again_edits_the_words_and_blank_ones_go():
+    sketch = Sketch().start_writing().write("cat").release()
+    assert sketch.start_writing().write("cats").layers["things"] == (Thing(0.5, 0.5, "cats"),)
+    assert sketch.start_writing().write(" ").release().things == ()
+
+
 UNIT = st.floats(0, 1)
 EDITS = st.one_of(
-    st.tuples(st.sampled_from(["take", "take_copy", "erase", "release", "clear"])),
+    st.tuples(st.sampled_from(["take", "take_copy", "erase", "release", "clear", "start_writing"])),
     st.tuples(st.just("step"), st.integers(-20, 20), st.integers(-20, 20)),
     st.tuples(st.just("move_to"), st.tuples(UNIT, UNIT)),
     st.tuples(st.just("start"), st.sampled_from(["straight", "freehand"])),
+    st.tuples(st.just("write"), st.text(max_size=3)),
+    st.tuples(st.just("shade"), st.sampled_from(list(SHADES))),
     st.just(("paint", RED)),
 )
 
@@ -56,4 +79,5 @@ def test_any_run_of_edits_leaves_a_valid_step(edits):
     sketch = HORIZON
     for name, *arguments in edits:
         sketch = getattr(sketch, name)(*arguments)
-        assert Step(centroids=sketch.centroids, edges=sketch.edges).edges == sketch.edges
+        if len(sketch.things) <= MAX_THINGS:
+            assert all(thing.text.strip() for thing in Step(**sketch.layers).things)

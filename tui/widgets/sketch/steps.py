@@ -7,8 +7,9 @@ from shotfind.engine import Query, Step
 from shotfind.tui.printable import printable
 from shotfind.tui.state.layout import picture_width
 from shotfind.tui.state.query.draft import Draft
-from shotfind.tui.widgets.drawing.canvas import Canvas
+from shotfind.tui.state.query.sketch import Sketch, layers_of
 from shotfind.tui.widgets.lines import Lines, text_line
+from shotfind.tui.widgets.sketch.sheet import sheet
 
 _ARROW = " › "
 
@@ -39,11 +40,9 @@ class Steps(Lines):
 
     def _miniature(self, index: int, step: Step, width: int, height: int) -> list[Strip]:
         theme = self.ui.theme
-        canvas = Canvas(width, max(height - 1, 1), theme.paper)
-        canvas.centroids(step.centroids)
-        canvas.edges(step.edges)
+        lines = sheet(self.ui, Sketch(**layers_of(step)), width, max(height - 1, 1))
         style = theme.selected if index == self._draft.step_index else theme.faint
-        return [*canvas.lines(), text_line(width, style, [(f"{index + 1} {printable(step.text)}", style)])]
+        return [*lines, text_line(width, style, [(f"{index + 1} {printable(step.text)}", style)])]
 
     async def on_click(self, event: events.Click) -> None:
         indices, step_width = self._visible(*self.size)

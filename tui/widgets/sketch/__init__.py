@@ -1,0 +1,1 @@
+"""The sketch editor, and the other pictures of a query: its steps and its example."""

@@ -5,10 +5,11 @@ from shotfind.engine.archive.posters import ORDERS, Listing, Order, Poster
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.export.clip import Clip, read_clips
-from shotfind.engine.export.formats import EXPORT_SUFFIXES, ExportFormat, export_clips
+from shotfind.engine.export.clip import Clip
+from shotfind.engine.export.formats import EXPORT_ENDINGS, ExportFormat, export_clips
+from shotfind.engine.export.lists.reading import read_clips
 from shotfind.engine.export.scp import fetch_command
-from shotfind.engine.export.transcript import TranscriptFormat, format_transcript, subtitle_track
+from shotfind.engine.export.transcript import TranscriptFormat, format_transcript, subtitle_track, with_words
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Box, Kind, Line, Source
@@ -56,7 +57,7 @@ from shotfind.engine.video import Facts, IndexedVideo, Pixels
 
 __all__ = [
     "DESCRIPTORS",
-    "EXPORT_SUFFIXES",
+    "EXPORT_ENDINGS",
     "FRAME_TOLERANCE",
     "MAX_CENTROIDS",
     "MAX_EDGE_POINTS",
@@ -142,5 +143,6 @@ __all__ = [
     "search_commons",
     "subtitle_track",
     "web_picture",
+    "with_words",
     "write_query",
 ]

@@ -23,6 +23,7 @@ def private_folders(tmp_path, monkeypatch):
     """No test may touch the library or the settings of whoever runs it."""
     monkeypatch.setenv("SHOTFIND_LIBRARY", str(tmp_path / "default-library"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
 
 

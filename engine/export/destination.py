@@ -3,12 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from unicodedata import category
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.export.clip import clock
 from shotfind.engine.paths import absolute
 
 MAX_STEM_LENGTH = 50  # characters
@@ -29,35 +30,32 @@ def plain_name(text: str) -> str:
 
 def name_for(video: Path, *times: float) -> str:
     """Such as `day_3_0h12m41.000s`."""
-    return f"{plain_name(video.stem) or 'video'}_" + "-".join(map(_clock, times))
+    clocks = ("{}h{}m{}s".format(*clock(time).split(":")) for time in times)
+    return f"{plain_name(video.stem) or 'video'}_" + "-".join(clocks)
 
 
-def _clock(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60}h{minutes % 60:02}m{milliseconds / 1000:06.3f}s"
-
-
-def choose_paths(names: list[str], suffix: str, destination: str | Path | None, overwrite: bool) -> list[Path]:
-    """`destination` itself if it names a file, or else a free name in that folder for each of `names`."""
+def choose_paths(
+    names: list[tuple[str, str]], endings: Sequence[str], destination: str | Path | None, overwrite: bool
+) -> list[Path]:
+    """`destination` itself if it has one of `endings`, or else a free name in that folder for each stem and suffix."""
+    advice = f"a name that ends in {' or '.join(endings)}"
     if str(destination) == "-":
-        raise ShotfindError(f"an export cannot go to stdout: give a folder, or a name that ends in {suffix}")
+        raise ShotfindError(f"an export cannot go to stdout: give a folder, or {advice}")
     target = absolute(destination or default_folder())
     if destination and not (target.is_dir() or str(destination).endswith("/")):
-        if target.suffix.lower() == suffix:
+        if target.suffix.lower() in endings:
             if len(names) > 1:
                 raise ShotfindError(f"{len(names)} files cannot all be {target}: give a folder")
             return [target]
         if ending := FILE_ENDING.search(target.name):
-            raise ShotfindError(
-                f"cannot write a {ending[0]} file: give a name that ends in {suffix}, or end a folder's name with /"
-            )
+            raise ShotfindError(f"cannot write a {ending[0]} file: give {advice}, or end a folder's name with /")
     if target.exists() and not target.is_dir():
-        raise ShotfindError(f"{target} is a file: give a folder, or a name that ends in {suffix}")
+        raise ShotfindError(f"{target} is a file: give a folder, or {advice}")
     paths, taken = [], set()
     numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
-    for name in names:
-        for number in numbers[name.casefold()]:
-            path = target / (name + (f"_{number}" if number > 1 else "") + suffix)
+    for stem, suffix in names:
+        for number in numbers[(stem + suffix).casefold()]:
+            path = target / (stem + (f"_{number}" if number > 1 else "") + suffix)
             if path.name.casefold() not in taken and (overwrite or not os.path.lexists(path)):
                 break
         paths.append(path)

@@ -1,5 +1,6 @@
 """The videos that clips are cut from, and whether they hold what the clips ask for."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -11,13 +12,17 @@ from typing import NamedTuple
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.export.clip import MAX_SECONDS, Clip
 from shotfind.engine.media.pictures.framing import Crop, Pixels
+from shotfind.engine.media.video.container import open_video
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
+from shotfind.engine.media.video.packets import Packets
 from shotfind.engine.media.video.playback import Playback
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import frames_from
 
 MAX_LOSS = 0.5  # seconds of pictures that damage may take from a clip; more is an error
+RUN_UP = 12  # seconds; encoders put codec key-frames up to 10 s apart
+MAX_REORDERING = 32  # frames; none is stored further than this from where it is shown
 SOUND_PADDING = 0.1  # seconds by which sound may outlast the pictures just to fill its last packets
 
 
@@ -25,6 +30,11 @@ class Showing(NamedTuple):
     start: float
     end: float
     picture: Pixels
+
+
+class StoredFrame(NamedTuple):
+    time: float
+    length: float
 
 
 def source(video: Path) -> Footage:
@@ -52,6 +62,40 @@ def by_video(clips: list[Clip]) -> dict[Path, list[Clip]]:
     return grouped
 
 
+def frames_before(footage: Footage, time: float) -> float:
+    """Editors number frames from the first picture."""
+    return (time - footage.first_picture) * float(footage.frame_rate)
+
+
+def frame_on_show(footage: Footage, time: float) -> int:
+    return max(math.floor(frames_before(footage, time + FRAME_TOLERANCE)), 0)
+
+
+def with_handles(footage: Footage, clip: Clip, seconds: float) -> Clip:
+    """Longer by the same number of whole frames at both ends, as far as the video has them."""
+    handle = float(round(seconds * footage.frame_rate) / footage.frame_rate)
+    start = min(clip.start, max(clip.start - handle, footage.first_picture, 0))
+    end = max(clip.end, min(clip.end + handle, footage.duration or MAX_SECONDS - 1))
+    return replace(clip, start=start, end=end)
+
+
+def stored_frames(footage: Footage, start: float, end: float) -> list[StoredFrame]:
+    """Without decoding: the frames as they are stored, from the codec key-frame for `start` to well past `end`."""
+    time, frames = max(start, footage.first_picture) + FRAME_TOLERANCE, list[StoredFrame]()
+    for run_up in (0, RUN_UP, math.inf):  # a seek may land too late
+        with reading(Path(footage.path)), open_video(footage.path) as container:
+            packets = Packets(container, footage)
+            stored = (StoredFrame(t, packets.clock.length(packet)) for t, packet in packets.from_time(time, run_up))
+            frames, later = [], 0
+            for frame in stored:
+                frames.append(frame)
+                if (later := later + (frame.time > max(end, time))) > MAX_REORDERING:
+                    break
+        if frames and frames[0].time <= time:
+            break
+    return frames
+
+
 def showings(footage: Footage, clip: Clip) -> Generator[Showing]:
     """When each of a clip's frames comes and goes. A cut keeps a frame whole, unless it is held for long."""
     period, first = 1 / float(footage.frame_rate), clip.start + FRAME_TOLERANCE
@@ -75,6 +119,11 @@ def showings(footage: Footage, clip: Clip) -> Generator[Showing]:
                 return
             start = replaced
         raise UnreadableVideo("none of its frames can be decoded")
+
+
+def first_picture(footage: Footage, clip: Clip) -> Pixels:
+    with closing(showings(footage, clip)) as frames:
+        return next(frames).picture
 
 
 def end_of_pictures(footage: Footage, clips: list[Clip]) -> float:

@@ -6,14 +6,16 @@ import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.export.clip import Clip
 from shotfind.engine.line import Line
 
 TranscriptFormat = Literal["text", "srt", "vtt", "json"]
+MAX_WORDS = 300  # characters
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _JOINER = "\u2060"  # invisible. SRT has no escapes, and this keeps a player from taking text for a tag.
 _LABELS = {"screen": "[on screen] ", "chapter": "[chapter] ", "title": "[title] "}
@@ -30,6 +32,13 @@ def subtitle_track(lines: Sequence[Line]) -> list[Line]:
     """What a player should show: one source of what is said, since two would overlap, or else the text on screen."""
     tracks = ([line for line in lines if line.source == one] for one in ("speech", "sidecar", "embedded", "screen"))
     return next(filter(None, tracks), [])
+
+
+def with_words(clip: Clip, lines: Sequence[Line]) -> Clip:
+    """A clip that has no words gets the first of those that a player would show during it."""
+    during = [line for line in lines if line.start < clip.end and line.end > clip.start]
+    words = " ".join(line.text for line in subtitle_track(during))
+    return replace(clip, words=clip.words or (words if len(words) <= MAX_WORDS else words[:MAX_WORDS] + "…"))
 
 
 def _text(lines: Iterable[Line]) -> Iterator[str]:

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.export.clip import Clip, read_clips
+from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.destination import check_writable
 from shotfind.engine.export.formats import export_clips
+from shotfind.engine.export.lists.reading import read_clips
 from tests.films import slideshow
 
 

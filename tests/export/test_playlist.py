@@ -1,17 +1,15 @@
 import os
 import shutil
-import subprocess
 
-import numpy as np
 import pytest
 from hypothesis import given
-from PIL import Image
 
+from benchmarks.handover import shown_by_mpv
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.formats import export_clips
-from shotfind.engine.export.playlist import as_mpv_playlist
-from tests.counters import counter, number_in
+from shotfind.engine.export.timelines.playlist import as_mpv_playlist
+from tests.counters import counter
 from tests.export.test_lists import clips
 
 needs_mpv = pytest.mark.skipif(not shutil.which("mpv"), reason="mpv is not installed")
@@ -20,14 +18,6 @@ needs_mpv = pytest.mark.skipif(not shutil.which("mpv"), reason="mpv is not insta
 def recording(path, clock=600, **encoding):
     """Eight seconds at 25 frames a second, with a codec key-frame every 35 frames."""
     return counter(path, 200, times=[clock + n / 25 for n in range(200)], **encoding)
-
-
-def played(playlist):
-    """The numbers of the frames that mpv shows."""
-    shown = playlist.with_name("shown")
-    options = ["--no-config", "--ao=null", "--untimed", "--vo=image", f"--vo-image-outdir={shown}"]
-    subprocess.run(["mpv", *options, playlist], capture_output=True, timeout=60, check=True)
-    return [number_in(np.array(Image.open(file))) for file in sorted(shown.iterdir())]
 
 
 def playlist(video, *stretches):
@@ -45,14 +35,14 @@ def test_a_playlist_gives_each_name_by_its_length(clip):
 @pytest.mark.parametrize(("name", "clock"), [("a,b.mp4", 0), ("a.mp4", 50), ("a.mkv", 50), ("a.flv", 50)])
 def test_mpv_plays_the_clips_frames_wherever_the_files_clock_starts(tmp_path, name, clock):
     video = recording(tmp_path / name, clock)
-    assert played(playlist(video, (5, 5.4), (1, 1.2))) == [*range(125, 135), *range(25, 30)]
+    assert shown_by_mpv(playlist(video, (5, 5.4), (1, 1.2))) == [*range(125, 135), *range(25, 30)]
 
 
 @needs_mpv
 @pytest.mark.parametrize(("name", "clock"), [("a.ts", 600), ("a.m2ts", 1.4), ("wraps.ts", 2**33 / 90_000 - 2)])
 def test_mpv_plays_a_broadcast_from_a_codec_key_frame_near_the_start(tmp_path, name, clock):
     on_one, just_before_one, far_from_the_next = (4.2, 4.6), (5.4, 6), (3, 3.4)
-    shown = played(playlist(recording(tmp_path / name, clock), on_one, just_before_one, far_from_the_next))
+    shown = shown_by_mpv(playlist(recording(tmp_path / name, clock), on_one, just_before_one, far_from_the_next))
     assert shown == [*range(105, 115), *range(140, 150), *range(70, 85)]
 
 
@@ -60,7 +50,7 @@ def test_mpv_plays_a_broadcast_from_a_codec_key_frame_near_the_start(tmp_path, n
 def test_a_playlist_that_is_made_while_a_broadcast_is_offline_plays_once_it_is_back(tmp_path):
     path = playlist(tmp_path / "a.MTS", (5.4, 6))
     recording(tmp_path / "a.MTS", format="mpegts")
-    assert played(path) == list(range(140, 150))
+    assert shown_by_mpv(path) == list(range(140, 150))
 
 
 def test_a_broadcast_whose_clock_jumps_is_refused(tmp_path):

@@ -7,14 +7,15 @@ import signal
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from shotfind.engine import (
-    EXPORT_SUFFIXES,
+    EXPORT_ENDINGS,
     Clip,
     ExportFormat,
     Library,
@@ -23,59 +24,97 @@ from shotfind.engine import (
     export_clips,
     fetch_command,
     read_clips,
+    with_words,
 )
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say, show_status
 from shotfind.tui.printable import clock, counted, printable
 
 
 def export(
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[FILE | --basket NAME]", help="A JSON or CSV list of clips, or a basket's name."),
+    ] = None,
     format: Annotated[
         ExportFormat | None, typer.Option(help="What to write. Default: what --to ends in, or clips.")
     ] = None,
     to: Annotated[
         str | None, typer.Option(metavar="PATH", help="A folder or a file. Default: ~/shotfind-exports.")
     ] = None,
+    handles: Annotated[float, typer.Option(metavar="SECONDS", help="Add this much at both ends of each clip.")] = 0,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="For files and timelines. Default: the basket's.")
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
-    basket: Annotated[bool, typer.Option("--basket", help="Export the marked hits, whatever stdin is.")] = False,
+    basket: Annotated[
+        bool, typer.Option("--basket", help="Export the current basket, or the one named next, whatever stdin is.")
+    ] = False,
     library: LibraryFolder = None,
 ) -> int:
-    """Export the marked hits, or the JSON lines of `search` or `similar` that are piped in."""
+    """Export a basket, a list of clips, or the JSON lines of `search` or `similar` that are piped in."""
+    opened, format = Library(library), format or _format_for(to)
     # A search without hits pipes in nothing, which must not export the basket instead.
-    piped = not basket and sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
-    opened = Library(library)
-    clips, left_out = _piped_hits(opened) if piped else _marked_hits(opened)
-    for clip in left_out:
+    is_piped = sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
+    chosen = _from_list(opened, source) if not basket and (source or is_piped) else _from_basket(opened, source)
+    for clip in chosen.changed:
         say(f"left out {clock(clip.start)}–{clock(clip.end)} of {clip.video}: it has changed since it was indexed")
-    if not clips:
-        hint = "stdin has no hits; --basket takes the marked ones" if piped else "mark hits in the app, or pipe some in"
-        say("nothing to export" if left_out else f"nothing to export: {hint}")
+    if not chosen.clips:
+        say("nothing to export" if chosen.changed else f"nothing to export: {chosen.hint}")
         return NOTHING_OR_FAILED
+    clips = [_with_words(opened, clip) for clip in chosen.clips] if format == "sheet" else chosen.clips
+    name, remarks = chosen.name if name is None else name, list[str]()
     with _hang_up_interrupts():
         try:
-            paths = export_clips(clips, format or _format_for(to), to, overwrite, _show_progress)
+            paths = export_clips(
+                clips, format, to, overwrite, _show_progress, name=name, handles=handles, on_remark=remarks.append
+            )
         finally:
             show_status("")
     print(*map(printable, paths), sep="\n")
-    say(f"Exported {counted(len(clips), 'hit' if piped else 'marked hit')} to {counted(len(paths), 'file')}.")
+    for remark in remarks:
+        say(remark)
+    say(f"Exported {counted(len(clips), chosen.noun)} to {counted(len(paths), 'file')}.")
     if command := fetch_command(paths):
         say(f"To fetch, run on your own machine: {command}")
-    return NOTHING_OR_FAILED if left_out else DONE
+    return NOTHING_OR_FAILED if chosen.changed else DONE
 
 
-def _marked_hits(library: Library) -> tuple[list[Clip], list[Clip]]:
-    """Those to export, and those whose file no longer shows them."""
-    kept, changed = list[Clip](), list[Clip]()
-    for mark in library.basket:
-        (changed if mark.state == "changed" else kept).append(Clip(mark.video, mark.start, mark.end, mark.time))
-    return kept, changed
+@dataclass
+class _Chosen:
+    name: str
+    noun: str
+    hint: str  # for when there is nothing
+    clips: list[Clip] = field(default_factory=list)
+    changed: list[Clip] = field(default_factory=list)  # their files no longer show them
 
 
-def _piped_hits(library: Library) -> tuple[list[Clip], list[Clip]]:
-    """Those to export, and those whose file no longer shows them."""
-    kept, changed = list[Clip](), list[Clip]()
-    for clip in read_clips(sys.stdin.buffer):
-        (changed if _has_changed(library, clip) else kept).append(clip)
-    return kept, changed
+def _from_basket(library: Library, name: str | None) -> _Chosen:
+    basket = library.basket if name is None else library.baskets[name]
+    chosen = _Chosen(basket.name, "marked hit", f"the basket {basket.name!r} is empty; mark hits, or pipe some in")
+    for mark in basket:
+        (chosen.changed if mark.state == "changed" else chosen.clips).append(mark.clip)
+    return chosen
+
+
+def _from_list(library: Library, file: str | None) -> _Chosen:
+    if file is None or file == "-":
+        clips = read_clips(sys.stdin.buffer if sys.stdin else ())
+        chosen = _Chosen("", "hit", "stdin has no hits; --basket takes the marked ones")
+    else:
+        try:
+            clips = read_clips([absolute(file).read_bytes()])
+        except OSError as error:
+            raise ShotfindError(f"cannot read {file} ({error.strerror}): a basket's name goes after --basket") from None
+        chosen = _Chosen(Path(file).stem if os.path.isfile(file) else "", "clip", f"{file} lists no clips")
+    for clip in clips:
+        (chosen.changed if _has_changed(library, clip) else chosen.clips).append(clip)
+    return chosen
+
+
+def _with_words(library: Library, clip: Clip) -> Clip:
+    with suppress(ShotfindError):  # the video is not indexed
+        return with_words(clip, library.video(clip.video).lines(clip.start, clip.end))
+    return clip
 
 
 def _has_changed(library: Library, clip: Clip) -> bool:
@@ -91,11 +130,11 @@ def _has_changed(library: Library, clip: Clip) -> bool:
 
 
 def _format_for(to: str | None) -> ExportFormat:
-    """One .mp4 can only mean the joined clips."""
+    """One video can only mean the joined clips."""
     if not to or to.endswith("/") or os.path.isdir(absolute(to)):
         return "clips"
-    by_suffix = {suffix: format for format, suffix in EXPORT_SUFFIXES.items() if format != "clips"}
-    return by_suffix.get(Path(to).suffix.lower(), "clips")
+    formats = (format for format, endings in EXPORT_ENDINGS.items() if Path(to).suffix.lower() in endings)
+    return next((format for format in formats if format != "copy"), "clips")
 
 
 @contextmanager

@@ -95,10 +95,11 @@ def search(
         notes |= dict.fromkeys(results.notes)
         if results.weak and not batch:
             notes["even the best hit is a weak match"] = None
-        for hit in hits:
+        for rank, hit in enumerate(hits, 1):
             extras: dict[str, object] = {"query": number} if batch else {}
             if thumbnails:
-                extras["thumbnail"] = _write_thumbnail(opened, hit, absolute(thumbnails))
+                place = (f"{number:0{len(str(max(queries)))}}-" if batch else "") + f"{rank:0{len(str(top))}}"
+                extras["thumbnail"] = _write_thumbnail(opened, hit, place, absolute(thumbnails))
             (_print_fields if as_json else _print_line)(hit, extras)
             if draw:
                 draw(hit)
@@ -122,12 +123,12 @@ def _print_line(hit: Hit, extras: dict[str, object]) -> None:
     print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}{words}")
 
 
-def _write_thumbnail(library: Library, hit: Hit, folder: Path) -> Path:
-    """Named for its content, so that it can replace no other file."""
+def _write_thumbnail(library: Library, hit: Hit, place: str, folder: Path) -> Path:
+    """Named for its place, so that it sorts by rank, and for its content, so that it can replace no other file."""
     video = library.video(hit.video)
     jpeg = video.jpeg(video.index_at(hit.time))
     stem = "".join(char if char.isalnum() else "_" for char in hit.video.stem)[:40]
-    path = folder / f"{stem}-{hit.time:.0f}s-{hashlib.sha256(jpeg).hexdigest()[:10]}.jpg"
+    path = folder / f"{place}-{stem}-{hit.time:.0f}s-{hashlib.sha256(jpeg).hexdigest()[:10]}.jpg"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(jpeg)

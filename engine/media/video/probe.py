@@ -93,7 +93,7 @@ def _from_headers(path: str, container: InputContainer) -> Footage:
         recorded=_recorded(stream.metadata | container.metadata),
         stream=stream.index,
         complete=complete,
-        timecode=_timecode(container, stream, rate),
+        timecode=_timecode(container, stream, Fraction(rate.numerator, rate.denominator)),
     )
 
 

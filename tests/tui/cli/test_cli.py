@@ -31,6 +31,8 @@ def test_search_prints_hits_best_first_with_their_thumbnails(shotfind, films, tm
     }
     assert hits[0]["score"] >= hits[1]["score"]
     assert Image.open(hits[0]["thumbnail"]).size == (320, 180)
+    _, hits, _ = shotfind("search", "rocket", "--json", "--thumbnails", tmp_path / "ranked")
+    assert [hit["thumbnail"] for hit in hits] == sorted(map(str, (tmp_path / "ranked").iterdir()))
 
 
 def test_weak_hits_are_flagged_and_good_leaves_them_out(shotfind):

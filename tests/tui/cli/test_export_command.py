@@ -43,6 +43,25 @@ def test_a_search_piped_in_becomes_one_video_with_a_line_to_fetch_it(shotfind, i
         assert len(list(container.decode(video=0))) == 60  # two scenes of three seconds
 
 
+def test_a_named_basket_goes_out_as_a_table_and_comes_back_with_its_notes(shotfind, library, films, tmp_path):
+    library.baskets.create("Reel 2").add(Mark(films / "home.mp4", 4, 3.1, 5.5, "=best\ntake"))
+    out, folder = tmp_path / "out", ("--library", library.folder)
+    assert shotfind("export", "--basket", "reel 2", "--format", "csv", "--to", out, *folder, stdin="")[0] == 0
+    _, printed, _ = shotfind("export", out / "Reel_2.csv", "--format", "json", "--handles", 1, "--to", out, *folder)
+    assert printed == f"{out / 'Reel_2.json'}\n"
+    [row] = json.loads((out / "Reel_2.json").read_text())
+    assert (row["start"], row["end"], row["note"]) == (2.1, 6.5, "=best\ntake")
+    assert "no basket 'other'" in shotfind("export", "--basket", "other", *folder)[2]
+    assert "--basket" in shotfind("export", "Reel 2", *folder)[2]
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.html", b"<!DOCTYPE html>"), ("a.edl", b"# mpv"), ("a.MKV", b"\x1aE")])
+def test_the_ending_chooses_the_format(shotfind, films, tmp_path, name, start):
+    hit = json.dumps({"video": str(films / "home.mp4"), "start": 0, "end": 0.2})
+    assert shotfind("export", "--to", tmp_path / name, stdin=f"{hit}\n{hit}")[0] == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
 def test_a_search_without_hits_does_not_export_the_basket(shotfind, library, films, tmp_path):
     library.basket.add(Mark(films / "home.mp4", 4, 3, 5.5))
     arguments = "export", "--library", library.folder, "--to", tmp_path / "a.json"

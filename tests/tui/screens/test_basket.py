@@ -53,7 +53,7 @@ async def test_with_an_empty_basket_the_hit_is_exported_and_nothing_is_replaced(
     (taken := tmp_path / "clips.json").write_text("mine")
     async with using(library) as user:
         await user.press("enter", "l", "e", "pagedown", "pagedown", "enter")
-        await user.type(str(tmp_path), "enter", "k", "k", "k", "enter")
+        await user.type(str(tmp_path), "enter", "k", "k", "enter")
         await user.wait_for(lambda: "Copy the scp line" in user.text)
         await user.press("pageup", "enter")
         assert user.app.clipboard.startswith("scp ")
@@ -65,8 +65,8 @@ async def test_with_an_empty_basket_the_hit_is_exported_and_nothing_is_replaced(
 async def test_a_cancelled_export_leaves_no_file(library, exports, monkeypatch):
     go_on = Event()
 
-    def held_up(*arguments, on_progress):
-        return export_clips(*arguments, on_progress=lambda fraction: (go_on.wait(60), on_progress(fraction)))
+    def held_up(*arguments, on_progress, **options):
+        return export_clips(*arguments, on_progress=lambda done: (go_on.wait(60), on_progress(done)), **options)
 
     monkeypatch.setattr("shotfind.tui.state.exporter.export_clips", held_up)
     async with using(library) as user:
@@ -133,7 +133,7 @@ async def test_a_mark_on_a_replaced_file_stays_flagged_and_is_only_ever_removed(
         assert "1 clip · 3 s · 1 changed" in user.text
         await user.press("p", ">", "P")
         assert set(user.messages) == {"home.mp4 has changed, and no longer shows what was marked"}
-        await user.press("e", "j", "j", "j", "j", "enter")
+        await user.press("e", "pagedown", "k", "k", "enter")
         await user.wait_for(lambda: "Wrote 1 file" in user.text)
         assert "Leaving out 1 clip whose video has changed." in user.text
         assert [Path(clip["video"]).name for clip in json.loads((exports / "clips.json").read_text())] == ["space.mp4"]

@@ -1,8 +1,7 @@
-"""Stills and H.264 videos. Clips are encoded afresh, since a copy could only begin at a codec key-frame."""
+"""Stills and H.264 videos. They are encoded afresh, and so can begin at any frame."""
 
 import io
 from collections.abc import Iterator
-from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,8 +19,9 @@ from av.video.reformatter import (
 from PIL import Image, ImageOps
 
 from shotfind.engine.export.clip import Clip
-from shotfind.engine.export.soundtrack import Soundtrack
-from shotfind.engine.export.sources import showings
+from shotfind.engine.export.sources import first_picture, showings
+from shotfind.engine.export.videos.containers import create
+from shotfind.engine.export.videos.soundtrack import Soundtrack
 from shotfind.engine.media.pictures.framing import Pixels
 from shotfind.engine.media.video.footage import Footage
 
@@ -34,18 +34,18 @@ SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_C
 def still(footage: Footage, clip: Clip) -> bytes:
     """The frame on show at the clip's start, as a full-size PNG."""
     png = io.BytesIO()
-    Image.fromarray(_first_picture(footage, clip)).save(png, "png", compress_level=3)
+    Image.fromarray(first_picture(footage, clip)).save(png, "png", compress_level=3)
     return png.getvalue()
 
 
-def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[float]:
-    """Write the pieces, one after another, to an MP4. Yields the fraction that is done."""
+def write_movie(pieces: list[tuple[Footage, Clip]], ending: str, path: Path) -> Iterator[float]:
+    """Write the pieces, one after another, to a file of the kind `ending`. Yields the fraction that is done."""
     videos = [footage for footage, _ in pieces]
     largest = max(videos, key=lambda video: video.width * video.height)
-    height, width, _ = _first_picture(largest, Clip(Path(largest.path), 0, 0, 0)).shape
+    height, width, _ = first_picture(largest, Clip(Path(largest.path), 0, 0, 0)).shape
     rate = max(video.frame_rate for video in videos)
     total = sum(clip.end - clip.start for _, clip in pieces)
-    with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
+    with create(path, ending) as container:
         pictures = _PictureTrack(container, width, height, rate)
         soundtrack = Soundtrack(container) if any(video.has_audio for video in videos) else None
         for footage, clip in pieces:
@@ -64,19 +64,14 @@ def write_movie(pieces: list[tuple[Footage, Clip]], path: Path) -> Iterator[floa
             soundtrack.finish()
 
 
-def _first_picture(footage: Footage, clip: Clip) -> Pixels:
-    with closing(showings(footage, clip)) as frames:
-        return next(frames).picture
-
-
 class _PictureTrack:
     def __init__(self, container: OutputContainer, width: int, height: int, rate: Fraction) -> None:
         rate = rate.limit_denominator(1001)
         self._tick = 1 / (rate * max(round(TICKS_A_SECOND / rate), 1))
         self._container = container
         self._stream = stream = container.add_stream("libx264", rate, X264, time_base=self._tick)
-        stream.width, stream.height = (max(side - side % 2, 2) for side in (width, height))  # for 4:2:0
         codec = stream.codec_context
+        codec.width, codec.height = (max(side - side % 2, 2) for side in (width, height))  # for 4:2:0
         codec.pix_fmt, codec.color_range, codec.colorspace = "yuv420p", ColorRange.MPEG, Colorspace.ITU709
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "AUTO"
@@ -111,7 +106,7 @@ class _PictureTrack:
 
     def _fit(self, picture: Pixels) -> Pixels:
         """Drop an odd last line, or scale a picture of another size and put it on black."""
-        width, height = self._stream.width, self._stream.height
+        width, height = self._stream.codec_context.width, self._stream.codec_context.height
         if picture.shape[0] - height in (0, 1) and picture.shape[1] - width in (0, 1):
             return np.ascontiguousarray(picture[:height, :width])
         return np.asarray(ImageOps.pad(Image.fromarray(picture), (width, height)))

@@ -2,12 +2,14 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.export.clip import Clip
-from shotfind.engine.export.sources import by_video
+from shotfind.engine.export.legible import one_line
+from shotfind.engine.export.sources import RUN_UP, by_video, stored_frames
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS
 from shotfind.engine.media.video.container import clock_origin, format_name, open_video
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
@@ -16,7 +18,6 @@ from shotfind.engine.media.video.probe import probe
 
 BROADCAST_ENDINGS = (".ts", ".mts", ".m2ts", ".m2t", ".tp", ".trp", ".tod", ".mod", ".mpg", ".mpeg", ".vob")
 MAX_LATE_START = 0.5  # seconds
-RUN_UP = 12  # seconds; encoders put codec key-frames up to 10 s apart
 
 
 def as_mpv_playlist(clips: list[Clip]) -> bytes:
@@ -29,17 +30,24 @@ def as_mpv_playlist(clips: list[Clip]) -> bytes:
 def _lines(video: Path, clips: list[Clip]) -> list[bytes]:
     name = _quoted(os.fsencode(video))
     with suppress(UnreadableVideo), open_video(video) as container:
-        origin, kind = clock_origin(container), format_name(container)
-        starts = [clip.start for clip in clips]
-        if kind in BROADCAST_FORMATS:
-            footage = probe(video)
-            if footage.duration is None:
-                raise ShotfindError(f"the clock of {video} jumps, so mpv cannot find a time in it: export clips")
-            starts = [_playable_start(footage, clip) for clip in clips] if kind == "mpegts" else starts
-        return [_line(name, origin + start, origin + clip.end) for start, clip in zip(starts, clips, strict=True)]
+        origin, kind, footage = clock_origin(container), format_name(container), probe(video)
+        if kind in BROADCAST_FORMATS and footage.duration is None:
+            raise ShotfindError(f"the clock of {video} jumps, so mpv cannot find a time in it: export clips")
+        clips = [_from_whole_frame(footage, clip) for clip in clips]
+        starts = [_playable_start(footage, clip) if kind == "mpegts" else clip.start for clip in clips]
+        return [_line(name, origin + start, origin + c.end, c.note) for start, c in zip(starts, clips, strict=True)]
     # The video is offline. A broadcast's clock starts anywhere, but a playlist of the whole file starts at 0.
     name = _quoted(b"edl://" + name) if video.suffix.lower() in BROADCAST_ENDINGS else name
-    return [_line(name, clip.start, clip.end) for clip in clips]
+    return [_line(name, clip.start, clip.end, clip.note) for clip in clips]
+
+
+def _from_whole_frame(footage: Footage, clip: Clip) -> Clip:
+    """mpv would leave out a frame that is already on show at the start."""
+    period = 1 / float(footage.frame_rate)
+    times = (frame.time for frame in stored_frames(footage, clip.start, clip.start))
+    on_show = max((time for time in times if -period < time - clip.start <= FRAME_TOLERANCE), default=clip.start)
+    start = max(on_show, 0)
+    return replace(clip, start=start, end=max(clip.end, start + period))
 
 
 def _playable_start(footage: Footage, clip: Clip) -> float:
@@ -56,10 +64,10 @@ def _playable_start(footage: Footage, clip: Clip) -> float:
     return min(start, clip.start)
 
 
-def _line(name: bytes, start: float, end: float) -> bytes:
-    # mpv compares times exactly, so both edges stand just before their frames. It takes no start below 0.
-    start, end = max(start - FRAME_TOLERANCE, 0), end - FRAME_TOLERANCE
-    return b"%b,%.6f,%.6f\n" % (name, start, max(end - start, 0))
+def _line(name: bytes, start: float, end: float, note: str) -> bytes:
+    # mpv compares times exactly, so both edges stand just before their frames.
+    chapter = b",title=" + _quoted(one_line(note).encode()) if note else b""
+    return b"%b,%.6f,%.6f%b\n" % (name, start - FRAME_TOLERANCE, end - start, chapter)
 
 
 def _quoted(name: bytes) -> bytes:

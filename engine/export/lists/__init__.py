@@ -1,0 +1,1 @@
+"""Clips as CSV, JSON and a contact sheet."""

@@ -1,0 +1,1 @@
+"""Clips as timelines and playlists, which point into the source videos."""

@@ -1,0 +1,1 @@
+"""Clips as video files and stills."""

@@ -1,0 +1,165 @@
+"""Clips that are cut without decoding. They keep the source's tracks and quality, and begin at a codec key-frame."""
+
+import io
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer, OutputContainer
+from av.stream import Disposition, Stream
+from av.video.stream import VideoStream
+
+from shotfind.engine.errors import ShotfindError, UnreadableVideo
+from shotfind.engine.export.clip import Clip, clock
+from shotfind.engine.export.sources import reading, stored_frames
+from shotfind.engine.export.timecode import timecode_at
+from shotfind.engine.export.videos.containers import MUXERS, create
+from shotfind.engine.media.video.clock import BROADCAST_FORMATS, has_no_timestamps
+from shotfind.engine.media.video.container import clock_origin, format_name, open_video
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
+from shotfind.engine.media.video.packets import Packets
+
+# By the source's kind. Where that cannot hold every track, or is not listed, .mkv or .mov is used.
+ENDINGS = {"mov": ".mp4", "mxf": ".mov", "dv": ".mov", "mpegts": ".ts", "avi": ".avi", "asf": ".wmv"}
+# Tags that PyAV would replace, though they decide how ProRes is decoded, and whether Apple's players take HEVC.
+PRORES_TAGS = ("apco", "apcs", "apcn", "apch", "ap4h", "ap4x")
+HEVC_TAGS = ("hvc1", "dvh1")
+INTERLEAVING = 3  # seconds by which a file may store sound away from its pictures
+
+
+def copied_stretch(footage: Footage, clip: Clip) -> tuple[float, float]:
+    """The start and end of what a copy holds: the clip's frames, and all that are needed to decode them."""
+    frames = stored_frames(footage, clip.start, clip.end)
+    if not frames:
+        raise ShotfindError(f"cannot export from {clip.video}: it has no codec key-frame to begin at")
+    before = max(clip.end - FRAME_TOLERANCE, clip.start + FRAME_TOLERANCE, frames[0].time)
+    needed = max(index for index, frame in enumerate(frames) if frame.time <= before)
+    last = max(frames[: needed + 1])
+    end = min((frame.time for frame in frames if frame.time > last.time), default=last.time + last.length)
+    return max(frames[0].time, 0), end
+
+
+def copy_ending(footage: Footage) -> str:
+    """The kind of file that is most like the source and holds its pictures, sound and subtitles."""
+    path = Path(footage.path)
+    with reading(path), open_video(path) as source:
+        kind = format_name(source)
+        is_reordered = kind == "avi" and Packets(source, footage).stream.codec_context.has_b_frames
+        if is_reordered or has_no_timestamps(source) or (kind in BROADCAST_FORMATS and footage.duration is None):
+            raise ShotfindError(f"{path} has no steady times to cut by without re-encoding: export clips")
+        own = ".mov" if path.suffix.lower() == ".mov" else ENDINGS.get(kind, ".mkv")
+        for ending in (own, ".mkv", ".mov"):
+            if all(_holds(ending, track) for track in _tracks(source) if track.type != "data"):
+                return ending
+    raise ShotfindError(f"no kind of file holds all the tracks of {path} without re-encoding: export clips")
+
+
+def check_tracks(footage: Footage, ending: str) -> None:
+    with reading(Path(footage.path)), open_video(footage.path) as source:
+        lost = [track.type for track in _tracks(source) if track.type != "data" and not _holds(ending, track)]
+    if lost:
+        raise ShotfindError(
+            f"a {ending} file cannot hold the {lost[0]} of {footage.path} without re-encoding: "
+            f"give a name that ends in {copy_ending(footage)}"
+        )
+
+
+def write_copy(footage: Footage, clip: Clip, path: Path, remark: Callable[[str], None], draft: Path) -> Iterator[float]:
+    """Write the draft of `path`, and say what it really holds. Yields the fraction that is done."""
+    (start, end), ending = copied_stretch(footage, clip), path.suffix.lower()
+    try:
+        with create(draft, ending) as copy, closing(_packets(footage, start, end)) as packets:
+            with reading(clip.video), open_video(clip.video) as source:
+                tracks = {track.index: _add(copy, track) for track in _tracks(source) if _holds(ending, track)}
+                lost = len(_tracks(source)) - len(tracks)
+                copy.metadata.update(_tags(source.metadata))
+            if timecode := timecode_at(footage, start):
+                copy.metadata["timecode"] = timecode
+            for time, packet in packets:
+                if packet.stream_index in tracks:
+                    packet.stream = tracks[packet.stream_index]
+                    copy.mux(packet)
+                    yield min(max(time / (end - start), 0), 0.99)
+    except OSError:  # also FFmpeg's, for a full disk
+        raise
+    except (av.FFmpegError, IndexError) as error:  # PyAV raises IndexError for a stream that appears midway
+        raise ShotfindError(f"cannot copy from {clip.video} ({error.args[-1]}): export clips") from error
+    early = f", {clip.start - start:.3f} s before the clip" if clip.start - start > FRAME_TOLERANCE else ""
+    lacking = f"; {ending} cannot hold {lost} of its tracks of data" if lost else ""
+    remark(f"{path.name} starts at {clock(start)} of its video{early}, and ends at {clock(end)}{lacking}")
+
+
+def _packets(footage: Footage, start: float, end: float) -> Generator[tuple[float, av.Packet[Any]]]:
+    """The packets of every track, with their times and timestamps counted from `start`."""
+    first = stored_frames(footage, start, start)[0].time - start  # below 0 only in an MP4 that hides its first frames
+    with reading(Path(footage.path)), open_video(footage.path) as source:
+        origin, length, pictures = clock_origin(source) + start, end - start, source.streams[footage.stream]
+        if footage.seekable and start > INTERLEAVING:
+            source.seek(round((origin - INTERLEAVING) / float(pictures.time_base or 1)), stream=pictures)
+        begun = set()
+        for packet in source.demux():
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if stamp is None or not packet.size:
+                continue
+            track, tick = source.streams[packet.stream_index], float(packet.time_base or 1)
+            time = stamp * tick - origin
+            if time > length + INTERLEAVING and track is pictures:
+                break
+            if track.type == "video":
+                is_wanted = time >= first - FRAME_TOLERANCE and (packet.is_keyframe or track.index in begun)
+            else:
+                is_wanted = time > -FRAME_TOLERANCE or time + (packet.duration or 0) * tick > FRAME_TOLERANCE
+            if is_wanted and time < length - FRAME_TOLERANCE:
+                begun.add(track.index)
+                _shift(packet, round(origin / tick))
+                if track.type == "subtitle":
+                    _keep_inside(packet, round(length / tick))
+                yield time, packet
+        if pictures.index not in begun:
+            raise UnreadableVideo(f"its codec key-frame at {start:.1f} s cannot be found")
+
+
+def _shift(packet: av.Packet[Any], ticks: int) -> None:
+    packet.pts, packet.dts = (None if stamp is None else stamp - ticks for stamp in (packet.pts, packet.dts))
+
+
+def _keep_inside(subtitle: av.Packet[Any], last_tick: int) -> None:
+    """One that is on show across a cut would otherwise delay the pictures, or outlast them."""
+    start = subtitle.pts or 0
+    subtitle.pts = subtitle.dts = max(start, 0)
+    subtitle.duration = max(min(start + (subtitle.duration or 0), last_tick) - subtitle.pts, 0)
+
+
+def _tracks(source: InputContainer) -> list[Stream]:
+    """Without cover art, and without the timecode, which the copy gets anew."""
+    tracks = (track for track in source.streams if not track.disposition & Disposition.attached_pic)
+    return [track for track in tracks if not (track.type == "data" and "timecode" in track.metadata)]
+
+
+def _holds(ending: str, track: Stream) -> bool:
+    try:
+        with av.open(io.BytesIO(), "w", MUXERS[ending]) as trial:
+            _add(trial, track)
+            trial.start_encoding()
+    except (ValueError, av.FFmpegError):
+        return False
+    return True
+
+
+def _add(copy: OutputContainer, track: Stream) -> Stream:
+    added = copy.add_stream_from_template(track, opaque=True)
+    added.metadata.update(_tags(track.metadata))
+    added.disposition = track.disposition
+    if isinstance(track, VideoStream) and isinstance(added, VideoStream) and track.codec_context:
+        tag = track.codec_context.codec_tag
+        if tag in PRORES_TAGS or (tag in HEVC_TAGS and copy.format.name in ("mov", "mp4")):
+            added.codec_context.codec_tag = tag
+    return added
+
+
+def _tags(tags: dict[str, str]) -> dict[str, str]:
+    """Without those that are true of the whole source only."""
+    stale = ("timecode", "duration", "number_of_", "_statistics", "bps")
+    return {name: value for name, value in tags.items() if not name.lower().startswith(stale)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results
 from shotfind.tui.state.compaction import scene_bounds
+from shotfind.tui.state.playing.cuts import key_frame_at
 from shotfind.tui.state.query.view import Request
 
 
@@ -36,6 +37,16 @@ class Browsing:
             return
         time, (start, end) = float(video.times[index]), video.scene(index)
         self.scrolled[self.rank] = Hit(found.video, time, start, end, found.score, (time,), found.offline)
+
+    def scroll_to_time(self, video: IndexedVideo, time: float) -> None:
+        """To the frame. A sentence or a sequence stays as it is while it holds that time."""
+        found = self.hits[self.rank]
+        if found.start <= time < found.end and (found.words or len(found.steps) > 1):
+            self.scrolled.pop(self.rank, None)
+        else:
+            index = key_frame_at(video, time)
+            steps, (start, end) = (float(video.times[index]),), video.scene(index)
+            self.scrolled[self.rank] = Hit(found.video, time, start, end, found.score, steps, found.offline)
 
     def refreshed(self, hits: Sequence[Hit]) -> "Browsing":
         """Newer hits for the same query. The cursor stays on its moment, wherever that now ranks."""

@@ -52,6 +52,15 @@ class FrameReader:
         """The last frame of a clip that ends at `time`."""
         return self._at(max(time - 2 * FRAME_TOLERANCE, 0))
 
+    def thumbnail_at(self, time: float) -> Still:
+        """The latest key-frame by then, which costs no decoding of the video."""
+        index, times = self._key_frame_before(time), self.video.times
+        until = float(times[index + 1]) if index + 1 < len(times) else math.inf
+        return Still(float(times[index]), until, self.video.thumbnail(index))
+
+    def _key_frame_before(self, time: float) -> int:
+        return max(int(np.searchsorted(self.video.times, time + FRAME_TOLERANCE, "right")) - 1, 0)
+
     def close(self) -> None:
         self._frames = iter(())  # closes the file
         self._recent.clear()
@@ -74,8 +83,7 @@ class FrameReader:
                 self.from_thumbnails = False
                 yield frame
         if self.from_thumbnails:
-            first = max(int(np.searchsorted(self.video.times, start + FRAME_TOLERANCE, "right")) - 1, 0)
-            for index in range(first, len(self.video)):
+            for index in range(self._key_frame_before(start), len(self.video)):
                 yield float(self.video.times[index]), self.video.thumbnail(index)
 
 

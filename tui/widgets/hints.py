@@ -9,7 +9,7 @@ from shotfind.tui.widgets.drawing.text import Span
 from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
 _LEADING = ("text", "back", "finish")  # the keys that go back come first, so that they always fit
-_MAIN = ("mark", "play", "basket", "export", "sketch", "more_like_this", "undo")  # these come next, in this order
+_MAIN = ("pause", "mark", "play", "basket", "export", "sketch", "more_like_this", "undo")  # these follow, in this order
 
 
 class Hints(Lines):

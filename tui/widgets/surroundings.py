@@ -5,6 +5,7 @@ from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
+from textual.strip import Strip
 
 from shotfind.engine import Hit, IndexedVideo
 from shotfind.tui.printable import clock
@@ -14,17 +15,35 @@ from shotfind.tui.state.layout import Grid, picture_width
 from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
 from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
 from shotfind.tui.widgets.drawing.thumbnails import identity
-from shotfind.tui.widgets.lines import Panel, Ui
+from shotfind.tui.widgets.lines import Panel, Ui, text_line
 from shotfind.tui.widgets.picture_grid import Card, PictureGrid
-from shotfind.tui.widgets.seek_bar import SeekBar
+from shotfind.tui.widgets.seek_bar import Pointers, SeekBar
 from shotfind.tui.widgets.tile import Badges, Caption, Tile
+
+
+class ExplainedStrip(Tile):
+    """Its caption is the key to the seek bar's pointers above it."""
+
+    pointers = Pointers()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        if self.drawing is None:
+            return []
+        theme, indent = self.ui.theme, self.drawing.own_columns.start
+        here = [(f"▲ {self.caption.time}", theme.accent), (f" of {clock(self.drawing.duration)}", theme.faint)]
+        others = "▴ other hits" * bool(self.pointers.other_hits)
+        marked = "─ basket" * bool(self.pointers.marked)
+        left = [(f"{others:{indent}}" if len(others) < indent else " " * indent, theme.faint), *here]
+        fits = sum(len(text) for text, _ in left) + len(marked) + 4 <= width
+        line = text_line(width, theme.text, left, [(f"{marked}  ", theme.faint)] * fits)
+        return [*self.drawing.lines[: height - 1], line]
 
 
 class Surroundings(Panel):
     def __init__(self, ui: Ui, badges: Badges) -> None:
         super().__init__()
         self.ui, self._badges = ui, badges
-        self.strip, self.seek_bar = Tile(ui, SURROUNDINGS), SeekBar(ui)
+        self.strip, self.seek_bar = ExplainedStrip(ui, SURROUNDINGS), SeekBar(ui)
         self._hit: Hit | None = None
 
     def compose(self) -> ComposeResult:
@@ -32,8 +51,14 @@ class Surroundings(Panel):
         yield self.strip
 
     def show(self, browsing: Browsing) -> None:
-        self._hit = browsing.hit
-        self.seek_bar.show(browsing.hit, browsing.hits)
+        self._hit = hit = browsing.hit
+        pointers = Pointers()
+        if hit:
+            others = [one.time for one in browsing.hits if one.video == hit.video and not (one.weak or one is hit)]
+            pointers = Pointers(hit.time, others, marked=self._badges.basket.scenes.spans(hit.video))
+        self.seek_bar.show(hit.video if hit else None, pointers)
+        self.strip.pointers = pointers
+        self.strip.redraw()
         self._show_strip()
 
     def on_resize(self) -> None:
@@ -46,7 +71,6 @@ class Surroundings(Panel):
             return
         seen, rows = self._badges.seen.scenes.spans(hit.video), height - 1
         filmstrip = Filmstrip(hit.video, hit.steps, width, rows, picture_width(rows), seen, renderer.archive.revision)
-        self.strip.select(True, active=False)
         self.strip.show(filmstrip, self._badges.moment(hit))
         for direction in (-1, 1):
             renderer.fetch_ahead((self, direction), replace(filmstrip, times=(max(hit.time + direction, 0),)))

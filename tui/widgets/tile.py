@@ -34,13 +34,13 @@ class Badges:
     """What the user has said about hits, as their tiles show it."""
 
     def __init__(self, search: Search, basket: MarkList, seen: MarkList) -> None:
-        self._search, self._basket, self.seen = search, basket, seen
+        self._search, self.basket, self.seen = search, basket, seen
 
     def of(self, hit: Hit) -> list[tuple[str, str]]:
         """A badge and a word for each that applies."""
         frames, step = {Frame(hit.video, time) for time in hit.steps}, self._search.draft.step
         badges = (
-            ("●", "in the basket", self._basket.scenes.of(hit, by_itself=bool(hit.words))),
+            ("●", "in the basket", self.basket.scenes.of(hit, by_itself=bool(hit.words))),
             ("▲", "closer", frames.intersection(step.closer)),
             ("▼", "further", frames.intersection(step.further)),
             ("✓", "seen", self.seen.scenes.of(hit, by_itself=bool(hit.words))),
@@ -76,7 +76,7 @@ class Tile(Lines):
         self.caption = Caption()
         self._priority = priority
         self._wanted: tuple[Filmstrip | None, Caption] = (None, Caption())
-        self._drawing: Drawing | None = None
+        self.drawing: Drawing | None = None
         self._selected = self._active = False
         self._around: tuple[Hit | None, Context] = (None, Context())
 
@@ -92,7 +92,7 @@ class Tile(Lines):
             renderer.submit((self, "context"), read, self._present_context, self._priority)
         if filmstrip is None or filmstrip == self.filmstrip:
             renderer.cancel(self)
-            self._present(self._drawing if filmstrip else None)
+            self._present(self.drawing if filmstrip else None)
         elif filmstrip != asked:
             renderer.draw(self, filmstrip, self._present, self._priority)
 
@@ -103,8 +103,8 @@ class Tile(Lines):
             self.redraw()
 
     def _present(self, drawing: Drawing | None) -> None:
-        if drawing is not self._drawing or (self.filmstrip, self.caption) != self._wanted:
-            self._drawing, (self.filmstrip, self.caption) = drawing, self._wanted
+        if drawing is not self.drawing or (self.filmstrip, self.caption) != self._wanted:
+            self.drawing, (self.filmstrip, self.caption) = drawing, self._wanted
             self.redraw()
 
     def _present_context(self, context: tuple[Hit, Context]) -> None:
@@ -112,15 +112,15 @@ class Tile(Lines):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        if self._drawing is None:
+        if self.drawing is None:
             return []
         if self.caption.quoted:
-            return self._entry(self._drawing.lines, self.caption.quoted, width)
-        columns = self._drawing.own_columns
+            return self._entry(self.drawing.lines, self.caption.quoted, width)
+        columns = self.drawing.own_columns
         captions = self._two_lines(len(columns)) if self.caption.below else [self._caption_line(len(columns))]
         if columns.start:
             captions = [Strip.join([Strip.blank(columns.start, self.ui.theme.text), line]) for line in captions]
-        return [*self._drawing.lines[: height - len(captions)], *captions]
+        return [*self.drawing.lines[: height - len(captions)], *captions]
 
     def _entry(self, picture: list[Strip], hit: Hit, width: int) -> list[Strip]:
         theme, (name, time, badges, *_), (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
@@ -155,7 +155,7 @@ class Tile(Lines):
         return text_line(width, plain, [(name, plain)], right)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        slivers = self._drawing.slivers if self._drawing else []
+        slivers = self.drawing.slivers if self.drawing else []
         self._open(event.x if 0 <= event.x < len(slivers) and slivers[event.x] else None)
 
     def on_leave(self) -> None:
@@ -168,7 +168,7 @@ class Tile(Lines):
             self.show(replace(filmstrip, opened=column), caption)
 
     def on_click(self, event: events.Click) -> None:
-        if self._drawing is not None:
-            times, own = self._drawing.times, event.x in self._drawing.own_columns
+        if self.drawing is not None:
+            times, own = self.drawing.times, event.x in self.drawing.own_columns
             time = None if own or not 0 <= event.x < len(times) else times[event.x]
             self.post_message(self.Clicked(self, time, event.chain == 2))

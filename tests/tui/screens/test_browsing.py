@@ -73,7 +73,7 @@ async def test_clicks_choose_a_tile_a_neighbouring_scene_and_a_place_on_the_seek
 async def test_a_sliver_opens_under_the_mouse_and_closes_again(library):
     async with using(library) as user:
         strip = user.main.surroundings.strip
-        closed, column = list(strip.lines), strip._drawing.slivers.index(True, strip._drawing.own_columns.stop)
+        closed, column = list(strip.lines), strip.drawing.slivers.index(True, strip.drawing.own_columns.stop)
         await user.pilot.hover(strip, (column, 1))
         await user.settle()
         assert strip.filmstrip.opened == column

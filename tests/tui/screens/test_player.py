@@ -1,8 +1,11 @@
 import gc
+import re
 from threading import Event
 
 import pytest
 
+from shotfind.engine import Mark
+from shotfind.tui.screens.clips.playlist import Playlist
 from shotfind.tui.terminal.internals import CellStyle
 from tests.tui.driving import using
 
@@ -34,7 +37,7 @@ async def test_a_hit_plays_and_can_be_paused_stepped_and_sought(library):
 
 async def test_frames_that_fall_due_while_the_link_is_full_are_dropped(library, monkeypatch):
     now, room = [0.0], Event()
-    monkeypatch.setattr("shotfind.tui.screens.clips.player.monotonic", lambda: now[0])
+    monkeypatch.setattr("shotfind.tui.state.playing.playback.monotonic", lambda: now[0])
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "p")
         await shown(user, 1)
@@ -47,6 +50,79 @@ async def test_frames_that_fall_due_while_the_link_is_full_are_dropped(library, 
         room.set()
         await shown(user, 5)
         assert times == [pytest.approx(5)]
+
+
+def clips(library):
+    return [(mark.video.stem, round(mark.start, 3), round(mark.end, 3)) for mark in library.basket]
+
+
+async def test_clips_are_cut_to_the_frame_even_by_keys_that_are_ahead_of_the_picture(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "l", "p")
+        user.send(*"0K..i...om", *"]..i.om", "[", "[", "[", "m")
+        await user.wait_for(lambda: len(clips(library)) == 3)
+        assert clips(library) == [("home", 4.2, 4.6), ("home", 6.2, 6.4), ("home", 0, 3)]
+        user.send(*"O,om", "q")
+        await user.wait_for(lambda: clips(library)[2] == ("home", 0, 2.9))
+        await user.settle()
+        assert len(clips(library)) == 3
+
+
+async def test_a_marked_hit_is_trimmed_in_the_player_and_can_be_taken_out(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "l", "space", "p")
+        user.send(*"0Ki")
+        await user.wait_for(lambda: re.search("in 00:04.000 ▲━+ out 00:06.000  2.00 s", user.text))
+        assert "m keeps the new points" in user.text
+        await user.press("m")
+        assert clips(library) == [("home", 4, 6)]
+        assert "● in the basket" in user.text
+        assert " ▲━━━━━━━━━━━━━━━━━━ " in user.text  # two ninths of the bar
+        await user.press("m")
+        assert clips(library) == []
+
+
+async def test_a_typed_time_is_gone_to_and_kept_after_leaving(library):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "p", "t")
+        await user.type("1:00", "enter")
+        assert "past the end" in user.text
+        await user.press(*["backspace"] * 4)
+        await user.type("5.9", "enter")
+        await shown(user, 5.9)
+        await user.press("q")
+        hit = user.search.hit
+        assert (hit.time, hit.steps, hit.start, hit.end) == (pytest.approx(5.9), (5,), 3, 6)
+
+
+async def test_the_shuttle_sets_how_far_a_second_goes(library, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("shotfind.tui.state.playing.playback.monotonic", lambda: now[0])
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "p")
+        await shown(user, 1)
+        playback = user.app.screen.playback
+        for key, speed, time in [("L", "2×", 3), ("L", "4×", 7), ("J", "backwards 1×", 6), ("<", "backwards 0.5", 5.5)]:
+            now[0] += 1e-6
+            await user.press(key)
+            await user.wait_for(lambda: playback._clock[0] == now[0])
+            assert f"Playing {speed}" in user.text
+            now[0] += 1
+            await shown(user, time)
+        now[0] += 20
+        await shown(user, 0)
+        await user.wait_for(lambda: "Paused" in user.text)
+
+
+async def test_a_playlist_shows_each_clips_frames_in_turn(library, films):
+    marks = [Mark(films / "space.mp4", 7, 7, 7.3), Mark(films / "home.mp4", 1, 1, 1.3)]
+    async with using(library, size=(80, 24)) as user:
+        await user.app.push_screen(playlist := Playlist(user.app.ui, user.session, marks))
+        await user.wait_for(lambda: playlist.index == 1 and not playlist.playing)
+        assert (playlist.time, "clip 2 of 2 · home.mp4" in user.text) == (pytest.approx(1.2), True)
+        user.send("N", "K")
+        await shown(user, 7)
+        assert "clip 1 of 2 · space.mp4" in user.text
 
 
 async def test_help_and_the_palette_know_the_players_keys(library):

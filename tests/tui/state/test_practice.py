@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Filters, Library, ShotfindError
-from shotfind.tui.screens.clips.player import Player
+from shotfind.tui.screens.clips.viewer import SecretViewer
 from shotfind.tui.state.practice import TIME_LIMIT, Task, random_task, random_videos, score
 from tests.tui.driving import using
 
@@ -50,7 +50,7 @@ def test_videos_are_drawn_within_the_limits(indexed, films):
 
 async def begin(user):
     await user.press("enter", "!")
-    await user.wait_for(lambda: isinstance(user.app.screen, Player) and user.app.screen.picture.key is not None)
+    await user.wait_for(lambda: isinstance(user.app.screen, SecretViewer) and user.app.screen.picture.key is not None)
     return user.session.practice.task
 
 

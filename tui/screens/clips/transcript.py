@@ -1,5 +1,6 @@
 """All that is said and written in a video, beside the frame of the line under the cursor."""
 
+import math
 from dataclasses import replace
 
 from textual import events
@@ -154,7 +155,7 @@ class TranscriptPage(Page[float]):
     async def action_play(self) -> None:
         if self.transcript.lines:
             clip = self.transcript.clip
-            end = None if self.transcript.anchor is None else clip.end
+            end = math.inf if self.transcript.anchor is None else clip.end
             await self.app.push_screen(Player(self.ui, self._session, self._video, clip.start, end))
 
     def action_go_to(self) -> None:

@@ -31,6 +31,10 @@ def _plays_from(hit: Hit) -> float:
     return hit.start if hit.words or isinstance(hit, Poster) else hit.time
 
 
+def _clip(hit: Hit) -> Mark:
+    return Mark(hit.video, hit.time, hit.start, hit.end)
+
+
 class HitActions(Actions):
     def __init__(self, app: App[Any], ui: Ui, session: Session, canvas: SketchCanvas) -> None:
         super().__init__(app, ui, session)
@@ -50,7 +54,18 @@ class HitActions(Actions):
 
     async def action_play(self) -> None:
         if hit := self.search.hit:
-            await self.app.push_screen(Player(self.ui, self.session, hit.video, _plays_from(hit)))
+            marked = self.session.basket.scenes.of(hit, by_itself=bool(hit.words))
+            clip = None if isinstance(hit, Poster) else marked[0] if marked else _clip(hit)
+            player = Player(self.ui, self.session, hit.video, _plays_from(hit), clip=clip)
+            await self.app.push_screen(player, partial(self._keep_place, hit))
+
+    def _keep_place(self, played: Hit, time: float | None) -> None:
+        def go(video: IndexedVideo) -> None:
+            if time is not None and self.search.hit and self.search.hit.frame == played.frame:
+                self.search.browsing.scroll_to_time(video, time)
+                self.search.scrolled.emit()
+
+        self.archive.with_video(played.video, go)
 
     def action_mpv(self) -> None:
         if hit := self.search.hit:
@@ -64,7 +79,7 @@ class HitActions(Actions):
 
     def _toggle(self, marks: MarkList) -> None:
         if hit := self.search.hit:
-            marks.toggle(Mark(hit.video, hit.time, hit.start, hit.end), by_itself=bool(hit.words))
+            marks.toggle(_clip(hit), by_itself=bool(hit.words))
 
     def _with_regions(self, use: Callable[[list[Region]], object]) -> None:
         def read(video: IndexedVideo) -> None:

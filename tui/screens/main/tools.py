@@ -5,8 +5,8 @@ from pathlib import Path
 from shotfind.engine import Frame, Poster, ShotfindError, SignatureParameters, SimilarOptions, read_wording
 from shotfind.tui.screens.clips.basket import Basket
 from shotfind.tui.screens.clips.export import export_basket
-from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.clips.transcript import TranscriptPage
+from shotfind.tui.screens.clips.viewer import SecretViewer
 from shotfind.tui.screens.extras import ExtrasMenu
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
@@ -80,7 +80,7 @@ class ToolActions(Actions):
 
     def action_practice(self) -> None:
         def play(task: Task) -> None:
-            self.app.push_screen(Player(self.ui, self.session, task.video, task.start, task.end, secret=True))
+            self.app.push_screen(SecretViewer(self.ui, self.session, task))
 
         async def begin(task: Task) -> None:
             await self.app.run_action("screen.go('text')")

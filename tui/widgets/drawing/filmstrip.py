@@ -34,6 +34,7 @@ class Drawing(NamedTuple):
     times: list[float | None]  # of the key-frame in each column
     own_columns: range  # those of the hit's own frames
     slivers: list[bool]  # by column
+    duration: float = 0  # of the video
 
 
 def _pieces(filmstrip: Filmstrip, video: IndexedVideo) -> tuple[list[Piece], range]:
@@ -76,4 +77,4 @@ def draw(filmstrip: Filmstrip, video: IndexedVideo, thumbnails: Thumbnails, pain
     lines = painted[0] if len(painted) == 1 else [Strip.join(parts) for parts in zip(*painted, strict=True)]
     times = [None if frame is None else float(video.times[frame]) for frame in frames_by_column(pieces)]
     slivers = [bool(piece.frames) and not piece.whole for piece in pieces for _ in range(piece.width)]
-    return Drawing(lines, times, own_columns, slivers)
+    return Drawing(lines, times, own_columns, slivers, video.duration)

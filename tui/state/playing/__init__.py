@@ -1,0 +1,1 @@
+"""Playing a video, and cutting clips from it."""

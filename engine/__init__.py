@@ -23,6 +23,7 @@ from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.whisper import SPEECH_MODELS
 from shotfind.engine.paths import absolute, path_matcher, resolve
+from shotfind.engine.search.answers import Answer
 from shotfind.engine.search.query.query import (
     MAX_CENTROIDS,
     MAX_EDGE_POINTS,
@@ -70,6 +71,7 @@ __all__ = [
     "ORDERS",
     "SPEECH_MODELS",
     "Algorithm",
+    "Answer",
     "Backlog",
     "Basket",
     "Baskets",

@@ -23,7 +23,8 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.marks.baskets import Basket, Baskets
 from shotfind.engine.marks.marks import Marks
 from shotfind.engine.paths import resolve
-from shotfind.engine.search.query.query import Centroid, Query, Step
+from shotfind.engine.search.answers import Answer, answers
+from shotfind.engine.search.query.query import Centroid, Frame, Query, Step
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
@@ -118,6 +119,10 @@ class Library:
     def count(self, query: Query | str, most: int = 100) -> int:
         """How many hits there are, up to `most`. For words and names, that is quick enough for each keystroke."""
         return self._view().searcher.count(self._prepared(query), most)
+
+    def explain(self, query: Query, frame: Frame, step: int = 0) -> list[Answer]:
+        """Which part of the frame answers each colour and each placed word of that step."""
+        return answers(self._view().snapshot, query, query.steps[step], frame)
 
     def similar(
         self,

@@ -9,6 +9,7 @@ from shotfind.engine import (
     MAX_IMPORTANCE,
     MODALITY_NAMES,
     Backlog,
+    Crop,
     Extra,
     Filters,
     Frame,
@@ -160,6 +161,8 @@ def moment(frame: Frame) -> str:
 
 
 def example(image: Frame | Path | str) -> str:
+    if isinstance(image, Crop):
+        return f"a part of {moment(image)}"
     return moment(image) if isinstance(image, Frame) else printable(Path(image).name)
 
 

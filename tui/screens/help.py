@@ -19,7 +19,10 @@ _MORE = {
         ("in:holiday beach", "Only files, folders, titles and chapters with that name"),
         ("a hive > ants", "One thing and then another"),
     ],
-    "results": [("mouse", "Click a tile, a sliver or the seek bar; click the preview to take a colour")],
+    "results": [
+        ("mouse", "Click a tile, a sliver or the seek bar; click the preview to take a colour"),
+        ("drag", "On the preview: search for that part of the frame"),
+    ],
     "sketch": [
         ("left button", "Place or drag a colour, or drag a word or an edge; with ctrl, a copy"),
         ("double click", "Write a word, or edit it"),

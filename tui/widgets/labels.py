@@ -1,10 +1,11 @@
-"""Users' words, set at their places over the lines of a canvas or a picture."""
+"""Users' words and other marks, set at their places over the lines of a canvas or a picture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len
+from rich.segment import Segment
 from rich.style import Style
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.strip import Strip
 
 from shotfind.engine import Thing
@@ -35,3 +36,13 @@ def overlay(lines: list[Strip], x: int, y: int, cover: Strip) -> None:
     line = lines[y]
     covered = Strip.join([line.crop(0, max(x, 0)), cover.crop(max(-x, 0)), line.crop(x + cover.cell_length)])
     lines[y] = covered.crop(0, line.cell_length)
+
+
+def overlay_cells(lines: list[Strip], origin: Offset, cells: Mapping[tuple[int, int], Segment]) -> None:
+    """Many single cells at once, over lines that have no wide letters."""
+    for row in {y for _, y in cells}:
+        line = lines[origin.y + row]
+        old = (Segment(letter, style) for text, style, _ in line for letter in text)
+        lines[origin.y + row] = Strip(
+            (cells.get((x, row), cell) for x, cell in enumerate(old, -origin.x)), line.cell_length
+        )

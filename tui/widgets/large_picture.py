@@ -13,11 +13,14 @@ from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
-from shotfind.engine import Pixels
+from shotfind.engine import Pixels, Thing
 from shotfind.tui.terminal.detection import window_cell_size
 from shotfind.tui.terminal.graphics import sixel
 from shotfind.tui.terminal.graphics.painter import Painter
 from shotfind.tui.terminal.internals import SurvivesErrors, has_unwritten_output
+from shotfind.tui.widgets.drawing.outlines import WHITE, Outline, dimmed, in_cells, in_pixels
+from shotfind.tui.widgets.drawing.theme import colored
+from shotfind.tui.widgets.labels import label, label_regions, overlay, overlay_cells
 
 # Seconds for which a picture must stay before its pixels are sent. Block glyphs stand in until then.
 AT_ONCE, SIXEL_REST, SLOW_LINK_REST = 0.005, 0.12, 0.4
@@ -28,6 +31,7 @@ class _View:
     """A picture at one size, and the forms of it that have been made so far."""
 
     picture: Pixels
+    outlines: tuple[Outline, ...]
     size: Size
     margin: Style
     room: tuple[int, int]  # the cells that the picture may take
@@ -36,11 +40,20 @@ class _View:
     sixel: tuple[Region, str] | None = None
 
 
+def _labelled(lines: list[Strip], outlines: Sequence[Outline], area: Region) -> list[Strip]:
+    """Words stand on the top of their outlines, as text."""
+    words = [Thing(outline.center[0], outline.box[1], outline.text) for outline in outlines if outline.text]
+    for word, region in zip(words, label_regions(words, area), strict=True):
+        overlay(lines, *region.offset, label(word.text, region.width, colored(None, WHITE)))
+    return lines
+
+
 class LargePicture(SurvivesErrors, Widget):
     def __init__(self, painter: Painter) -> None:
         super().__init__()
         self.key: Hashable = None
         self.picture: Pixels | None = None
+        self.outlines: tuple[Outline, ...] = ()
         self._painter = painter
         self._view: _View | None = None
         self._painted_ahead: _View | None = None
@@ -57,15 +70,41 @@ class LargePicture(SurvivesErrors, Widget):
             self.key, self.picture = key, picture
             self.refresh()
 
-    def paint_ahead(self, picture: Pixels) -> None:
+    def outline(self, outlines: tuple[Outline, ...]) -> None:
+        if outlines != self.outlines:
+            self.outlines = outlines
+            self.refresh()
+
+    @property
+    def area(self) -> Region:
+        """The cells of the screen that the picture fills."""
+        view = self._current_view()
+        return self._filled(view).translate(self.content_region.offset) if view else Region()
+
+    def _filled(self, view: _View) -> Region:
+        height, width, _ = view.picture.shape
+        columns, rows = self._painter.terminal.fit((width, height), *view.room)
+        return Region((view.size.width - columns) // 2, (view.size.height - rows) // 2, columns, rows)
+
+    def paint_ahead(self, picture: Pixels, outlines: tuple[Outline, ...] = ()) -> None:
         """Call this from a thread before `show`, so that the app's thread need not fit the glyphs."""
         if (shown := self._view) and shown.picture is not picture and not self._skips_blocks:
-            view = _View(picture, shown.size, shown.margin, shown.room)
+            view = _View(picture, outlines, shown.size, shown.margin, shown.room)
             view.strips = self._blocks(view)
             self._painted_ahead = view
 
     def _blocks(self, view: _View) -> list[Strip]:
-        return self._painter.blocks(view.picture, *view.size, view.margin, view.room)
+        area = self._filled(view)
+        lines = self._painter.blocks(dimmed(view.picture, view.outlines), *view.size, view.margin, view.room)
+        overlay_cells(lines, area.offset, in_cells(view.picture, view.outlines, *area.size))
+        return _labelled(lines, view.outlines, area)
+
+    def _placeholders(self, view: _View) -> list[Strip]:
+        lines = self._painter.placeholders(self._pixels(view), *view.size, view.margin)
+        return _labelled(lines, view.outlines, self._filled(view))
+
+    def _pixels(self, view: _View) -> Pixels:
+        return in_pixels(view.picture, view.outlines, self._filled(view).width)
 
     @property
     def _skips_blocks(self) -> bool:
@@ -109,13 +148,12 @@ class LargePicture(SurvivesErrors, Widget):
     def _current_view(self) -> _View | None:
         if self.picture is None or not self.size:
             return None
-        old, new = self._view, _View(self.picture, self.size, self.rich_style, self._room())
+        old, new = self._view, _View(self.picture, self.outlines, self.size, self.rich_style, self._room())
         if old is None or (old.size, old.margin) != (new.size, new.margin):
             return new
-        if old.picture is new.picture:
-            return old
-        if (ahead := self._painted_ahead) and ahead.picture is new.picture and ahead.size == new.size:
-            return ahead
+        for made in (old, self._painted_ahead):
+            if made and made.picture is new.picture and (made.outlines, made.size) == (new.outlines, new.size):
+                return made
         if self._skips_blocks:
             new.strips = old.strips  # for a few milliseconds, which beats a flash of blocks
         return new
@@ -137,7 +175,7 @@ class LargePicture(SurvivesErrors, Widget):
             await self._send_sixel(view)
 
     async def _send_kitty(self, view: _View) -> None:
-        strips = await asyncio.to_thread(self._painter.placeholders, view.picture, *view.size, view.margin)
+        strips = await asyncio.to_thread(self._placeholders, view)
         current = self._view
         # In a film the next frame may be here already, and this one is still newer than the one on show.
         if current and current.size == view.size and (current is view or self._rest == AT_ONCE):
@@ -148,12 +186,11 @@ class LargePicture(SurvivesErrors, Widget):
         terminal = self._painter.terminal
         if self._follows_font:
             terminal = replace(terminal, cell_size=window_cell_size() or terminal.cell_size)
-        height, width, _ = view.picture.shape
-        area, timer = self._sixel_area((width, height)), self._rest_timer
+        area, timer = self.area, self._rest_timer
         if not area or not self._is_uncovered(area):
             return
         if view.sixel is None or view.sixel[0] != area:
-            view.sixel = area, await asyncio.to_thread(sixel.draw, view.picture, *area.size, terminal)
+            view.sixel = area, await asyncio.to_thread(lambda: sixel.draw(self._pixels(view), *area.size, terminal))
         sequence = await asyncio.to_thread(sixel.placed, view.sixel[1], *area.offset, terminal)
         if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
             self._erase_sixel(repaint=False)
@@ -176,13 +213,6 @@ class LargePicture(SurvivesErrors, Widget):
         if self.content_region.bottom >= self.screen.size.height:
             rows -= 1
         return sixel.room(columns, rows, terminal)
-
-    def _sixel_area(self, size: tuple[int, int]) -> Region:
-        """The cells of the screen that the blocks fill."""
-        content = self.content_region
-        columns, rows = self._painter.terminal.fit(size, *self._room())
-        left, top = content.x + (content.width - columns) // 2, content.y + (content.height - rows) // 2
-        return Region(left, top, columns, rows)
 
     def _is_uncovered(self, area: Region) -> bool:
         """Not under another screen, a toast or a tooltip, nor scrolled away."""

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Offset
 from textual.strip import Strip
 from textual.timer import Timer
 
-from shotfind.engine import Hit, Line, Pixels, Poster
+from shotfind.engine import Box, Hit, Line, Pixels, Poster, Query
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.browsing import pictured_at
 from shotfind.tui.state.layout import picture_rows
+from shotfind.tui.widgets.drawing.canvas import box_between, point_in
+from shotfind.tui.widgets.drawing.outlines import Outline, outline_of
 from shotfind.tui.widgets.drawing.renderer import CELL_BYTES, PREVIEW
 from shotfind.tui.widgets.drawing.text import highlighted, wrapped
 from shotfind.tui.widgets.drawing.thumbnails import identity
@@ -33,6 +36,7 @@ class Contents(NamedTuple):
     said: str | None
     lines: list[Line]  # all that hold at its time
     labels: list[tuple[str, float]]
+    outlines: tuple[Outline, ...]
 
 
 def _packed(labels: list[str], width: int) -> list[str]:
@@ -61,7 +65,7 @@ class Details(Lines):
     def draw(self, width: int, height: int) -> list[Strip]:
         if self.contents is None:
             return []
-        theme, (hit, _, _, said, at_its_time, labels) = self.ui.theme, self.contents
+        theme, (hit, _, _, said, at_its_time, labels, _) = self.ui.theme, self.contents
         time = f" {clock(hit.time)}"
         folder, name = printable(f"{hit.video.parent.name}/"), printable(hit.video.name)
         path = shortened_path(folder + name, width - len(time))
@@ -96,6 +100,9 @@ class Preview(Panel):
         self.picture, self.details = LargePicture(ui.renderer.painter), Details(ui, badges, brief)
         self.facts = FactSheet(ui, archive)
         self._hit: Hit | None = None
+        self._asked: tuple[Query, int] | None = None
+        self._box: Box | None = None  # that is being drawn
+        self._pressed = Offset()
         self._resting: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -112,12 +119,13 @@ class Preview(Panel):
         self.details.display, self.facts.display = poster is None, poster is not None
         self.facts.show(poster)
 
-    def show(self, hit: Hit | None) -> None:
+    def show(self, hit: Hit | None, asked: tuple[Query, int] | None = None) -> None:
+        """With a query and the number of a step, what answers that step's sketch is outlined."""
         renderer = self.ui.renderer
         self.details.redraw()
-        if hit == self._hit:
+        if (hit, asked) == (self._hit, self._asked):
             return
-        self._hit = hit
+        self._hit, self._asked = hit, asked
         self._archive.file_jobs.cancel(self)
         if hit is None:
             renderer.cancel(self)
@@ -129,11 +137,13 @@ class Preview(Panel):
             video = self._archive.video(hit.video)
             index = video.index_at(pictured_at(hit))
             key, picture = identity(video, index), renderer.thumbnails.picture(video, index)
+            answers = self._archive.library.explain(asked[0], hit.frame, asked[1]) if asked else []
+            outlines = tuple(map(outline_of, answers))
             renderer.wait_for_room(size.area * CELL_BYTES)
             renderer.pacer.count(size.area * CELL_BYTES)
-            self.picture.paint_ahead(picture)
+            self.picture.paint_ahead(picture, outlines)
             said = hit.words if hit.kind == "said" else video.line(hit.time)
-            return Contents(hit, key, picture, said, video.lines_at(pictured_at(hit)), video.labels(index))
+            return Contents(hit, key, picture, said, video.lines_at(pictured_at(hit)), video.labels(index), outlines)
 
         renderer.submit(self, load, self._present, PREVIEW)
 
@@ -144,7 +154,13 @@ class Preview(Panel):
             self.picture.show(None, None)
         elif before is None or before.key != contents.key:
             self.picture.show(contents.key, contents.picture)
+        self.show_box(self._box)
         self._sharpen_soon()
+
+    def show_box(self, box: Box | None) -> None:
+        """While there is one, it takes the place of the other outlines."""
+        self._box, contents = box, self.details.contents
+        self.picture.outline((Outline("crop", box),) if box else contents.outlines if contents else ())
 
     def _sharpen_soon(self) -> None:
         if self._resting is not None:
@@ -165,12 +181,23 @@ class Preview(Panel):
         if key != self.picture.key:
             self._archive.file_jobs.submit(self, decode, lambda sharp: self.picture.show(key, sharp), lambda _: None)
 
-    async def on_click(self, event: events.Click) -> None:
-        """A click on the picture takes the colour there into the sketch (thesis §5.2.1)."""
-        picture, region = self.picture.picture, self.picture.region
-        if picture is None or self._brief or not region.contains_point(event.screen_offset):
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if not self._brief and self.picture.area.contains(*event.screen_offset):
+            self._pressed = event.screen_offset
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self.show_box(box_between(self.picture.area, self._pressed, event.screen_offset))
+
+    async def on_mouse_up(self, event: events.MouseUp) -> None:
+        """A drag searches for that part of the frame, and a click takes its colour into the sketch (thesis §5.2.1)."""
+        if self.app.mouse_captured is not self:
             return
-        width, height = self.ui.renderer.painter.terminal.fit(picture.shape[1::-1], *region.size)
-        x = (event.screen_x - region.x - (region.width - width) // 2 + 0.5) / width
-        y = (event.screen_y - region.y - (region.height - height) // 2 + 0.5) / height
-        await self.run_action(f"hit.take_color_at({x}, {y})")
+        self.release_mouse()
+        box, area = self._box, self.picture.area
+        self.show_box(None)
+        if box:
+            await self.run_action(f"query.search_box({box})")
+        elif area:
+            await self.run_action(f"hit.take_color_at{point_in(area, self._pressed)}")

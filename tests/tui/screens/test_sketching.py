@@ -1,17 +1,18 @@
+import numpy as np
 import pytest
 from textual import events
 
-from shotfind.engine import MAX_CENTROIDS
+from shotfind.engine import MAX_CENTROIDS, Crop
 from shotfind.tui.state.query.palette import PALETTE, PICKER, SHADES
 from tests.tui.driving import using
 
 BLACK = dict(PALETTE)["black"]
 
 
-async def drag(user, points, button=1, ctrl=False):
+async def drag(user, points, button=1, ctrl=False, on=None):
     kinds = [events.MouseDown, *[events.MouseMove] * (len(points) - 1), events.MouseUp]
     for kind, point in zip(kinds, [*points, points[-1]], strict=True):
-        x, y = user.main.canvas.region.offset + point
+        x, y = (on or user.main.canvas.region).offset + point
         user.app.post_message(kind(None, x, y, 0, 0, button, False, False, ctrl, x, y))
         await user.pilot.pause(0)
     await user.settle()
@@ -129,6 +130,36 @@ async def test_a_hit_gives_one_centroid_or_its_whole_signature(library, films):
         await user.click(user.main.preview.picture, (2, 1))
         (taken,) = user.query.steps[0].centroids
         assert max(taken.x, taken.y) < 0.4
+
+
+async def test_the_preview_outlines_what_answers_the_sketch_until_that_is_hidden(library):
+    async with using(library) as user:
+        await user.press("tab")
+        assert user.main.preview.picture.outlines == ()
+        await user.type("1f2f4f9E5Tstars", "enter")
+        assert (user.text.count("[✓]"), user.text.count("[×]"), user.text.count("stars")) == (3, 1, 2)
+        await user.press("*")
+        assert (user.text.count("[✓]"), user.text.count("stars")) == (0, 1)
+
+
+async def test_a_box_by_keys_or_by_mouse_becomes_the_example(library):
+    async with using(library) as user:
+        await user.type("espresso", "enter")
+        frame = user.search.hit.frame
+        await user.type("Z3--", "escape")
+        assert (user.query.steps[0].image, user.main.preview.picture.outlines) == (None, ())
+        await user.type("Z3--LLh", "enter")
+        assert user.query.steps[0].image == Crop(frame.video, frame.time, (0.55, 0.05, 0.95, 0.35))
+        assert "like a part of home.mp4" in user.text
+        video, shown = library.video(frame.video), user.main.example.picture.picture
+        whole = video.thumbnail(video.index_at(frame.time))
+        assert np.divide(shown.shape[:2], whole.shape[:2]) == pytest.approx((0.3, 0.4), abs=0.02)
+
+        area = user.main.preview.picture.area
+        await drag(user, [(area.width // 2, area.height // 2), (-9, 99)], on=area)
+        assert user.query.steps[0].image.box == pytest.approx((0, 0.5, 0.5, 1), abs=0.06)
+        await user.press("u", "u")
+        assert not user.main.example.display
 
 
 async def test_each_step_has_a_canvas_of_its_own(library):

@@ -8,6 +8,7 @@ from textual.screen import ModalScreen
 from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics import kitty
 from shotfind.tui.terminal.graphics.painter import Painter
+from shotfind.tui.widgets.drawing.outlines import Outline
 from shotfind.tui.widgets.large_picture import SIXEL_REST, LargePicture
 from tests.terminals import Kitty, read_sixel
 
@@ -83,3 +84,12 @@ async def test_kitty_holds_only_the_last_few_frames_of_a_film():
     assert terminal.uploads == 8
     assert len(terminal.pictures) < 8
     assert np.array_equal([*terminal.pictures.values()][-1], GREEN)
+
+
+async def test_a_sharp_picture_gets_its_outlines_in_pixels():
+    app = Viewer(Terminal("sixel"))
+    async with app.run_test(size=(20, 7)):
+        app.large.show("red", RED)
+        app.large.outline((Outline("region", (0, 0, 0.5, 1), (0, 0, 255)), Outline("miss", (1, 1, 1, 1), (0, 0, 0))))
+        picture = await app.next_sixel()
+        assert picture[48, [40, 120]].argmax(axis=1).tolist() == [2, 0]

@@ -2,16 +2,49 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from shotfind.engine import ShotfindError, is_url, read_query, write_query
+from textual.app import App
+
+from shotfind.engine import Box, Crop, ShotfindError, is_url, read_query, write_query
+from shotfind.tui.screens.box import BoxEditor
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
+from shotfind.tui.state.browsing import pictured_at
+from shotfind.tui.state.query.box import FIRST_BOX
+from shotfind.tui.state.session import Session
 from shotfind.tui.state.words.offers import Form
+from shotfind.tui.widgets.lines import Ui
+from shotfind.tui.widgets.preview import Preview
 
 
 class QueryActions(Actions):
     _query_file = "query.json"
     _may_replace: Path | None = None
+    _explains = True
+
+    def __init__(self, app: App[Any], ui: Ui, session: Session, preview: Preview) -> None:
+        super().__init__(app, ui, session)
+        self._preview = preview
+
+    def show_preview(self) -> None:
+        finished, step = self.search.finished, self.draft.step_index
+        explained = finished and self._explains and step < len(finished.query.steps)
+        self._preview.show(self.search.moment, (finished.query, step) if finished and explained else None)
+
+    def action_explain(self) -> None:
+        self._explains = not self._explains
+        self.show_preview()
+
+    async def action_draw_box(self) -> None:
+        if self.search.moment:
+            example = self.draft.step.image
+            box = example.box if isinstance(example, Crop) else FIRST_BOX
+            await self.app.push_screen(BoxEditor(self.ui, self._preview, box), self.action_search_box)
+
+    def action_search_box(self, box: Box | None) -> None:
+        if box and (hit := self.search.moment):
+            self.search.edit(self.draft.with_step(image=Crop(hit.video, pictured_at(hit), box)))
 
     def action_undo(self) -> None:
         self.search.undo()

@@ -33,6 +33,7 @@ from shotfind.tui.widgets.lines import Panel, Ui
 from shotfind.tui.widgets.preview import Preview
 from shotfind.tui.widgets.results import ResultsView
 from shotfind.tui.widgets.sketch.editor import SketchCanvas
+from shotfind.tui.widgets.sketch.example import Example
 from shotfind.tui.widgets.sketch.steps import Steps
 from shotfind.tui.widgets.surroundings import Storyboard, Surroundings
 from shotfind.tui.widgets.tile import Badges
@@ -55,17 +56,17 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.header, self.hints = Header(ui), Hints(ui, "text")
         self.view, self.surroundings = ResultsView(ui, self.search, badges, tile_size), Surroundings(ui, badges)
         self.preview, self.storyboard, self.steps = Preview(ui, session.archive, badges), Storyboard(ui), Steps(ui)
-        self.canvas = SketchCanvas(ui, self._sketched)
+        self.canvas, self.example = SketchCanvas(ui, self._sketched), Example(ui, session.archive)
         self.panes: dict[str, Widget] = {"text": self.header.box, "sketch": self.canvas, "results": self.view}
         self._corner = Panel(self.canvas, self.storyboard)  # a change in it repaints only it
-        self._side = Panel(self.preview, self.steps, self._corner, id="side")
+        self._side = Panel(self.preview, self.example, self.steps, self._corner, id="side")
         self.actions: dict[str, Any] = {  # by the prefix that their actions have in the table of keys
             "archive": ArchiveActions(self.app, ui, session),
             "files": FileActions(self.app, ui, session),
             "filters": FilterActions(self.app, ui, session),
             "hit": HitActions(self.app, ui, session, self.canvas),
             "options": OptionActions(self.app, ui, session),
-            "query": QueryActions(self.app, ui, session),
+            "query": QueryActions(self.app, ui, session, self.preview),
             "tools": ToolActions(self.app, ui, session),
         }
 
@@ -117,6 +118,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         panes = Panes.fit(*self.app.size, self.zoomed)
         self._side.styles.width = self.header.status.styles.width = panes.side
         self._corner.display, self.steps.styles.height = not self.zoomed, panes.steps
+        self.example.styles.height = panes.steps
         self.surroundings.seek_bar.styles.height = panes.seek_bar
         self._fold_surroundings()
         self._fold_sketch()
@@ -145,6 +147,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             box.cursor_position = len(self._text)
         self.canvas.show(draft.step, wording.sketch_title(draft))
         self.steps.show(draft)
+        self.example.show(draft.step)
         self._fold_sketch()
         self.header.notices.show(parts=" · ".join(wording.unseen_parts(draft)))
         if len(draft.query.steps) > 1 and not self.search.running:  # the preview and the badges follow the step
@@ -225,7 +228,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         search = self.search
         shown = search.hit or search.browsing.entry
         self.preview.describe(shown if isinstance(shown, Poster) else None)
-        self.preview.show(search.moment)
+        self.actions["query"].show_preview()
         self.surroundings.show(search.browsing)
         self.header.notices.show(position=search.finished.position if search.finished else "")
         self._pause.reset()

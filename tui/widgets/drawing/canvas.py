@@ -8,17 +8,48 @@ from rich.segment import Segment
 from textual.geometry import Offset, Region
 from textual.strip import Strip
 
-from shotfind.engine import Centroid, Color, Edge, Point
+from shotfind.engine import Box, Centroid, Color, Edge, Point
 from shotfind.tui.widgets.drawing.theme import colored
 
 _BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by dot row, then dot column
 _RIMS = {(True, True): " ", (False, True): "▀", (True, False): "▄"}  # by whether each half is in the disc
 
 
+def cell_at(point: Point, columns: int, rows: int) -> tuple[int, int]:
+    return min(int(point[0] * columns), columns - 1), min(int(point[1] * rows), rows - 1)
+
+
+def braille(edges: Iterable[Edge], columns: int, rows: int) -> dict[tuple[int, int], str]:
+    """The letter for each cell that the edges cross."""
+    cells: dict[tuple[int, int], int] = {}
+    for edge in edges:
+        for x, y in _dots(edge, 2 * columns, 4 * rows):
+            cells[x // 2, y // 4] = cells.get((x // 2, y // 4), 0) | _BRAILLE_BITS[y % 4][x % 2]
+    return {cell: chr(0x2800 + bits) for cell, bits in cells.items()}
+
+
+def _dots(edge: Edge, columns: int, rows: int) -> Iterator[tuple[int, int]]:
+    for (x0, y0), (x1, y1) in pairwise(edge):
+        steps = max(1, 2 * math.ceil(max(abs(x1 - x0) * columns, abs(y1 - y0) * rows)))
+        for step in range(steps + 1):
+            yield cell_at((x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps), columns, rows)
+
+
 def point_in(area: Region, cell: Offset) -> Point:
     """The middle of that cell, or of the area's nearest, from 0 to 1."""
     x, y = (cell - area.offset).clamp(*area.size)
     return (x + 0.5) / area.width, (y + 0.5) / area.height
+
+
+def box_between(area: Region, corner: Offset, other: Offset) -> Box | None:
+    """From one cell to another, as far as they lie in the area. None for what may be a click that slipped."""
+    cells = Region(*corner, 1, 1).union(Region(*other, 1, 1)).intersection(area).translate(-area.offset)
+    if cells.width < 3 or cells.height < 2:
+        return None
+    left, top, right, bottom = (
+        round(side / size, 3) for side, size in zip(cells.corners, (*area.size,) * 2, strict=True)
+    )
+    return left, top, right, bottom
 
 
 class Canvas:
@@ -29,7 +60,7 @@ class Canvas:
         self._cells: list[list[tuple[str, Color | None, Color]]] = [[(" ", None, paper)] * width for _ in range(height)]
 
     def cell_at(self, point: Point) -> tuple[int, int]:
-        return min(int(point[0] * self.width), self.width - 1), min(int(point[1] * self.height), self.height - 1)
+        return cell_at(point, self.width, self.height)
 
     def color_at(self, column: int, row: int) -> Color:
         return self._cells[row][column][2]
@@ -56,20 +87,8 @@ class Canvas:
                     row[x] = (" ", *row[x - 1][1:])
 
     def edges(self, edges: Iterable[Edge]) -> None:
-        dots: dict[tuple[int, int], int] = {}
-        for edge in edges:
-            for x, y in self._dots(edge):
-                dots[x // 2, y // 4] = dots.get((x // 2, y // 4), 0) | _BRAILLE_BITS[y % 4][x % 2]
-        for (x, y), bits in dots.items():
-            self.write(x, y, chr(0x2800 + bits))
-
-    def _dots(self, edge: Edge) -> Iterator[tuple[int, int]]:
-        columns, rows = 2 * self.width, 4 * self.height
-        for (x0, y0), (x1, y1) in pairwise(edge):
-            steps = max(1, 2 * math.ceil(max(abs(x1 - x0) * columns, abs(y1 - y0) * rows)))
-            for step in range(steps + 1):
-                x, y = x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps
-                yield min(int(x * columns), columns - 1), min(int(y * rows), rows - 1)
+        for (x, y), letter in braille(edges, self.width, self.height).items():
+            self.write(x, y, letter)
 
     def write(self, column: int, row: int, text: str, ink: Color | None = None) -> None:
         for x, letter in enumerate(text, column):

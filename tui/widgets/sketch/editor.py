@@ -107,9 +107,7 @@ class SketchCanvas(Lines, can_focus=True):
         """What can be done at the pen: each piece of text, whether it is a key, and the action of a click on it."""
         sketch = self.sketch
         if sketch.busy:
-            doing = (
-                "move to draw" if sketch.stroke else "type a word or two" if sketch.writing else "move it, then drop"
-            )
+            doing = "move to draw" if sketch.stroke else "what is here?" if sketch.writing else "move it, then drop"
             return [(f" {doing}", False, "")]
         keys = [("write", "write a word" if sketch.under_pen("things") is None else "edit", "write")]
         if sketch.under_pen("centroids") is not None:

@@ -18,7 +18,7 @@ class WordBox(TextBox):
 
     def __init__(self, on_typed: Callable[[str], None], on_done: Callable[[], None]) -> None:
         self._on_typed, self._on_done = on_typed, on_done
-        super().__init__(placeholder="What is seen here?")
+        super().__init__(placeholder="A word or two")
         self.select_on_focus = False
 
     def open(self, text: str) -> None:

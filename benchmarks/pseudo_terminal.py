@@ -58,6 +58,7 @@ class PseudoTerminal:
         termios.tcsetwinsize(slave, size[::-1])
         inherited = {name: value for name, value in os.environ.items() if name not in ("TMUX", "COLUMNS", "LINES")}
         chosen = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "XDG_CONFIG_HOME": self._settings.name}
+        chosen["XDG_STATE_HOME"] = self._settings.name
         command = [sys.executable, *program, "--library", str(library)]
         self.started = time.monotonic()
         self.process = subprocess.Popen(

@@ -1,7 +1,8 @@
 """The public Python API. Start with `Library`; docs/python.md has examples."""
 
 from shotfind.engine import no_telemetry  # noqa: F401
-from shotfind.engine.archive.posters import ORDERS, Listing, Order, Poster
+from shotfind.engine.archive.listing import Listing, Poster, Subject
+from shotfind.engine.archive.posters import ORDERS, Order
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
@@ -120,6 +121,7 @@ __all__ = [
     "Source",
     "Step",
     "StreamFormat",
+    "Subject",
     "Summary",
     "Thing",
     "TranscriptFormat",

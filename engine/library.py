@@ -7,14 +7,15 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import platformdirs
 
-from shotfind.engine.archive.posters import Listing, Order, Posters
+from shotfind.engine.archive.listing import Listing, Subject
+from shotfind.engine.archive.posters import Order, Posters
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
@@ -35,6 +36,7 @@ from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.video import IndexedVideo
 
 if TYPE_CHECKING:
+    from shotfind.engine.archive.subjects import Subjects
     from shotfind.engine.similar.finder import SimilarFinder
 
 Paths = Sequence[str | Path] | str | Path
@@ -62,6 +64,12 @@ class _View:
     @cached_property
     def posters(self) -> Posters:
         return Posters(self.snapshot, self.recipe.model, self.searcher)
+
+    @cached_property
+    def subjects(self) -> Callable[[Query], Subjects]:
+        from shotfind.engine.archive.subjects import Subjects
+
+        return lru_cache(2)(partial(Subjects, self.snapshot, self.recipe.model))
 
 
 class Library:
@@ -115,6 +123,13 @@ class Library:
         There are more than `top` if it takes more to list the video `reaching`.
         """
         return self._view().posters.listing(self._prepared(query), _checked(top), order, reaching)
+
+    def subjects(self, within: Subject | None = None, query: Query | str = "", top: int = 100) -> Listing:
+        """What is in the videos that the query's filters and `in:` names allow, as one `Subject` for each thing.
+
+        `within` one of those are finer subjects, and at last plain hits for its shots.
+        """
+        return self._view().subjects(self._prepared(query)).listing(within, _checked(top))
 
     def count(self, query: Query | str, most: int = 100) -> int:
         """How many hits there are, up to `most`. For words and names, that is quick enough for each keystroke."""

@@ -56,6 +56,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         self.session = session = Session(self, library, paths, settings.novice, settings.view)
         self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
+        session.recorder.failed.connect(partial(self.notify, title="Searches cannot be kept", severity="warning"))
         session.extras.finished.connect(lambda extra, left: self.notify(wording.extra_outcome(extra, left)))
 
     def get_default_screen(self) -> MainScreen:

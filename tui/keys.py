@@ -180,6 +180,7 @@ SCOPES = {
         ),
         Key("next_view_anywhere", "ctrl+g", "Go to the next of videos, subjects and shots", action="archive.next_view"),
         Key("new_search", "ctrl+n", "Start a new search", "new search"),
+        Key("earlier_searches", "ctrl+r", "List earlier searches, or forget them", "earlier searches", "earlier.list"),
         Key("save_query", "ctrl+s", "Save the query to a file"),
         Key("load_query", "ctrl+o", "Load a query from a file"),
     ),

@@ -16,6 +16,7 @@ from shotfind.engine import (
     Listing,
     Query,
     Results,
+    Subject,
     Summary,
     read_names,
 )
@@ -39,7 +40,7 @@ _STAGES = {
     "speech": "transcribing",
     "screen": "reading text",
 }
-_VIEWS: dict[Kind, str] = {"videos": "videos", "shots": "all shots"}
+_VIEWS: dict[Kind, str] = {"videos": "videos", "subjects": "subjects", "shots": "all shots"}
 _DONE: dict[Extra, str] = {"speech": "transcribed", "screen_text": "read for text on screen"}
 
 
@@ -106,20 +107,29 @@ def offers(counts: Counts) -> dict[str, str]:
 def view_title(search: FinishedSearch | None) -> str:
     if search is None or search.request.view is None or not search.results:
         return ""
+    if search.request.view.kind == "subjects":
+        return _trail(search.request.view.subject)
     if isinstance(search.results, Listing):
         return "Videos so named" if read_names(search.query.text).wanted else f"Videos by {search.request.view.order}"
     return "" if search.results.ranked else "Shots"
 
 
+def _trail(subject: Subject | None) -> str:
+    return f"{_trail(subject.within)} › {subject.name}" if subject else "Subjects"
+
+
 def ways_on(search: Search, pane: str) -> dict[str, str]:
     """From a view of the archive, by the id of the key that leads there."""
     draft, view = search.draft, search.draft.request.view
+    opens = {"open": "open"} if pane == "results" and isinstance(search.browsing.entry, Subject) else {}
     if draft.opened_from:
-        return {"go_back": "back"}
+        return opens | {"go_back": "back"}
     if view is None or draft.query != Query(filters=draft.query.filters) or not search.browsing.hits:
         return {}
     ways = {"as_names": "find a name", "next_view_anywhere": _VIEWS[view.next_kind]}
-    return {"next_order": f"by {view.next_order}", **ways} if pane == "results" and view.kind == "videos" else ways
+    return (
+        {"next_order": f"by {view.next_order}", **ways} if pane == "results" and view.kind == "videos" else opens | ways
+    )
 
 
 def lacking(extras: Extras) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.archive.listing import Listing, Poster
 from shotfind.engine.archive.poster_frames import poster_rows
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.dates import recording_day
@@ -24,7 +24,7 @@ from shotfind.engine.search.names.names import Names
 from shotfind.engine.search.query.query import Filters, Query
 from shotfind.engine.search.query.wording import NameFilter, read_names
 from shotfind.engine.search.rankers.ranker import cached
-from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.search.results import Hit
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.store import files
 from shotfind.engine.store.columns import TIME
@@ -32,26 +32,6 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 
 Order = Literal["folder", "date", "name"]
 ORDERS: tuple[Order, ...] = get_args(Order)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Poster(Hit):
-    """A whole video as a hit, at the time of a good frame. One that has no key-frames yet has no such frame."""
-
-    state: files.State
-    reason: str | None
-    recorded: date
-    key_frames: int
-
-    @property
-    def condition(self) -> str:
-        """Its state, and why."""
-        return f"{self.state}: {self.reason}" if self.reason else self.state
-
-
-@dataclass(frozen=True)
-class Listing(Results):
-    total: int = 0  # of which these hits are the first
 
 
 class Posters:

@@ -4,10 +4,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results
+from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results, Subject
 from shotfind.tui.state.compaction import scene_bounds
 from shotfind.tui.state.playing.cuts import key_frame_at
 from shotfind.tui.state.query.view import Request
+
+_LISTED: dict[type, str] = {Poster: "video", Subject: "subject"}
 
 
 @dataclass
@@ -53,6 +55,9 @@ class Browsing:
         if not self.hits or not hits:
             return Browsing(hits)
         old = self.hits[self.rank]
+        names = [hit.name for hit in hits if isinstance(hit, Subject)]
+        if isinstance(old, Subject) and old.name in names:
+            return Browsing(hits, names.index(old.name))
         for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].frame != old.frame):
             if hit.video == old.video and (hit.time == old.time or hit.start <= old.time < hit.end):
                 scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
@@ -88,7 +93,8 @@ class FinishedSearch:
         kind = "hit" if self.results.ranked else "scene"
         count = "" if self.has_more else f" of {len(self.results):,}"
         if isinstance(self.results, Listing):
-            kind, count = "video", f" of {self.results.total:,}"
+            kind = _LISTED.get(type(self.browsing.entry), "shot")
+            count = f" of {self.results.total:,}"
         return f"{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
 
 

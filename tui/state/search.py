@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from shotfind.engine import Filters, Frame, Hit, IndexedVideo, Query, Results
+from shotfind.engine import Filters, Frame, Hit, IndexedVideo, Query, Results, Subject
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.browsing import Browsing, FinishedSearch
 from shotfind.tui.state.jobs import JobThread, MainLoop, Signal
@@ -30,7 +30,7 @@ class Search:
         self.hits_wanted: Callable[[int], int] = lambda rank: 128  # to show that rank; the view knows best
         self.keeps_best_hit = False  # when the library changes, a cursor on the best hit moves with that hit
         self.edited, self.started, self.answered, self.scrolled = (Signal[[]]() for _ in range(4))
-        self.example_jobs = JobThread(loop, "examples")  # searches that must first read a file or a URL
+        self.example_jobs = JobThread(loop, "examples")  # the slow searches
         self._cursor: Cursor = "top"
         self._earlier: OrderedDict[Request, FinishedSearch] = OrderedDict()
         archive.changed.connect(lambda: self.run("follow"))
@@ -63,8 +63,13 @@ class Search:
         self._change(lambda: self._history.amend(self.draft.at_step(self.draft.step_index + by)), "stay")
 
     def clear(self) -> None:
-        view = self.draft.outermost.view
-        self.edit(replace(self.draft.with_query(Query(filters=self._archive.limits)), view=view, opened_from=None))
+        self.load(Query())
+
+    def load(self, query: Query) -> None:
+        """Unless it says where to look, it looks where a new search does."""
+        inside = query.filters.inside or self._archive.limits.inside
+        query = replace(query, filters=replace(query.filters, inside=inside))
+        self.edit(replace(self.draft.with_query(query), view=self.draft.outermost.view, opened_from=None))
 
     def filter(self, **changes: Any) -> None:
         draft = self.draft.with_filters(**changes)
@@ -88,6 +93,9 @@ class Search:
         """List its scenes."""
         opened = self.draft.with_query(Query(filters=Filters(inside=(str(video),))))
         self.edit(replace(opened, view=View("shots", opened.view.order), opened_from=self.draft))
+
+    def open_subject(self, subject: Subject) -> None:
+        self.edit(replace(self.draft, view=self.draft.view._replace(subject=subject), opened_from=self.draft))
 
     def back(self) -> None:
         if self.draft.opened_from:
@@ -139,8 +147,7 @@ class Search:
         def done(results: Results) -> None:
             self._finish(FinishedSearch(request, results, top, revision, self._browsing_for(results.hits, earlier)))
 
-        from_outside = any(isinstance(step.image, Path | str) for step in request.query.steps)
-        jobs = self.example_jobs if from_outside else archive.quick_jobs
+        jobs = self.example_jobs if request.is_slow else archive.quick_jobs
         jobs.submit("search", lambda: request.answer(archive.library, top, followed), done, self._fail)
 
     @property

@@ -11,6 +11,8 @@ from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.jobs import JobThread, MainLoop
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.practice import Practice
+from shotfind.tui.state.query.earlier import SearchFiles
+from shotfind.tui.state.query.recorder import Recorder
 from shotfind.tui.state.query.view import Kind
 from shotfind.tui.state.search import Search
 from shotfind.tui.state.words.extras import Extras
@@ -31,6 +33,8 @@ class Session:
         self.basket, self.seen = CurrentBasket(library, self.mark_jobs), MarkList(lambda: library.seen, self.mark_jobs)
         self.practice = Practice(self.archive, self.search)
         self.exporter = Exporter(loop, self.archive)
+        self.recorder = Recorder(loop, SearchFiles(library.folder), self.archive.limits)
+        self.search.edited.connect(lambda: self.recorder.follow(self.search.draft.query))
         self.archive.changed.connect(self.read_marks)
         self.archive.checked.connect(lambda: self.basket.if_changed_elsewhere(self.read_marks))
         self.indexer.finished.connect(lambda: self.archive.check(force=True))
@@ -62,5 +66,6 @@ class Session:
         self.search.example_jobs.close()
         self.offers.jobs.close()
         self.exporter.close()
+        self.recorder.close()
         self.mark_jobs.close(finish=True)
         self.mark_jobs.join()

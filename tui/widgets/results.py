@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import Static
 
-from shotfind.engine import Hit, Poster
+from shotfind.engine import Hit, Poster, Subject
 from shotfind.tui.keymap import bindings
 from shotfind.tui.keys import KEYSETS
 from shotfind.tui.state.browsing import Browsing, has_picture, pictured_at, scenes_away
@@ -55,7 +55,8 @@ class ResultsView(Panel, can_focus=True):
 
     @property
     def has_posters(self) -> bool:
-        return any(isinstance(hit, Poster) for hit in self.browsing.hits[:1])
+        """Of videos or of subjects. Their captions take two lines."""
+        return any(isinstance(hit, Poster | Subject) for hit in self.browsing.hits[:1])
 
     @property
     def _is_list(self) -> bool:

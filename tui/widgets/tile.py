@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from shotfind.engine import Frame, Hit, Poster
+from shotfind.engine import Frame, Hit, Poster, Subject
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.search import Search
@@ -50,6 +50,9 @@ class Badges:
 
     def caption(self, hit: Hit, more: int = 0) -> Caption:
         badges = "".join(badge for badge, _ in self.of(hit)) + (f"+{more}" if more else "")
+        if isinstance(hit, Subject):
+            count = f"about {float(f'{hit.shots:.2g}'):,.0f}" if hit.estimated else f"{hit.shots:,}"
+            return Caption(hit.name, "", badges, below=(f"{count} shot{'s' * (hit.shots > 1)}", count))
         if isinstance(hit, Poster):
             day, state = str(hit.recorded), hit.state if hit.key_frames and hit.state != "ready" else ""
             length = f"{clock(hit.end)} " if hit.end else ""

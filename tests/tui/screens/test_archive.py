@@ -54,3 +54,35 @@ async def test_the_cursor_keeps_its_video_as_others_arrive_and_a_failed_file_say
         assert "failed: not a video" in user.text
         assert "failed" in "".join(line.text for line in user.main.view.tiles[0].lines)
         assert user.messages == ["failed: not a video, or damaged at its start"]
+
+
+async def test_subjects_open_into_shots_and_the_views_go_round(library):
+    async with using(library, size=(80, 24), view="videos") as user:
+        await user.type("espresso", "ctrl+g", "ctrl+g", "enter")
+        subjects = user.search.browsing.hits
+        assert "Subjects" in user.text
+        await user.press(*"l" * [one.name for one in subjects].index("espresso"), "enter")
+        assert user.hits == [("home", 3)]
+        assert "Subjects › espresso" in user.text
+        await user.press("escape")
+        assert user.search.browsing.entry.name == "espresso"
+        await user.press("C")
+        assert len(user.hits) == 10
+        await user.press("C")
+        assert len(user.hits) == 3
+
+
+async def test_earlier_searches_come_back_after_a_restart_until_they_are_forgotten(library):
+    async with using(library) as user:
+        await user.type("[b]espresso", "enter", "ctrl+n")
+        await user.press("tab", "2", "w")
+        sketch = user.query
+    async with using(library) as user:
+        await user.press("ctrl+r")
+        assert "[b]espresso" in user.text
+        assert "sketch: 1 colour" in user.text
+        await user.press("enter")
+        assert user.query == sketch
+        await user.press("ctrl+r", "pageup", "enter", "j", "enter")
+        await user.wait_for(lambda: user.app.screen is user.main)
+    assert user.session.recorder.files.read() == []

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shotfind.engine import Poster, Query
+from shotfind.engine import Poster, Query, Subject
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.state.query.view import View
 
@@ -12,7 +12,9 @@ _NAME_TO_COME = 'in:"'  # the open quote lets a name have spaces
 class ArchiveActions(Actions):
     async def action_open(self) -> None:
         browsing = self.search.browsing
-        if not isinstance(entry := browsing.entry, Poster):
+        if isinstance(entry := browsing.entry, Subject):
+            self.search.open_subject(entry)
+        elif not isinstance(entry, Poster):
             await self.app.run_action("screen.zoom")
         elif not entry.key_frames:
             self.app.notify(entry.condition, title="It has no shots to show")
@@ -46,6 +48,7 @@ class ArchiveActions(Actions):
 
     def _show(self, view: View) -> None:
         """The filters stay, but for those of a video that was opened. Undo brings a search back."""
+        self.session.recorder.settle()
         draft = self.draft.outermost
         query = draft.query if draft.request.view else Query(filters=draft.query.filters)
         self.search.edit(replace(draft.with_query(query), view=view))

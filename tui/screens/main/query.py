@@ -1,6 +1,5 @@
 """Editing the query as a whole: its history, its steps, its example, and files."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +52,7 @@ class QueryActions(Actions):
         self.search.redo()
 
     async def action_new_search(self) -> None:
+        self.session.recorder.settle()
         self.search.clear()
         await self.app.run_action("screen.go('text')")
 
@@ -96,9 +96,7 @@ class QueryActions(Actions):
 
     async def action_load_query(self) -> None:
         def accept(text: str) -> None:
-            query = read_query(typed_path(text))
-            inside = query.filters.inside or self.archive.limits.inside
-            self.search.edit(self.draft.with_query(replace(query, filters=replace(query.filters, inside=inside))))
+            self.search.load(read_query(typed_path(text)))
             self._query_file = text
 
         advice = "A query file, as saved from here."

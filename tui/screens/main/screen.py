@@ -17,6 +17,7 @@ from shotfind.tui.keys import KEYS, SCOPES
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.color_picker import ColorPicker
 from shotfind.tui.screens.main.archive import ArchiveActions
+from shotfind.tui.screens.main.earlier import EarlierActions
 from shotfind.tui.screens.main.files import FileActions
 from shotfind.tui.screens.main.filters import FilterActions
 from shotfind.tui.screens.main.hit import HitActions
@@ -62,6 +63,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self._side = Panel(self.preview, self.example, self.steps, self._corner, id="side")
         self.actions: dict[str, Any] = {  # by the prefix that their actions have in the table of keys
             "archive": ArchiveActions(self.app, ui, session),
+            "earlier": EarlierActions(self.app, ui, session),
             "files": FileActions(self.app, ui, session),
             "filters": FilterActions(self.app, ui, session),
             "hit": HitActions(self.app, ui, session, self.canvas),
@@ -108,6 +110,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def watch_focused(self) -> None:
         if self.is_mounted:
             self.search.keeps_best_hit = self.pane == "results"
+            if self.pane == "results":
+                self.session.recorder.settle()
             self.canvas.follow_focus()
             self.hints.show("word" if self.canvas.sketch.writing else self.pane)
             self._fold_sketch()
@@ -181,8 +185,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         keymap, offers = self.ui.keymap, []
         first = "" if self.pane == "results" else f"{keymap.first('browse')}, "
         for id, text in (wording.offers(self.session.offers.counts) | wording.ways_on(self.search, self.pane)).items():
-            scope = "search" if KEYS[id] in SCOPES["search"].keys else "results"
-            offers.append(Offer(first * (scope == "results") + keymap.first(id), text, action_of(scope, KEYS[id])))
+            scope = next(name for name, scope in SCOPES.items() if KEYS[id] in scope.keys)
+            offers.append(Offer(first * (scope != "search") + keymap.first(id), text, action_of(scope, KEYS[id])))
         if self._wants_words and self.search.browsing.hits and (lacking := wording.lacking(self.session.extras)):
             offers.append(Offer(first + keymap.first("index_words"), lacking, "tools.index_words"))
         self.header.notices.offer(offers)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from shotfind.engine import ORDERS, Library, Order, Query, Results, read_wording
+from shotfind.engine import ORDERS, Library, Order, Query, Results, Subject, read_wording
 
-Kind = Literal["videos", "shots"]
+Kind = Literal["videos", "subjects", "shots"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class View(NamedTuple):
     kind: Kind = "videos"
     order: Order = "folder"  # of the videos
+    subject: Subject | None = None  # the one that has been opened
 
     @property
     def next_kind(self) -> Kind:
@@ -30,11 +31,19 @@ class Request(NamedTuple):
     query: Query
     view: View | None  # None if the query describes something
 
+    @property
+    def is_slow(self) -> bool:
+        """It reads a file or a URL, or clusters shots, which the next keystroke's search must not wait for."""
+        from_outside = any(isinstance(step.image, Path | str) for step in self.query.steps)
+        return from_outside or (self.view is not None and self.view.kind == "subjects")
+
     def answer(self, library: Library, top: int, reaching: Path | None) -> Results:
         """Not for the app's thread. A list of videos goes on at least as far as `reaching`."""
         query, view = self
         if view is None or view.kind == "shots":
             return library.search(query, top)
+        if view.kind == "subjects":
+            return library.subjects(view.subject, query, top)
         posters = library.posters(query, top, view.order, reaching)
         is_one_video = len(posters) == 1 and query.filters.inside == (str(posters[0].video),)
         return (is_one_video and library.search(query, top)) or posters

@@ -1,0 +1,58 @@
+"""What the views of the archive return. Videos and subjects are hits, so all that takes a hit takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.models.model import Model
+from shotfind.engine.search.results import Hit, Results
+from shotfind.engine.store.files import State
+
+
+@dataclass(frozen=True)
+class Listing(Results):
+    total: int = 0  # of which these hits are the first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Poster(Hit):
+    """A whole video, at the time of a good frame. One that has no key-frames yet has no such frame."""
+
+    state: State
+    reason: str | None
+    recorded: date
+    key_frames: int
+
+    @property
+    def condition(self) -> str:
+        """Its state, and why."""
+        return f"{self.state}: {self.reason}" if self.reason else self.state
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """Says which of some sibling subjects any shot belongs to, so it holds while the library grows."""
+
+    model: Model
+    centres: NDArray[np.float32]
+    names: NDArray[np.str_]  # of each centre's subject
+    meanings: Mapping[str, list[int]]  # the entries of the vocabulary that each name covers
+
+    def names_of(self, vectors: NDArray[np.float32]) -> NDArray[np.str_]:
+        return np.asarray(self.names[(vectors @ self.centres.T).argmax(axis=1)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject(Hit):
+    """Shots that show one kind of thing. As a hit, it is the shot that stands for them."""
+
+    name: str
+    shots: int
+    estimated: bool  # `shots` was counted in a sample
+    within: Subject | None = field(repr=False)
+    division: Division = field(repr=False)

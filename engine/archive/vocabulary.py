@@ -1,0 +1,111 @@
+"""The names that shots can be given: everyday subjects if the model reads text, and otherwise ImageNet's labels."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shotfind.engine.descriptors import embedding
+from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
+from shotfind.engine.models import wordnet
+from shotfind.engine.models.model import Model, TextInput, blamed_on
+from shotfind.engine.models.text_encoder import text_encoder
+from shotfind.engine.search.scans import semantic
+from shotfind.engine.store.snapshot import Rows, Snapshot
+from shotfind.engine.whole_file import whole_file
+
+Chances = NDArray[np.float32]  # (rows, names); a row's sum falls short of 1 by the chance that no name fits
+SETTINGS = "nature", "towns and buildings", "indoors"  # the groups whose names say where something is
+_NO_NAME = 0.6  # of the cosine of a weak match: a name that is less like the picture is less likely than none
+_LABEL_GROUPS = {  # by their words in WordNet. A label belongs to the first that lies above it
+    "animal": "animals",
+    "person": "people",
+    "food": "food and drink",
+    "fruit": "food and drink",
+    "plant life": "nature",
+    "fungus": "nature",
+    "geological formation": "nature",
+    "vehicle": "vehicles",
+    "structure": "towns and buildings",
+    "clothing": "clothes",
+    "furniture": "furniture",
+    "musical instrument": "musical instruments",
+    "device": "devices",
+}
+
+
+class Vocabulary(NamedTuple):
+    names: tuple[str, ...]
+    groups: NDArray[np.str_]  # of each name
+    chances: Callable[[Snapshot, Rows, NDArray[np.bool_]], Chances]  # of the names in that mask alone
+
+
+class _Entry(NamedTuple):
+    name: str
+    group: str
+    sentence: str  # what the model reads
+
+
+@cache
+def vocabulary(model: Model) -> Vocabulary:
+    if model.text is None:
+        return Vocabulary(wordnet.label_names(), np.array(list(map(_label_group, range(wordnet.LABELS)))), _by_labels)
+    names, groups, _ = zip(*_entries(model), strict=True)
+    return Vocabulary(names, np.array(groups), partial(_by_embedding, _vectors(model), model.text))
+
+
+def shipped_vectors(model: Model) -> Path:
+    """The name holds a hash of the sentences, so vectors of older ones are never read."""
+    digest = hashlib.sha256("\n".join(entry.sentence for entry in _entries(model)).encode()).hexdigest()
+    return model.label_vectors.with_name(f"{model.name}_subjects_{digest[:8]}.npy")
+
+
+def write_vectors(model: Model, path: Path) -> None:
+    """In the library's space, with one byte for each dimension."""
+    vectors = embedding.rotate(np.stack([text_encoder(model)(entry.sentence) for entry in _entries(model)]))
+    with whole_file(path) as draft, draft.open("wb") as file:
+        np.save(file, np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8))
+
+
+def _entries(model: Model) -> list[_Entry]:
+    entries, group = [], ""
+    for line in model.label_vectors.with_name("subjects.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            group = line.strip("[]")
+        elif line and not line.startswith("#"):
+            name, _, sentence = line.partition(": ")
+            entries.append(_Entry(name, group, sentence or name))
+    return entries
+
+
+def _vectors(model: Model) -> NDArray[np.float32]:
+    """Those that do not ship are computed on first use, and kept beside the model's graphs."""
+    if not (path := shipped_vectors(model)).exists() and not (path := model.graphs() / path.name).exists():
+        write_vectors(model, path)
+    with blamed_on(path):
+        vectors = np.load(path).astype(np.float32)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def _by_embedding(
+    vectors: NDArray[np.float32], text: TextInput, snapshot: Snapshot, rows: Rows, allowed: NDArray[np.bool_]
+) -> Chances:
+    odds = np.exp(text.scale * (semantic.vectors(snapshot, rows) @ vectors.T - _NO_NAME * text.weak)) * allowed
+    return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)), np.float32)
+
+
+def _by_labels(snapshot: Snapshot, rows: Rows, allowed: NDArray[np.bool_]) -> Chances:
+    chances = np.zeros((len(rows), wordnet.LABELS), np.float32)
+    np.put_along_axis(chances, snapshot.take(LABEL, rows), snapshot.take(LABEL_PROBABILITY, rows), axis=1)
+    return chances * allowed
+
+
+def _label_group(label: int) -> str:
+    above = {wordnet.synsets()[number].name for number in wordnet.lineage(label)}
+    return next((group for name, group in _LABEL_GROUPS.items() if name in above), "things")

@@ -1,0 +1,68 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import synthetic
+from shotfind.engine import Library, Subject
+from shotfind.engine.archive import subjects, vocabulary
+from shotfind.engine.models.model import DEFAULT_MODEL
+from tests.films import slideshow
+
+
+def shots_in(library, within=None):
+    """Checks on the way that siblings have names of their own, and the number of shots that they claim."""
+    listed = library.subjects(within, top=10_000)
+    if not isinstance(listed[0], Subject):
+        return [hit.frame for hit in listed]
+    assert len({one.name for one in listed}) == len(listed)
+    parts = [shots_in(library, one) for one in listed]
+    assert all(one.frame in part for one, part in zip(listed, parts, strict=True))
+    assert all(one.estimated or one.shots == len(part) for one, part in zip(listed, parts, strict=True))
+    return [frame for part in parts for frame in part]
+
+
+def test_a_resnet_library_names_its_subjects_by_labels_and_filters_limit_them(library):
+    espresso = next(one for one in library.subjects() if one.name == "espresso")
+    assert [(hit.video.stem, round(hit.start)) for hit in library.subjects(espresso)] == [("home", 3)]
+    assert "espresso" not in [one.name for one in library.subjects(query="in:trips")]
+    assert len(shots_in(library)) == 10
+
+
+@pytest.mark.parametrize("sample", [4096, 200])
+def test_every_shot_lies_under_exactly_one_subject_also_when_a_sample_is_clustered(
+    indexed, tmp_path, monkeypatch, sample
+):
+    monkeypatch.setattr(subjects, "_SAMPLE", sample)
+    synthetic.build(indexed, tmp_path / "large", key_frames=1500, videos=20, lxtube=False)
+    library = Library(tmp_path / "large")
+    assert library.subjects()[0].estimated == (sample == 200)
+    assert Counter(shots_in(library)) == Counter(hit.frame for hit in library.search("", 10_000))
+
+
+def test_a_subject_takes_in_shots_that_are_indexed_later(archive):
+    espresso = next(one for one in archive.library.subjects() if one.name == "espresso")
+    slideshow(archive.videos / "cafe.mp4", ["coffee"], seconds=1)
+    archive.library.index()
+    assert {hit.video.stem for hit in archive.library.subjects(espresso)} == {"cafe", "home"}
+
+
+def test_an_empty_library_has_no_subjects_and_no_posters(tmp_path):
+    library = Library(tmp_path / "none")
+    assert (len(library.subjects()), len(library.posters("in:a", order="date"))) == (0, 0)
+
+
+def test_everyday_names_are_distinct_and_the_default_models_vectors_ship():
+    assert vocabulary.shipped_vectors(DEFAULT_MODEL).exists(), "run: python -m scripts.subject_vectors siglip2"
+    words = vocabulary.vocabulary(DEFAULT_MODEL)
+    assert len({*words.names, *words.groups}) == len(words.names) + len(set(words.groups))
+    assert set(vocabulary.SETTINGS) < set(words.groups)
+
+
+def test_vectors_that_do_not_ship_are_computed_once(tmp_path, monkeypatch):
+    model, random, read = replace(DEFAULT_MODEL, name="another"), np.random.default_rng(0), []
+    monkeypatch.setattr(type(model), "graphs", lambda _: tmp_path)
+    monkeypatch.setattr(vocabulary, "text_encoder", lambda _: lambda text: read.append(text) or random.random(8))
+    first, second = (vocabulary.vocabulary.__wrapped__(model) for _ in range(2))
+    assert len(read) == len(first.names) == len(second.names)

@@ -27,7 +27,7 @@ def rival_names(words: Vocabulary, within: Subject | None) -> NDArray[np.bool_]:
     named = [meant[0] for one in _lineage(within) if len(meant := one.division.meanings[one.name]) == 1]
     if not named:
         return np.ones(len(words.names), bool)
-    return np.isin(words.groups, SETTINGS) & (words.groups != words.groups[named[0]]) & (len(named) == 1)
+    return np.asarray(np.isin(words.groups, SETTINGS) & (words.groups != words.groups[named[0]]) & (len(named) == 1))
 
 
 def divide(

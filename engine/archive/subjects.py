@@ -70,7 +70,7 @@ class Subjects:
             rows = self._members(subject.within, batch)
             self._sorted[key] = rows, subject.division.names_of(semantic.vectors(self._snapshot, rows))
         rows, names = self._sorted[key]
-        return rows[names == subject.name]
+        return np.asarray(rows[names == subject.name])
 
     def _sample(self, subject: Subject | None) -> tuple[Rows, float]:
         """Some of its shots, and what share of them all they are."""

@@ -19,15 +19,17 @@ class Scope(NamedTuple):
     keys: tuple[Key, ...]
 
 
+_DIRECTIONS = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
+
+
 def _scope(title: str, target: str, *keys: Key) -> Scope:
     return Scope(title, target, keys)
 
 
 def _arrows(prefix: str, thing: str) -> list[Key]:
-    directions = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
     return [
         Key(f"{prefix}{direction}", f"{direction},{letter}", f"Move {thing} {direction}", action=f"move({x}, {y})")
-        for direction, (letter, x, y) in directions.items()
+        for direction, (letter, x, y) in _DIRECTIONS.items()
     ]
 
 
@@ -49,6 +51,12 @@ SCOPES = {
         Key("next_page", "pagedown,J", "Show the next page", action="page(1)"),
         Key("previous_page", "pageup,K", "Show the previous page", action="page(-1)"),
         Key("best_hit", "home", "Go to the best hit"),
+        Key("last_good_hit", "end", "Go to the last hit that is no weak match"),
+        Key("select_range", ";", "Start a range of hits to mark here, or drop it"),
+        *(
+            Key(f"extend_{way}", f"shift+{way}", f"Extend the range {way}", action=f"extend({x}, {y})")
+            for way, (_, x, y) in _DIRECTIONS.items()
+        ),
         Key("later_frame", "full_stop", "Step one key-frame on in this video", action="step_frames(1)"),
         Key("earlier_frame", "comma", "Step one key-frame back in this video", action="step_frames(-1)"),
         Key("later_scene", "]", "Step to the next scene in this video", action="step_scenes(1)"),
@@ -62,7 +70,7 @@ SCOPES = {
         Key("larger_tiles", "+,=", "Make the tiles larger", action="tile_size(1)"),
         Key("smaller_tiles", "-", "Make the tiles smaller", action="tile_size(-1)"),
         Key("group", "g", "Give each video one row, or go back to the ranking"),
-        Key("go_back", "backspace,escape", "Go back out of a video or a subject", action="archive.back"),
+        Key("go_back", "backspace,escape", "Drop the range, or go back out of a video or a subject"),
         Key("next_order", "R", "List the videos by folder, date or name", action="archive.next_order"),
         Key("next_view", "C", "Go to the next of videos, subjects and shots", action="archive.next_view"),
     ),
@@ -72,7 +80,8 @@ SCOPES = {
         Key("sketch", "s", "Sketch colours, words and edges", "sketch", "screen.go('sketch')"),
         Key("more_like_this", "m", "Search for more like this frame", "more like this"),
         Key("draw_box", "Z", "Draw a box on it, to search for that part of the frame", action="query.draw_box"),
-        Key("mark", "space", "Put it in the basket, or take it out", "mark"),
+        Key("mark", "space", "Put it in the basket, or take it out; with a range, all in that", "mark"),
+        Key("mark_to_here", ":", "Put all hits down to this one in the basket, or take them out"),
         Key("play", "p", "Play it in the terminal", "play"),
         Key("mpv", "P", "Open it in mpv, at its time"),
         Key("copy", "y", "Copy its path and time", "copy"),

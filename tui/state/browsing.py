@@ -1,10 +1,10 @@
 """The hits as the user browses them: a cursor, and how far each has been scrolled through its video."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results, Subject
+from shotfind.engine import Hit, IndexedVideo, Listing, Poster, Query, Results, Subject, read_wording
 from shotfind.tui.state.compaction import scene_bounds
 from shotfind.tui.state.playing.cuts import key_frame_at
 from shotfind.tui.state.query.view import Request
@@ -17,6 +17,7 @@ class Browsing:
     hits: Sequence[Hit] = ()
     rank: int = 0  # of the hit under the cursor
     scrolled: dict[int, Hit] = field(default_factory=dict)  # by rank
+    anchor: int | None = None  # the rank at which a range starts; it ends at the cursor
 
     @property
     def hit(self) -> Hit | None:
@@ -27,6 +28,11 @@ class Browsing:
     def entry(self) -> Hit | None:
         """What is listed under the cursor, however it has been scrolled."""
         return self.hits[self.rank] if self.hits else None
+
+    @property
+    def good(self) -> int:
+        """How many hits come before the weak ones."""
+        return bisect_left(self.hits, True, key=lambda hit: hit.weak)
 
     def at(self, rank: int) -> Hit:
         return self.scrolled.get(rank) or self.hits[rank]
@@ -54,15 +60,22 @@ class Browsing:
         """Newer hits for the same query. The cursor stays on its moment, wherever that now ranks."""
         if not self.hits or not hits:
             return Browsing(hits)
-        old = self.hits[self.rank]
-        names = [hit.name for hit in hits if isinstance(hit, Subject)]
-        if isinstance(old, Subject) and old.name in names:
-            return Browsing(hits, names.index(old.name))
-        for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].frame != old.frame):
-            if hit.video == old.video and (hit.time == old.time or hit.start <= old.time < hit.end):
-                scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
-                return Browsing(hits, rank, scrolled)
-        return Browsing(hits, min(self.rank, len(hits) - 1))
+        rank = _rank_among(hits, self.hits[self.rank])
+        if rank is None:
+            return Browsing(hits, min(self.rank, len(hits) - 1))
+        scrolled = {rank: self.scrolled[self.rank]} if self.rank in self.scrolled else {}
+        anchor = None if self.anchor is None else _rank_among(hits, self.hits[self.anchor])
+        return Browsing(hits, rank, scrolled, anchor)
+
+
+def _rank_among(hits: Sequence[Hit], old: Hit) -> int | None:
+    names = [hit.name for hit in hits if isinstance(hit, Subject)]
+    if isinstance(old, Subject) and old.name in names:
+        return names.index(old.name)
+    for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].frame != old.frame):
+        if hit.video == old.video and (hit.time == old.time or hit.start <= old.time < hit.end):
+            return rank
+    return None
 
 
 @dataclass(frozen=True)
@@ -95,7 +108,16 @@ class FinishedSearch:
         if isinstance(self.results, Listing):
             kind = _LISTED.get(type(self.browsing.entry), "shot")
             count = f" of {self.results.total:,}"
-        return f"{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
+        return f"{self._good}{kind} {self.browsing.rank + 1:,}{count}" if self.results else ""
+
+    @property
+    def _good(self) -> str:
+        """Only text and examples can be weak matches. If all are, a warning says so."""
+        good = self.browsing.good
+        if good < len(self.results):
+            return f"{good:,} good · " if good else ""
+        may_be_weak = any(step.image or read_wording(step.text).wanted for step in self.query.steps)
+        return f"{good:,}{'+' * self.has_more} good · " if may_be_weak else ""
 
 
 def has_picture(hit: Hit) -> bool:

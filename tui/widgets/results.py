@@ -62,6 +62,17 @@ class ResultsView(Panel, can_focus=True):
     def _is_list(self) -> bool:
         return self.has_lines and not self.context
 
+    @property
+    def selection(self) -> list[int]:
+        """The ranks in the range, if there is one."""
+        return [] if self.browsing.anchor is None else self.ranks_from(self.browsing.anchor)
+
+    def ranks_from(self, rank: int) -> list[int]:
+        """From there to the cursor, either way, in the order in which the screen lists them."""
+        order = [one for row in self.arrangement.rows for one in row]
+        first, last = sorted((order.index(rank), order.index(self.browsing.rank)))
+        return order[first : last + 1]
+
     def explain(self, message: str) -> None:
         """What stands in for the tiles when there are no hits."""
         if message != self._message.content:
@@ -95,14 +106,16 @@ class ResultsView(Panel, can_focus=True):
 
     def present(self) -> None:
         cursor, active = self.browsing.rank, self.screen.focused is self
-        page = self.arrangement.page(cursor)
+        page, in_range, first_weak = self.arrangement.page(cursor), set(self.selection), self.browsing.good
         for tile, rank in zip(self.tiles, page + [None] * (len(self.tiles) - len(page)), strict=True):
-            tile.select(rank == cursor, active)
+            tile.select(rank == cursor, active, rank in in_range)
             if rank is None:
                 tile.show(None, Caption())
             else:
                 hit = self.browsing.at(rank)
                 caption = self._badges.caption(hit, self.arrangement.beyond(rank))
+                if rank == first_weak > 0 and not self.grouped:
+                    caption = caption._replace(name="weak →")
                 quoted = self.browsing.hits[rank] if self._is_list else None
                 tile.show(self._filmstrip(hit), caption._replace(quoted=quoted))
         self.post_message(self.CursorMoved())
@@ -147,6 +160,26 @@ class ResultsView(Panel, can_focus=True):
         self.browsing.rank, self.browsing.scrolled = 0, {}
         self.present()
 
+    def action_last_good_hit(self) -> None:
+        self.browsing.rank = max(self.browsing.good - 1, 0)
+        self.present()
+
+    def action_select_range(self) -> None:
+        browsing = self.browsing
+        browsing.anchor = browsing.rank if browsing.anchor is None and browsing.hits else None
+        self.present()
+
+    def action_extend(self, columns: int, rows: int) -> None:
+        if self.browsing.anchor is None:
+            self.action_select_range()
+        self.action_move(columns, rows)
+
+    async def action_go_back(self) -> None:
+        if self.browsing.anchor is None:
+            await self.run_action("archive.back")
+        else:
+            self.action_select_range()
+
     def action_context(self, change: int) -> None:
         self.context = (self.context + change) % CONTEXT_LEVELS
         self.arrange_hits()
@@ -167,6 +200,8 @@ class ResultsView(Panel, can_focus=True):
         event.stop()
         page, slot = self.arrangement.page(self.browsing.rank), self.tiles.index(event.tile)
         if slot < len(page) and (rank := page[slot]) is not None:
+            if event.extends and self.browsing.anchor is None:
+                self.browsing.anchor = self.browsing.rank
             self.browsing.rank = rank
             self.present()
             if event.moment is not None:

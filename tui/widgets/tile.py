@@ -27,6 +27,7 @@ class Caption(NamedTuple):
     time: str = ""
     badges: str = ""
     quoted: Hit | None = None  # in a list: the hit whose line stands beside the picture
+    weak: bool = False
     below: tuple[str, ...] = ()  # makes it two lines: the first of these that fits stands beside the time
 
 
@@ -45,6 +46,7 @@ class Badges:
             ("▼", "further", frames.intersection(step.further)),
             ("✓", "seen", self.seen.scenes.of(hit, by_itself=bool(hit.words))),
             ("⊘", "offline", hit.offline),
+            ("?", "weak match", hit.weak),
         )
         return [(badge, word) for badge, word, applies in badges if applies]
 
@@ -58,7 +60,7 @@ class Badges:
             length = f"{clock(hit.end)} " if hit.end else ""
             below = (f"{day} {state}", state) if state else (day, day[:7], day[:4])
             return Caption(printable(hit.video.stem), length, badges, below=below)
-        return self.moment(hit)._replace(badges=badges)
+        return self.moment(hit)._replace(badges=badges, weak=hit.weak)
 
     @staticmethod
     def moment(hit: Hit) -> Caption:
@@ -72,6 +74,7 @@ class Tile(Lines):
         tile: "Tile"
         moment: float | None  # the time of the key-frame under the mouse, unless that is the hit's own
         twice: bool
+        extends: bool = False  # with the right button
 
     def __init__(self, ui: Ui, priority: int = TILES) -> None:
         super().__init__(ui)
@@ -80,7 +83,7 @@ class Tile(Lines):
         self._priority = priority
         self._wanted: tuple[Filmstrip | None, Caption] = (None, Caption())
         self.drawing: Drawing | None = None
-        self._selected = self._active = False
+        self._selected = self._active = self._in_range = False
         self._around: tuple[Hit | None, Context] = (None, Context())
 
     def show(self, filmstrip: Filmstrip | None, caption: Caption) -> None:
@@ -99,10 +102,10 @@ class Tile(Lines):
         elif filmstrip != asked:
             renderer.draw(self, filmstrip, self._present, self._priority)
 
-    def select(self, selected: bool, active: bool) -> None:
+    def select(self, selected: bool, active: bool, in_range: bool = False) -> None:
         """`active`: the keys move the cursor just now."""
-        if (selected, selected and active) != (self._selected, self._active):
-            self._selected, self._active = selected, selected and active
+        if (state := (selected, selected and active, in_range)) != (self._selected, self._active, self._in_range):
+            self._selected, self._active, self._in_range = state
             self.redraw()
 
     def _present(self, drawing: Drawing | None) -> None:
@@ -140,7 +143,10 @@ class Tile(Lines):
         theme = self.ui.theme
         if self._active:
             return theme.selected, theme.selected, theme.selected
-        return (theme.accent, theme.accent, theme.accent) if self._selected else (theme.faint, theme.text, theme.accent)
+        if self._selected or self._in_range:
+            style = theme.accent if self._selected else theme.in_range
+            return style, style, style
+        return theme.faint, theme.faint if self.caption.weak else theme.text, theme.accent
 
     def _two_lines(self, width: int) -> list[Strip]:
         theme, caption, (plain, strong, badge) = self.ui.theme, self.caption, self._styles()
@@ -174,4 +180,4 @@ class Tile(Lines):
         if self.drawing is not None:
             times, own = self.drawing.times, event.x in self.drawing.own_columns
             time = None if own or not 0 <= event.x < len(times) else times[event.x]
-            self.post_message(self.Clicked(self, time, event.chain == 2))
+            self.post_message(self.Clicked(self, time, event.chain == 2, event.button == 3))

@@ -10,15 +10,17 @@ from textual.app import App
 
 from shotfind.engine import MAX_CENTROIDS, Centroid, Hit, IndexedVideo, Mark, Poster, Region
 from shotfind.tui.keys import ZONES
-from shotfind.tui.printable import clock
+from shotfind.tui.printable import clock, counted
 from shotfind.tui.screens.clips.mpv import play_in_mpv
 from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.state.browsing import has_picture
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal import clipboard
 from shotfind.tui.widgets.lines import Ui
+from shotfind.tui.widgets.results import ResultsView
 from shotfind.tui.widgets.sketch.editor import SketchCanvas
 
 
@@ -36,9 +38,9 @@ def _clip(hit: Hit) -> Mark:
 
 
 class HitActions(Actions):
-    def __init__(self, app: App[Any], ui: Ui, session: Session, canvas: SketchCanvas) -> None:
+    def __init__(self, app: App[Any], ui: Ui, session: Session, canvas: SketchCanvas, view: ResultsView) -> None:
         super().__init__(app, ui, session)
-        self.canvas = canvas
+        self.canvas, self.view = canvas, view
 
     def action_more_like_this(self) -> None:
         if self.search.moment:
@@ -72,7 +74,27 @@ class HitActions(Actions):
             play_in_mpv(self.archive, hit.video, _plays_from(hit), hit.time)
 
     def action_mark(self) -> None:
-        self._toggle(self.session.basket)
+        if ranks := self.view.selection:
+            self._toggle_all(ranks)
+        else:
+            self._toggle(self.session.basket)
+
+    def action_mark_to_here(self) -> None:
+        if self.search.browsing.hits:
+            self._toggle_all(self.view.ranks_from(0))
+
+    def _toggle_all(self, ranks: list[int]) -> None:
+        """As one step to undo. They come out only if all are in."""
+        browsing, basket, by_itself = self.search.browsing, self.session.basket, self.view.has_lines
+        clips = [_clip(hit) for hit in map(browsing.at, ranks) if has_picture(hit)]
+        marked = [basket.scenes.of(clip, by_itself) for clip in clips]
+        browsing.anchor = None
+        if all(marked):
+            basket.remove(*dict.fromkeys(mark for marks in marked for mark in marks))
+        else:
+            basket.add_many(clips, by_itself)
+        done = "came out of" if all(marked) else "went into"
+        self.app.notify(f"{counted(marked.count([]) or len(clips), 'hit')} {done} the basket.")
 
     def action_seen(self) -> None:
         self._toggle(self.session.seen)

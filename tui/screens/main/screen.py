@@ -66,7 +66,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             "earlier": EarlierActions(self.app, ui, session),
             "files": FileActions(self.app, ui, session),
             "filters": FilterActions(self.app, ui, session),
-            "hit": HitActions(self.app, ui, session, self.canvas),
+            "hit": HitActions(self.app, ui, session, self.canvas, self.view),
             "options": OptionActions(self.app, ui, session),
             "query": QueryActions(self.app, ui, session, self.preview),
             "tools": ToolActions(self.app, ui, session),
@@ -234,7 +234,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.preview.describe(shown if isinstance(shown, Poster) else None)
         self.actions["query"].show_preview()
         self.surroundings.show(search.browsing)
-        self.header.notices.show(position=search.finished.position if search.finished else "")
+        position, in_range = search.finished.position if search.finished else "", len(self.view.selection)
+        self.header.notices.show(position=f"{in_range:,} in the range" if in_range else position)
         self._pause.reset()
         search.fetch_more()
 

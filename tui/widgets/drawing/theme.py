@@ -23,6 +23,7 @@ class Theme:
     accent: Style
     warning: Style
     selected: Style
+    in_range: Style  # of the hits between a range's start and the cursor
     match: Style  # of the words that were searched for
     heading: Style
     label: Style  # of words on the canvas and on pictures
@@ -49,6 +50,7 @@ def _theme(name: str, back: str, panel: int, text: str, faint: str, accent: str,
         accent=Style(color=accent, bgcolor=back, bold=True),
         warning=Style(color=warning, bgcolor=back),
         selected=Style(color=back, bgcolor=accent, bold=True),
+        in_range=Style(color=back, bgcolor=text),
         match=Style(color=accent, bgcolor=back, bold=True, underline=True),
         heading=Style(color=text, bgcolor=back, bold=True),
         label=Style(color=back, bgcolor=text),

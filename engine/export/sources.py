@@ -79,17 +79,16 @@ def with_handles(footage: Footage, clip: Clip, seconds: float) -> Clip:
     return replace(clip, start=start, end=end)
 
 
-def stored_frames(footage: Footage, start: float, end: float) -> list[StoredFrame]:
-    """Without decoding: the frames as they are stored, from the codec key-frame for `start` to well past `end`."""
-    time, frames = max(start, footage.first_picture) + FRAME_TOLERANCE, list[StoredFrame]()
+def stored_frames(footage: Footage, time: float) -> list[StoredFrame]:
+    """Without decoding: the frames in their stored order, from the codec key-frame for `time` to well past it."""
+    time, frames = max(time, footage.first_picture) + FRAME_TOLERANCE, list[StoredFrame]()
     for run_up in (0, RUN_UP, math.inf):  # a seek may land too late
         with reading(Path(footage.path)), open_video(footage.path) as container:
-            packets = Packets(container, footage)
-            stored = (StoredFrame(t, packets.clock.length(packet)) for t, packet in packets.from_time(time, run_up))
-            frames, later = [], 0
-            for frame in stored:
-                frames.append(frame)
-                if (later := later + (frame.time > max(end, time))) > MAX_REORDERING:
+            packets, frames, later = Packets(container, footage), [], 0
+            for shown, packet in packets.from_time(time, run_up):
+                frames.append(StoredFrame(shown, packets.clock.length(packet)))
+                later += shown > time
+                if later > MAX_REORDERING:
                     break
         if frames and frames[0].time <= time:
             break

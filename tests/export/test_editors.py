@@ -82,7 +82,7 @@ def test_what_an_editor_would_misread_is_refused(tmp_path):
     pal, slow = film(tmp_path / "pal.mov", timecode="23:59:59:18"), film(tmp_path / "slow.mov", 15)
     drop, plain = film(tmp_path / "df.mov", NTSC, "01:00:00;00"), film(tmp_path / "ndf.mov", NTSC, "01:00:00:00")
     for format in ("cmx3600", "fcp-xml"):
-        with pytest.raises(ShotfindError, match=r"pal.mov has 25 and df.mov has 29.97 .*OTIO"):
+        with pytest.raises(ShotfindError, match=r"25 in pal.mov, 29.97 in df.mov.*OTIO"):
             exported(format, pal, drop)
         with pytest.raises(ShotfindError, match=r"slow.mov has 15 .*OTIO"):
             exported(format, slow)

@@ -77,6 +77,7 @@ def test_a_table_is_read_as_spreadsheets_save_it(saved):
         ("/a,,2,", "start is missing"),
         ("/a,0:01,2,", "number of seconds"),
         (",1,2,", "no video"),
+        ("Total,1,2,", "no video 'Total'"),
         ("/a,1,2,café", "UTF-8"),
         ('/a,1,2,"never closed\n/b,1,2,', "not valid CSV"),
     ],

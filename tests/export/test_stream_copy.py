@@ -35,7 +35,7 @@ def test_a_copy_holds_the_sources_own_frames_from_a_key_frame_and_says_which(fil
     assert np.array_equal(copied, originals[start:stop])
     assert 0 <= stop - min(first + max(length, 1), 150) <= 3  # up to the frame that the last B-frames need
     assert path.name == f"a_0h00m{start / 25:06.3f}s-0h00m{stop / 25:06.3f}s{video.suffix}"
-    assert f"starts at 0:00:{start / 25:06.3f}" in remarks[0]
+    assert f" at 0:00:{start / 25:06.3f}, and ends" in remarks[0]
 
 
 @pytest.mark.parametrize("name", ["copy.mov", "copy.mkv"])
@@ -43,7 +43,7 @@ def test_a_copy_keeps_every_track_in_step(tmp_path, name):
     video = with_tracks(tmp_path / "a.mov", [(beeps(3, [1.5]), "eng"), (beeps(3, [1.7]), "fin")])
     remarks = []
     [path] = export_clips([Clip(video, 1, 2, 1)], "copy", tmp_path / name, on_remark=remarks.append)
-    assert "starts at 0:00:00.960 of its video, 0.040 s before the clip" in remarks[0]
+    assert "starts 0.040 s early, at 0:00:00.960" in remarks[0]
     for track, (language, beep) in enumerate([("eng", 1.5), ("fin", 1.7)]):
         with av.open(path) as copy:
             sound, shown = copy.streams.audio[track], copy.streams.video[0]

@@ -106,6 +106,8 @@ def _table(rows: Iterator[tuple[str, list[str]]], header: list[str], separator: 
         texts = {name: unguarded(fields.get(name, "")) for name in TEXT_FIELDS}
         if _NOT_UTF_8.search("".join(texts.values())) or (_NOT_UTF_8.search(video) and not os.path.lexists(video)):
             raise ShotfindError(f"{place} is not UTF-8 text: save the table as CSV UTF-8")
+        if video and not (os.path.isabs(video) or os.path.lexists(os.path.expanduser(video))):  # such as a total
+            raise ShotfindError(f"{place}: there is no video {video!r} here: give its whole path, or delete the row")
         times = {name: _number(fields.get(name, ""), separator, place) for name in ("time", "start", "end")}
         yield place, {"video": video, **times, **texts}
 

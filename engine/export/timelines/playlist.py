@@ -44,7 +44,7 @@ def _lines(video: Path, clips: list[Clip]) -> list[bytes]:
 def _from_whole_frame(footage: Footage, clip: Clip) -> Clip:
     """mpv would leave out a frame that is already on show at the start."""
     period = 1 / float(footage.frame_rate)
-    times = (frame.time for frame in stored_frames(footage, clip.start, clip.start))
+    times = (frame.time for frame in stored_frames(footage, clip.start))
     on_show = max((time for time in times if -period < time - clip.start <= FRAME_TOLERANCE), default=clip.start)
     start = max(on_show, 0)
     return replace(clip, start=start, end=max(clip.end, start + period))

@@ -66,9 +66,9 @@ def at_one_rate(footage: Mapping[Path, Footage], kind: str) -> tuple[Fraction, d
             )
         examples.setdefault(rate, path)
     if len(examples) > 1:
-        rates = " and ".join(f"{path.name} has {float(rate):.5g}" for rate, path in examples.items())
+        rates = ", ".join(f"{float(rate):.5g} in {path.name}" for rate, path in examples.items())
         raise ShotfindError(
-            f"{kind} takes one frame rate, but {rates} frames a second: export an OTIO timeline, or each rate alone"
+            f"{kind} takes one frame rate, and these differ ({rates}): export an OTIO timeline, or each rate alone"
         )
     [rate] = examples
     return rate, {path: _as_editors_count(video) for path, video in footage.items()}

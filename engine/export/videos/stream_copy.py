@@ -31,14 +31,15 @@ INTERLEAVING = 3  # seconds by which a file may store sound away from its pictur
 
 def copied_stretch(footage: Footage, clip: Clip) -> tuple[float, float]:
     """The start and end of what a copy holds: the clip's frames, and all that are needed to decode them."""
-    frames = stored_frames(footage, clip.start, clip.end)
-    if not frames:
+    opening = stored_frames(footage, clip.start)
+    if not opening:
         raise ShotfindError(f"cannot export from {clip.video}: it has no codec key-frame to begin at")
-    before = max(clip.end - FRAME_TOLERANCE, clip.start + FRAME_TOLERANCE, frames[0].time)
-    needed = max(index for index, frame in enumerate(frames) if frame.time <= before)
+    still_inside = max(clip.end - 2 * FRAME_TOLERANCE, clip.start, opening[0].time)
+    frames = stored_frames(footage, still_inside)
+    needed = max((n for n, frame in enumerate(frames) if frame.time <= still_inside + FRAME_TOLERANCE), default=0)
     last = max(frames[: needed + 1])
     end = min((frame.time for frame in frames if frame.time > last.time), default=last.time + last.length)
-    return max(frames[0].time, 0), end
+    return max(opening[0].time, 0), end
 
 
 def copy_ending(footage: Footage) -> str:
@@ -86,14 +87,14 @@ def write_copy(footage: Footage, clip: Clip, path: Path, remark: Callable[[str],
         raise
     except (av.FFmpegError, IndexError) as error:  # PyAV raises IndexError for a stream that appears midway
         raise ShotfindError(f"cannot copy from {clip.video} ({error.args[-1]}): export clips") from error
-    early = f", {clip.start - start:.3f} s before the clip" if clip.start - start > FRAME_TOLERANCE else ""
+    early = f" {clip.start - start:.3f} s early," if clip.start - start > FRAME_TOLERANCE else ""
     lacking = f"; {ending} cannot hold {lost} of its tracks of data" if lost else ""
-    remark(f"{path.name} starts at {clock(start)} of its video{early}, and ends at {clock(end)}{lacking}")
+    remark(f"{path.name} starts{early} at {clock(start)}, and ends at {clock(end)}{lacking}")
 
 
 def _packets(footage: Footage, start: float, end: float) -> Generator[tuple[float, av.Packet[Any]]]:
     """The packets of every track, with their times and timestamps counted from `start`."""
-    first = stored_frames(footage, start, start)[0].time - start  # below 0 only in an MP4 that hides its first frames
+    first = stored_frames(footage, start)[0].time - start  # below 0 only in an MP4 that hides its first frames
     with reading(Path(footage.path)), open_video(footage.path) as source:
         origin, length, pictures = clock_origin(source) + start, end - start, source.streams[footage.stream]
         if footage.seekable and start > INTERLEAVING:

@@ -108,11 +108,11 @@ class Export(Menu):
     def _done(self, exported: Exported) -> None:
         self.written, remarks = exported
         lines = [f"Wrote {counted(len(self.written), 'file')}:", str(self._destination)]
+        if command := fetch_command(self.written):
+            lines += ["", "To fetch, run on your own machine:", command]
         if remarks:
             more = [f"… and {len(remarks) - _REMARKS:,} more"] if len(remarks) > _REMARKS else []
             lines += ["", *remarks[:_REMARKS], *more]
-        if command := fetch_command(self.written):
-            lines += ["", "To fetch, run on your own machine:", command]
         self._end(lines)
 
     def _failed(self, message: str) -> None:

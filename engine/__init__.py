@@ -12,6 +12,9 @@ from shotfind.engine.export.lists.reading import read_clips
 from shotfind.engine.export.scp import fetch_command
 from shotfind.engine.export.transcript import TranscriptFormat, format_transcript, subtitle_track, with_words
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
+from shotfind.engine.indexing.runs.record import IndexingStopped, IndexRun
+from shotfind.engine.indexing.runs.runs import Runs
+from shotfind.engine.indexing.runs.status import Status
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Box, Kind, Line, Source
 from shotfind.engine.marks.baskets import Basket, Baskets
@@ -54,7 +57,8 @@ from shotfind.engine.search.results import Hit, Meaning, Results
 from shotfind.engine.similar.feedback import WeightFeedback
 from shotfind.engine.similar.options import DESCRIPTORS, Algorithm, Mode, Semantic, SimilarOptions, Weights
 from shotfind.engine.similar.results import Match, Pair, SimilarResults
-from shotfind.engine.store.files import VideoFile
+from shotfind.engine.store.files import Failure, VideoFile
+from shotfind.engine.store.results import AnalysisStatus
 from shotfind.engine.video import Facts, IndexedVideo, Pixels
 
 __all__ = [
@@ -72,6 +76,7 @@ __all__ = [
     "ORDERS",
     "SPEECH_MODELS",
     "Algorithm",
+    "AnalysisStatus",
     "Answer",
     "Backlog",
     "Basket",
@@ -87,13 +92,16 @@ __all__ = [
     "ExportFormat",
     "Extra",
     "Facts",
+    "Failure",
     "Filters",
     "Frame",
     "Hit",
     "Importance",
     "IndexOptions",
     "IndexReport",
+    "IndexRun",
     "IndexedVideo",
+    "IndexingStopped",
     "Kind",
     "Library",
     "Line",
@@ -113,12 +121,14 @@ __all__ = [
     "Query",
     "Region",
     "Results",
+    "Runs",
     "Semantic",
     "ShotfindError",
     "SignatureParameters",
     "SimilarOptions",
     "SimilarResults",
     "Source",
+    "Status",
     "Step",
     "StreamFormat",
     "Subject",

@@ -14,3 +14,8 @@ class UnreadableVideo(ShotfindError):
 
 class GpuCannotDecode(ShotfindError):
     """The GPU lacks the video's codec, or failed on it. The CPU may still read it, and is the judge of damage."""
+
+
+def reason(error: Exception) -> str:
+    """One line for a report."""
+    return str(error) if isinstance(error, ShotfindError) else f"an unexpected error: {error!r}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -21,9 +21,11 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.runs.runs import Runs
+from shotfind.engine.indexing.runs.status import Status, status
 from shotfind.engine.marks.baskets import Basket, Baskets
 from shotfind.engine.marks.marks import Marks
-from shotfind.engine.paths import resolve
+from shotfind.engine.paths import Paths, listed, resolve
 from shotfind.engine.search.answers import Answer, answers
 from shotfind.engine.search.query.query import Centroid, Frame, Query, Step
 from shotfind.engine.search.results import Results
@@ -39,7 +41,6 @@ if TYPE_CHECKING:
     from shotfind.engine.archive.subjects import Subjects
     from shotfind.engine.similar.finder import SimilarFinder
 
-Paths = Sequence[str | Path] | str | Path
 # A new snapshot empties the caches, so while an indexer commits, a large library is re-read less often.
 _SNAPSHOT_SECONDS_A_ROW = 5e-6
 
@@ -79,6 +80,7 @@ class Library:
         default = os.environ.get("SHOTFIND_LIBRARY") or platformdirs.user_data_path("shotfind") / "library"
         self.folder = Path(resolve(folder or default))
         self._connection = Catalogue.for_reading(self.folder)
+        self.runs = Runs(self.folder)
         self._lock = threading.RLock()
         self._latest: _View | None = None
         self._finder: SimilarFinder | None = None
@@ -107,9 +109,13 @@ class Library:
 
         self._changed()  # on NFS, the files that a snapshot maps cannot be deleted
         try:
-            return index(self.folder, _listed(paths), options or IndexOptions(), on_progress or (lambda _: None))
+            return index(self.folder, listed(paths), options or IndexOptions(), on_progress or (lambda _: None))
         finally:
             self._changed()
+
+    def status(self) -> Status:
+        """What is indexing, how far each analysis has come, and what has failed."""
+        return status(self._catalogue())
 
     def search(self, query: Query | str, top: int = 20) -> Results:
         """The best hits, one for each scene. An empty query lists the archive."""
@@ -204,13 +210,21 @@ class Library:
             raise ShotfindError(f"{path} is not in the library: index it first")
         return IndexedVideo(snapshot, video, Path(path))
 
-    def prune(self, paths: Paths = (), confirm: Callable[[list[Path]], bool] = lambda _: True) -> list[Path]:
-        """Forget the files under `paths`, or with none the offline ones, and reclaim the space. Returns them."""
+    def prune(
+        self,
+        paths: Paths = (),
+        confirm: Callable[[list[Path]], bool] = lambda _: True,
+        on_wait: Callable[[str], object] = lambda _: None,
+    ) -> list[Path]:
+        """Forget the files under `paths`, or with none the offline ones, and reclaim the space. Returns them.
+
+        An indexer gives way meanwhile. Until it has, `on_wait` hears again and again who that is.
+        """
         from shotfind.engine.indexing.upkeep import prune
 
         self._changed()
         try:
-            return prune(self.folder, _listed(paths), confirm)
+            return prune(self.folder, listed(paths), confirm, on_wait)
         finally:
             self._changed()
 
@@ -256,7 +270,3 @@ def _checked(top: int) -> int:
     if top < 1:
         raise ShotfindError(f"top is {top}: ask for 1 or more hits")
     return top
-
-
-def _listed(paths: Paths) -> Sequence[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else paths

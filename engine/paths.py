@@ -14,6 +14,11 @@ from pathlib import Path
 from shotfind.engine.errors import ShotfindError
 
 ESCAPED = re.compile(r"\[([*?[])\]")  # what `glob.escape` writes
+Paths = Sequence[str | Path] | str | Path
+
+
+def listed(paths: Paths) -> Sequence[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else paths
 
 
 def absolute(path: str | Path) -> Path:

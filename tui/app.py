@@ -23,6 +23,7 @@ from shotfind.tui.printable import printable
 from shotfind.tui.screens.help import Commands, Help
 from shotfind.tui.screens.main.screen import MainScreen
 from shotfind.tui.screens.page import Page
+from shotfind.tui.screens.quit import QuitMenu
 from shotfind.tui.settings import Settings
 from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
 from shotfind.tui.state.session import Session
@@ -33,6 +34,8 @@ from shotfind.tui.widgets.drawing.theme import DARK, LIGHT
 from shotfind.tui.widgets.lines import Ui
 
 _CHECK_EVERY = 1.5  # seconds between looks at the library
+_FOLLOW_EVERY = 0.5  # seconds between looks at the indexing runs
+_COMMAND_SECONDS = 10  # that quitting waits for a run to start or to stop
 _REST = 3.0  # seconds without a key, after which a collection of some 0.2 s goes unnoticed
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter
 
@@ -70,6 +73,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
             self.post_message(key)
         self.session.start()
         self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check())
+        self.set_interval(_FOLLOW_EVERY, self.session.indexer.check)
         self.set_interval(_REST, self._collect_garbage)
         self.set_timer(_FIRST_PAINT, self.session.warm_up)
 
@@ -81,7 +85,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
 
     async def on_unmount(self) -> None:
         self.ui.renderer.close()
-        await asyncio.gather(asyncio.to_thread(self.session.close), self.session.indexer.stop())
+        await asyncio.to_thread(self.session.close)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
@@ -140,12 +144,27 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
             await self.push_screen(Help(self.ui, keyset))
 
     async def action_quit(self) -> None:
+        """Pressed again, it takes the answer that is under the cursor."""
+        if isinstance(self.screen, QuitMenu):
+            await self.screen.action_choose()
+        elif self.session.indexer.has_own_run:
+            await self.push_screen(QuitMenu(self.ui, self.session.indexer, self.leave))
+        else:
+            self.leave(keep_indexing=False)
+
+    def leave(self, keep_indexing: bool) -> None:
+        """Runs that this app has not started go on in any case."""
+        if keep_indexing:
+            self.session.indexer.allow_commands()
+        else:
+            self.session.indexer.stop(only_own=True)
         self.ui.renderer.close()
         self.run_worker(self._exit_when_done())
 
     async def _exit_when_done(self) -> None:
         """Marks are stored first. The terminal's last answer is awaited too, or it would be typed into the shell."""
-        while not self.session.mark_jobs.idle:
+        deadline = monotonic() + _COMMAND_SECONDS
+        while not self.session.mark_jobs.idle or (not self.session.indexer.commands.idle and monotonic() < deadline):
             await asyncio.sleep(0.02)
         for _ in range(50):
             if self.ui.renderer.pacer.awaits_answer:

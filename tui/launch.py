@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
@@ -38,9 +39,10 @@ def run_app(library: Library, paths: Sequence[Path]) -> None:
         app.session.close()
         os._exit(1)
 
-    def end(*_: object) -> None:
+    def end(number: int, _: object) -> None:
+        """A lost terminal is no reason to stop indexing."""
         app.session.exporter.cancel()
-        app.call_later(app.action_quit)
+        app.call_later(app.leave, keep_indexing=number == signal.SIGHUP)
         Thread(target=exit_regardless, daemon=True).start()
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -50,6 +52,9 @@ def run_app(library: Library, paths: Sequence[Path]) -> None:
         app.run()
     finally:
         app.session.close()
+    with suppress(OSError):  # the terminal may have gone
+        if any(run.is_indexing for run in library.runs):
+            print("Indexing goes on in the background: see `shotfind status`.", file=sys.stderr)
     if app.bugs:
         print("shotfind met errors of its own. Please report them:", *app.bugs.values(), sep="\n\n", file=sys.stderr)
     if app.return_code != 0:

@@ -7,14 +7,14 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from shotfind.engine.indexing.options import Extra, IndexOptions, Stage
+from shotfind.engine.indexing.options import Extra, Stage
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import Pool
@@ -60,9 +60,6 @@ class Analysis(ABC):
         """All that its results depend on. Those of another version are computed again."""
         recipe = run.recipe.to_json()
         return {"version": self.version} | {name: recipe[name] for name in self.depends_on}
-
-    def is_asked_for(self, options: IndexOptions) -> bool:
-        return not self.option or bool(getattr(options, self.option))
 
     def pace(self, catalogue: Catalogue) -> float:
         """`core_seconds`, as the library's settings make it."""
@@ -118,6 +115,7 @@ class Run:
     is_rebuild: bool = False  # nothing that was computed before is kept
     on_gpu: bool = False  # the model runs on one
     cores: int = 1  # that a task which runs the model on a CPU gets
+    check: Callable[[], None] = lambda: None  # called often, and only after a commit. It raises to end the work.
     analyses: dict[Analysis, int] = field(default_factory=dict)  # in order, each with its id in the catalogue
     files: dict[int, list[FoundFile]] = field(default_factory=dict)  # by video: those that the scan has found
     notes: list[str] = field(default_factory=list)  # for the user, at the end
@@ -129,21 +127,30 @@ class Run:
         """Each item with the result of its work, whichever worker finishes first. So any pool gives equal rows."""
         window: deque[tuple[Item, Future[Result] | None]] = deque()
         ahead = 3 * self.pool.width
-        for item in items:
-            work = work_for(item)
-            window.append((item, self.pool.submit(work, runs_model) if work else None))
-            while window and (len(window) > ahead or not window[0][1] or window[0][1].done()):
+        try:
+            for item in items:
+                work = work_for(item)
+                window.append((item, self.pool.submit(work, runs_model) if work else None))
+                while window and (len(window) > ahead or not window[0][1] or window[0][1].done()):
+                    yield self._wait(*window.popleft())
+            while window:
                 yield self._wait(*window.popleft())
-        while window:
-            yield self._wait(*window.popleft())
+        finally:  # if the caller has turned to other work
+            for _, future in window:
+                if future:
+                    future.cancel()
 
     def _wait(self, item: Item, future: Future[Result] | None) -> tuple[Item, Result | Exception | None]:
         """Marks cannot be stored during a transaction, so none lasts through a wait, or for long."""
         if future and not future.done():
             self.writer.commit()
+            self.check()
+            while not wait([future], _COMMIT_SECONDS).done:
+                self.check()
             self._committed = time.monotonic()
         elif time.monotonic() - self._committed > _COMMIT_SECONDS:
             self.writer.commit()
+            self.check()
             time.sleep(3 * POLL_SECONDS)
             self._committed = time.monotonic()
         try:

@@ -8,10 +8,11 @@ from __future__ import annotations
 import math
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
-from shotfind.engine.errors import ShotfindError, UnreadableVideo
+from shotfind.engine.errors import ShotfindError, UnreadableVideo, reason
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
 from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, RefinedEmbeddings
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
@@ -24,6 +25,7 @@ from shotfind.engine.indexing.identity import FileChanged, ReadFailed
 from shotfind.engine.indexing.options import Stage
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.store import results, videos
+from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import WITH_KEY_FRAMES
 from shotfind.engine.store.results import MAX_TRIES, Due
 
@@ -42,14 +44,26 @@ ANALYSES: tuple[Analysis, ...] = (
 # On a CPU, decoding goes first until the pictures that wait for the model take a tenth of the free disk, within these.
 SPOOL_BYTES = 4e9, 20e9
 _BYTES_A_PICTURE = 40_000
+_TO_SEARCHABLE = "decode", "model"  # the stages after which every shot answers text
 _ABOUT_ONE_VIDEO = UnreadableVideo, ReadFailed, FileChanged, WorkerLost  # any other ShotfindError ends the run
+Arriving = Callable[[], Iterator[Due] | None]  # videos to decode that become known on the way, as their files are read
+
+
+class Group(NamedTuple):
+    """Some of the library's videos."""
+
+    holds: Callable[[int], bool]
+    arriving: Arriving
+
+
+class _NewOrder(Exception):
+    """Other videos have to go first."""
 
 
 class Loop:
     def __init__(self, run: Run, analyses: Iterable[Analysis]) -> None:
         self.run = run
-        self.decoded: set[int] = set()  # videos
-        self.finished = Counter[str]()  # videos, by the name of the analysis
+        self.finished: dict[Analysis, set[int]] = {}  # videos
         self.failures: dict[int, Exception] = {}  # by video: the first
         self._failed: set[tuple[str, int]] = set()
         self._catalogue = run.writer.catalogue
@@ -64,46 +78,76 @@ class Loop:
 
     def due(self, analysis: Analysis, video: int | None = None) -> list[Due]:
         """The videos that it can work on in this run."""
-        earlier = [number for one, number in self.run.analyses.items() if one.name == analysis.follows]
-        not_ready = {due.id for number in earlier for due in results.due(self._catalogue, number, video)}
-        return [
-            due
-            for due in results.due(self._catalogue, self.run.analyses[analysis], video)
-            if (due.key_frames or analysis.output == "key-frames") and (analysis.name, due.id) not in self._failed
-            if due.id not in not_ready
-            if not analysis.reads_file or (due.id in self.run.files and due.tries < MAX_TRIES)
-        ]
+        numbers = {one.name: number for one, number in self.run.analyses.items()}
+        workable = _workable(self._catalogue, analysis, numbers, self.run.files, video)
+        return [due for due in workable if (analysis.name, due.id) not in self._failed]
 
-    def run_all(self, arriving: Iterable[Due] | None = None) -> None:
-        """`arriving` are videos to decode that become known on the way, as their files are read."""
-        for analysis in list(self.run.analyses):
-            self._register(analysis)
-            due = self.due(analysis)
-            if analysis.output == "key-frames" and (due or arriving):
-                # A half-decoded video can go on only while its rows are the last, so that one is first.
-                due.sort(key=lambda video: not video.until or video.first_row + video.key_frames < self.run.writer.rows)
-                for _ in self._steps(analysis, due, arriving or ()):
-                    self._relieve_spool()
-            elif due:
-                for _ in self._steps(analysis, due):
-                    pass
-            results.drop_replaced_versions(self._catalogue, self.run.analyses[analysis])
-            self.run.writer.close_dropped_columns()
-            self.run.writer.commit()
+    def run_all(
+        self,
+        first: Sequence[Group] = (),
+        arriving: Arriving = lambda: None,
+        has_new_order: Callable[[], bool] = lambda: False,
+    ) -> bool:
+        """Each of the `first` groups is made searchable before the next begins, and leads in the later stages.
+
+        Returns whether all is done. It returns early, with nothing lost, once it `has_new_order`.
+        """
+        analyses, everything = list(self.run.analyses), Group(lambda _: True, arriving)
+        early = [(analysis, group) for group in first for analysis in analyses if analysis.stage in _TO_SEARCHABLE]
+        try:
+            for analysis, group in [*early, *((analysis, everything) for analysis in analyses)]:
+                self._run(analysis, group, first, has_new_order)
+        except _NewOrder:
+            return False
+        return True
+
+    def _run(self, analysis: Analysis, group: Group, first: Sequence[Group], has_new_order: Callable[[], bool]) -> None:
+        self._register(analysis)
+        due = [video for video in self.due(analysis) if group.holds(video.id)]
+        due.sort(key=lambda video: [not one.holds(video.id) for one in first])
+        if analysis.output == "key-frames" and ((arriving := group.arriving()) or due):
+            # A half-decoded video can go on only while its rows are the last, so that one is first.
+            due.sort(key=lambda video: not video.until or video.first_row + video.key_frames < self.run.writer.rows)
+            for _ in self._steps(analysis, due, arriving or (), has_new_order):
+                self._relieve_spool()
+        elif due:
+            for _ in self._steps(analysis, due, (), has_new_order):
+                pass
+        results.drop_replaced_versions(self._catalogue, self.run.analyses[analysis])
+        self.run.writer.close_dropped_columns()
+        self.run.writer.commit()
 
     def _steps(
-        self, analysis: Analysis, due: list[Due], arriving: Iterable[Due] = (), stage: Stage | None = None
+        self,
+        analysis: Analysis,
+        due: list[Due],
+        arriving: Iterable[Due] = (),
+        has_new_order: Callable[[], bool] = lambda: False,
+        stage: Stage | None = None,
     ) -> Iterator[None]:
         """Yields after each task that it has stored."""
-        run = self.run
+        run, is_cut_short = self.run, False
+
+        def until_reordered(tasks: Iterator[Task]) -> Iterator[Task]:
+            """A video that is being decoded is finished first, or it would have to begin again."""
+            nonlocal is_cut_short
+            last: Mapping[int, float] = {}
+            for task in tasks:
+                may_pause = analysis.output != "key-frames" or task.reaches.keys() != last.keys()
+                if is_cut_short := may_pause and has_new_order():
+                    return
+                last = task.reaches
+                yield task
+
         run.writer.commit()
+        run.check()
         analysis.prepare(run, due)
         self._register(analysis)  # preparing may have fixed a part of the recipe
         if analysis.option:
             run.meter.files_done, run.meter.files_total = 0, len(due)
-            run.meter.extra_footage[analysis.stage] = sum(video.duration - video.until for video in due)
+            run.meter.expect_footage(analysis.stage, sum(video.duration - video.until for video in due))
         run.meter.enter(stage or analysis.stage)
-        tasks = analysis.tasks(run, chain(due, arriving))
+        tasks = until_reordered(analysis.tasks(run, chain(due, arriving)))
         for task, result in run.in_order(tasks, lambda task: task.work, analysis.runs_model):
             try:
                 if isinstance(result, Exception):
@@ -116,13 +160,14 @@ class Loop:
             for video, until in task.reaches.items():
                 if (analysis.name, video) not in self._failed:
                     results.advance(self._catalogue, run.analyses[analysis], video, until)
-                    if analysis.output == "key-frames" and until == math.inf:
-                        self.decoded.add(video)
-                    self.finished[analysis.name] += until == math.inf
+                    if until == math.inf:
+                        self.finished.setdefault(analysis, set()).add(video)
             if warning := run.pool.take_warning():
                 run.meter.warn(warning)
             yield
         run.writer.commit()
+        if is_cut_short:
+            raise _NewOrder
 
     def _register(self, analysis: Analysis) -> None:
         writer, version = self.run.writer, analysis.version_in(self.run)
@@ -161,5 +206,30 @@ class Loop:
             run.meter.enter("decode")
 
 
-def reason(error: Exception) -> str:
-    return str(error) if isinstance(error, ShotfindError) else f"an unexpected error: {error!r}"
+def asked_for(catalogue: Catalogue) -> list[Analysis]:
+    return [analysis for analysis in ANALYSES if not analysis.option or catalogue.setting(analysis.option)]
+
+
+def has_work(catalogue: Catalogue, at_hand: Container[int]) -> bool:
+    """Whether a run would get further, given the files of the videos `at_hand`. What keeps failing does not count."""
+    numbers = results.newest(catalogue)
+    entered = [analysis for analysis in asked_for(catalogue) if analysis.name in numbers]
+    return any(due.tries < MAX_TRIES for one in entered for due in _workable(catalogue, one, numbers, at_hand))
+
+
+def _workable(
+    catalogue: Catalogue,
+    analysis: Analysis,
+    numbers: Mapping[str, int],
+    at_hand: Container[int],
+    video: int | None = None,
+) -> list[Due]:
+    """`numbers` are the ids of the analyses, by name."""
+    earlier = [number for name, number in numbers.items() if name == analysis.follows]
+    not_ready = {due.id for number in earlier for due in results.due(catalogue, number, video)}
+    return [
+        due
+        for due in results.due(catalogue, numbers[analysis.name], video)
+        if (due.key_frames or analysis.output == "key-frames") and due.id not in not_ready
+        if not analysis.reads_file or (due.id in at_hand and due.tries < MAX_TRIES)
+    ]

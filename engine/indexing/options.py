@@ -10,7 +10,7 @@ from typing import Literal
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.models.whisper import speech_model
 
-Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "screen", "done"]
+Stage = Literal["waiting", "scan", "decode", "download", "model", "refine", "speech", "screen", "done", "watching"]
 Extra = Literal["speech", "screen_text"]  # the options that turn an analysis on
 Segmentation = Literal["interval", "codec"]
 
@@ -69,6 +69,7 @@ class IndexReport:
     partial: dict[Path, str]
     notes: tuple[str, ...]
     extras: dict[Extra, tuple[int, float]] = field(default_factory=dict)  # videos and seconds, of each that did any
+    updated: dict[str, int] = field(default_factory=dict)  # by analysis: videos that got it without being decoded
 
 
 @dataclass(frozen=True)

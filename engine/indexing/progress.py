@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from shotfind.engine.indexing.options import Progress, Stage
@@ -28,11 +28,12 @@ class ProgressMeter:
     picture_seconds: float = 0  # the model's pace, guessed until it has been measured
     # For the stages that run only if asked for: the guessed seconds for one of footage, and the footage to do.
     extra_pace: dict[Stage, float] = field(default_factory=dict)
-    extra_footage: dict[Stage, float] = field(default_factory=dict)
+    _extra_footage: dict[Stage, float] = field(default_factory=dict)
     _footage: dict[Stage, float] = field(default_factory=dict)  # seconds of it that each stage has done
     _spent: dict[Stage, float] = field(default_factory=dict)
     _ticked: float = field(default_factory=time.monotonic)
     _embedded: tuple[str, int, float] = ("", 0, 0)  # the latest stage, video and seconds
+    _awaited: str = ""
     _reported: float = 0
     _fraction: float = 0
 
@@ -40,6 +41,19 @@ class ProgressMeter:
         self._tick()
         self.stage = stage
         self._report(message)
+
+    def wait_for(self, who: str) -> None:
+        if self.stage != "waiting" or who != self._awaited:
+            self._awaited = who
+            self.enter("waiting", f"waiting for {who}")
+
+    def expect(self, sizes: Sequence[int], rows: int) -> None:
+        """Files of these sizes are left to read, and the library has so many rows now."""
+        self.files_total, self.bytes_total = self.files_done + len(sizes), int(self.bytes_done) + sum(sizes)
+        self.rows_before = rows - self.rows_added
+
+    def expect_footage(self, stage: Stage, seconds_left: float) -> None:
+        self._extra_footage[stage] = self.footage(stage) + seconds_left
 
     def advance(self, stage: Stage, footage_seconds: float = 0, message: str = "") -> None:
         self._footage[stage] = self._footage.get(stage, 0) + footage_seconds
@@ -117,6 +131,6 @@ class ProgressMeter:
         left = 0.0
         for stage, guess in self.extra_pace.items():
             done, has_begun = self.footage(stage), stage in self._spent or stage == self.stage
-            footage = self.extra_footage[stage] + (0 if has_begun else new_footage)
+            footage = self._extra_footage[stage] + (0 if has_begun else new_footage)
             left += max(footage - done, 0) * (self._spent[stage] / done if done else guess)
         return left

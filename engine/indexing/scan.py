@@ -18,21 +18,36 @@ from shotfind.engine.store import files, results
 from shotfind.engine.store.catalogue import Catalogue
 
 
+class Changes(NamedTuple):
+    """In what the catalogue notes of files, besides their content."""
+
+    links: dict[str, str]
+    sidecars: dict[str, str]
+    excluded: dict[str, bool]
+
+
 class Scan(NamedTuple):
     found: int  # files
     known: dict[int, list[FoundFile]]  # by video: the files that still hold it
     to_identify: list[tuple[FoundFile, bytes | None]]  # each with its sample, if only its ctime is new
+    new: list[FoundFile]
+    retried: list[int]  # videos
+    changes: Changes
 
 
-def roots_to_scan(catalogue: Catalogue, paths: Sequence[str | Path], rebuild: bool) -> list[str]:
-    """Those given; with none, or for a rebuild, also those that the library knows."""
+def check_paths(catalogue: Catalogue, paths: Sequence[str | Path]) -> None:
     known = files.roots(catalogue)
     if not paths and not known:
         raise ShotfindError("the library has no folders yet: name a folder or a file to index")
     for path in paths:
         if not str(path) or not (os.path.exists(resolve(path)) or resolve(path) in known):
             raise ShotfindError(f"{path} does not exist: check the path, and that its drive is mounted")
-    return sorted({*map(resolve, paths), *(known if rebuild or not paths else ())})
+
+
+def current_roots(catalogue: Catalogue, paths: Sequence[str]) -> list[str]:
+    """Those of a run's paths that have not been pruned since; for a run with none, all that the library knows."""
+    known = files.roots(catalogue)
+    return sorted({*known} & {*paths}) if paths else known
 
 
 def remember_roots(catalogue: Catalogue, paths: Sequence[str | Path], options: IndexOptions) -> None:
@@ -51,8 +66,13 @@ def forget_roots(catalogue: Catalogue, path: str) -> None:
         catalogue.set("exclude", sorted({*catalogue.setting("exclude", []), glob.escape(path)}))
 
 
-def scan(catalogue: Catalogue, roots: Sequence[str], retry_all: bool, on_note: Callable[[str], None]) -> Scan:
-    """New files are entered as pending. A changed one keeps its entry until its hash says what it now holds."""
+def scan(
+    catalogue: Catalogue,
+    roots: Sequence[str],
+    is_retried: Callable[[str], bool] = lambda _: False,
+    on_note: Callable[[str], None] = lambda _: None,
+) -> Scan:
+    """It writes nothing. A file that has failed for good is passed over, unless it `is_retried`."""
     present = {root for root in roots if os.path.exists(root)}
     for root in sorted(set(roots) - present):
         on_note(f"{root} is not there: its videos are offline")
@@ -71,7 +91,7 @@ def scan(catalogue: Catalogue, roots: Sequence[str], retry_all: bool, on_note: C
     to_identify: list[tuple[FoundFile, bytes | None]] = []
     retried = []
     for path, file in found.items():
-        entry, stamp, is_named = entries.get(path), files.stamp(*file[1:]), retry_all or path in present
+        entry, stamp, is_named = entries.get(path), files.stamp(*file[1:]), is_retried(path)
         if entry is None or entry[:3] != stamp:
             to_identify.append((file, entry.sample if entry and entry[:2] == stamp[:2] else None))
         elif entry.video is not None:
@@ -79,17 +99,23 @@ def scan(catalogue: Catalogue, roots: Sequence[str], retry_all: bool, on_note: C
             retried += [entry.video] if is_named else []
         elif is_named or entry.tries < results.MAX_TRIES:
             to_identify.append((file, None))
-
-    # The disk has been asked all that it will be, so this transaction is short.
-    files.record_links(catalogue, links)
-    files.add(catalogue, (file for path, file in found.items() if path not in entries))
     noted = {
         path: text for path, text in beside.items() if text != (entries[path].sidecars if path in entries else "[]")
     }
+    returned = [path for path in found if path in entries and entries[path].excluded]
+    new_links = dict(links.items() - files.links(catalogue).items())
+    changes = Changes(new_links, noted, dict.fromkeys(excluded, True) | dict.fromkeys(returned, False))
+    new = [file for path, file in found.items() if path not in entries]
+    return Scan(len(found), known, to_identify, new, retried, changes)
+
+
+def store(catalogue: Catalogue, scanned: Scan) -> None:
+    """New files are entered as pending. A changed one keeps its entry until its hash says what it now holds."""
+    links, noted, excluded = scanned.changes
+    files.record_links(catalogue, links)
+    files.add(catalogue, scanned.new)
     files.set_each(catalogue, "sidecars", noted)
     results.redo(catalogue, SubtitleFiles.name, [video for path in noted if (video := files.video_at(catalogue, path))])
-    results.try_again(catalogue, retried)
-    returned = [path for path in found if path in entries and entries[path].excluded]
-    files.set_each(catalogue, "excluded", dict.fromkeys(excluded, True) | dict.fromkeys(returned, False))
-    files.drop_unread(catalogue, excluded)
-    return Scan(len(found), known, to_identify)
+    results.try_again(catalogue, scanned.retried)
+    files.set_each(catalogue, "excluded", excluded)
+    files.drop_unread(catalogue, [path for path, is_excluded in excluded.items() if is_excluded])

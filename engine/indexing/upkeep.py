@@ -13,11 +13,13 @@ import numpy as np
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing import scan
 from shotfind.engine.indexing.analysis import Run
+from shotfind.engine.indexing.runs.record import forget_the_past
 from shotfind.engine.indexing.word_forms import forms_of
 from shotfind.engine.paths import is_under, resolve
 from shotfind.engine.store import compaction, files, marks, results, videos
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import TIME, nearest, nearest_each, spread_over
+from shotfind.engine.store.lock import OnWait
 from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import Writer, writing
 
@@ -41,7 +43,9 @@ def tidy_up(run: Run) -> None:
             run.notes.append(f"the room of replaced key-frames could not be reclaimed ({error.strerror})")
 
 
-def prune(folder: Path, paths: Sequence[str | Path], confirm: Callable[[list[Path]], bool]) -> list[Path]:
+def prune(
+    folder: Path, paths: Sequence[str | Path], confirm: Callable[[list[Path]], bool], on_wait: OnWait
+) -> list[Path]:
     """Forget the files under `paths`, or with no paths those that are offline, if `confirm` agrees."""
     with closing(Catalogue.for_reading(folder)) as catalogue:
         named = [resolve(path) for path in paths]
@@ -59,7 +63,7 @@ def prune(folder: Path, paths: Sequence[str | Path], confirm: Callable[[list[Pat
     )
     if not catalogue.exists or (doomed and not confirm([Path(path) for path in doomed])):
         return []
-    with writing(folder) as writer:
+    with writing(folder, on_wait) as writer:
         _forget(writer, doomed, named)
     return [Path(path) for path in doomed]
 
@@ -75,6 +79,7 @@ def _forget(writer: Writer, doomed: Sequence[str], named: Sequence[str]) -> None
     lines.forget_unused_words(catalogue)
     if doomed:
         writer.log.unlink(missing_ok=True)  # it names files
+        forget_the_past(catalogue.folder)
     try:
         compaction.compact(writer)
     except OSError as error:

@@ -70,6 +70,13 @@ class VideoFile:
     key_frames: int
 
 
+@dataclass(frozen=True)
+class Failure:
+    video: Path
+    analysis: str | None  # None if the file could not be read at all
+    reason: str
+
+
 def roots(catalogue: Catalogue) -> list[str]:
     return [os.fsdecode(path) for path in catalogue.values("SELECT path FROM roots ORDER BY path")]
 
@@ -80,10 +87,15 @@ def set_roots(catalogue: Catalogue, wanted: Collection[str]) -> None:
     catalogue.change_many("DELETE FROM roots WHERE path = ?", _keys(known - set(wanted)))
 
 
-def record_links(catalogue: Catalogue, links: Mapping[str, str]) -> None:
-    pairs = {(os.fsencode(link), os.fsencode(target)) for link, target in links.items()}
-    new = pairs - set(catalogue.query("SELECT path, target FROM links"))
-    catalogue.change_many("INSERT OR REPLACE INTO links VALUES (?, ?)", new)
+def links(catalogue: Catalogue) -> dict[str, str]:
+    return {
+        os.fsdecode(link): os.fsdecode(target) for link, target in catalogue.query("SELECT path, target FROM links")
+    }
+
+
+def record_links(catalogue: Catalogue, targets: Mapping[str, str]) -> None:
+    pairs = ((os.fsencode(link), os.fsencode(target)) for link, target in targets.items())
+    catalogue.change_many("INSERT OR REPLACE INTO links VALUES (?, ?)", pairs)
 
 
 def with_linked(catalogue: Catalogue, paths: Sequence[str]) -> tuple[str, ...]:
@@ -242,6 +254,20 @@ def _with_videos(catalogue: Catalogue, fields: str, paths: Sequence[str] | None)
     if paths is None:
         return catalogue.query(f"{select} ORDER BY path")
     return [row for key in _keys(paths) for row in catalogue.query(f"{select} WHERE path = ?", *key)]
+
+
+def count_unread(catalogue: Catalogue) -> int:
+    return int(catalogue.values("SELECT count(*) FROM files WHERE video IS NULL AND failure IS NULL")[0])
+
+
+def failures(catalogue: Catalogue) -> list[Failure]:
+    """By path."""
+    rows = catalogue.query(
+        "SELECT path, NULL, failure FROM files WHERE failure NOT NULL UNION ALL"
+        " SELECT path, name, results.failure FROM results JOIN files USING (video) JOIN analyses ON id = analysis"
+        " WHERE NOT done AND results.failure NOT NULL AND id IN (SELECT max(id) FROM analyses GROUP BY name) ORDER BY 1"
+    )
+    return [Failure(Path(os.fsdecode(path)), analysis, reason) for path, analysis, reason in rows]
 
 
 def _note_if_unheld(catalogue: Catalogue, video: int | None, path: bytes) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -34,6 +35,16 @@ class Due(NamedTuple):
     @property
     def rows(self) -> NDArray[np.int64]:
         return np.arange(self.first_row, self.first_row + self.key_frames)
+
+
+@dataclass(frozen=True)
+class AnalysisStatus:
+    name: str
+    done: int  # videos
+    failed: int
+    videos: int  # that it is for: those that cannot be decoded count only for the key-frames
+    seconds_done: float  # of footage
+    seconds: float  # that have been decoded
 
 
 _DUE = (
@@ -90,6 +101,25 @@ def lacking(catalogue: Catalogue, name: str) -> tuple[int, float]:
         *(name, MAX_TRIES),
     )
     return videos, seconds
+
+
+def newest(catalogue: Catalogue) -> dict[str, int]:
+    """The id of each analysis's newest version, by its name."""
+    return dict(catalogue.query("SELECT name, max(id) FROM analyses GROUP BY name"))
+
+
+def tally(catalogue: Catalogue) -> list[AnalysisStatus]:
+    """Of each analysis's newest version, with the key-frames first."""
+    rows = catalogue.query(
+        "SELECT name, sum(done), sum(NOT done AND failure NOT NULL), count(*),"
+        " total(CASE WHEN done THEN duration ELSE min(until, duration) END), total(duration)"
+        " FROM videos JOIN results ON video = videos.id JOIN analyses ON analyses.id = analysis"
+        " WHERE former_path IS NULL AND analysis IN (SELECT max(id) FROM analyses GROUP BY name)"
+        " AND (key_frames OR output = 'key-frames' OR videos.id NOT IN"
+        "  (SELECT video FROM results WHERE NOT done AND failure NOT NULL))"
+        " GROUP BY analysis ORDER BY output != 'key-frames', NOT required, analysis"
+    )
+    return [AnalysisStatus(*row) for row in rows]
 
 
 def is_decoded(catalogue: Catalogue, video: int) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +32,7 @@ from shotfind.engine.store.columns import (
     delete_unless_read,
     record_column,
 )
-from shotfind.engine.store.lock import writer_lock
+from shotfind.engine.store.lock import OnWait, writer_lock
 
 Arrays = Mapping[str, NDArray[Any]]  # rows, by the name of their column
 LOG = "index.log"
@@ -174,15 +174,19 @@ class Writer:
 
 
 @contextmanager
-def writing(folder: Path, on_wait: Callable[[str], None] | None = None) -> Iterator[Writer]:
-    """Lock the library, creating it if need be. With `on_wait`, wait for another writer; else refuse."""
+def writing(folder: Path, on_wait: OnWait | None = None, gives_way: bool = False) -> Iterator[Writer]:
+    """Lock the library as `writer_lock` does, creating it if need be.
+
+    A writer that `gives_way` comes back often, and has had the library checked before.
+    """
     try:
         with closing(Catalogue(folder)) as catalogue:  # a damaged or newer library is refused before any write
-            catalogue.check_integrity()
+            if not gives_way:
+                catalogue.check_integrity()
             if not catalogue.exists:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder.chmod(0o700)
-        with writer_lock(folder, on_wait), _open_writer(folder) as writer:
+        with writer_lock(folder, on_wait, gives_way), _open_writer(folder) as writer:
             yield writer
     except ConnectionError:  # a closed stdout or a lost cluster, and no fault of the disk's
         raise

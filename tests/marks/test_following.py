@@ -12,6 +12,7 @@ import pytest
 from shotfind.engine import IndexOptions, Library, Line, Mark, ShotfindError
 from shotfind.engine.indexing import run
 from shotfind.engine.indexing.identity import ReadFailed
+from shotfind.engine.indexing.runs import turn
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.words import lines
@@ -104,7 +105,7 @@ def test_a_read_that_fails_costs_nothing(archive, mark, monkeypatch):
 
     mark.video.touch()
     with monkeypatch.context() as patch:
-        patch.setattr(run, "identify", fail)
+        patch.setattr(turn, "identify", fail)
         assert list(archive.library.index().failed) == [mark.video]
     assert archive.library.prune() == []
     assert archive.library.index().decoded == 0

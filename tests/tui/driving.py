@@ -95,4 +95,5 @@ async def using(library, paths=(), size=(120, 36), terminal=None, view="shots", 
             user = User(pilot)
             await user.settle()
             yield user
+    library.runs.stop()
     assert not app.bugs, "\n".join(app.bugs.values())

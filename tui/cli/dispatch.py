@@ -21,10 +21,11 @@ from shotfind.tui.cli.index import index
 from shotfind.tui.cli.prune import prune
 from shotfind.tui.cli.search import search
 from shotfind.tui.cli.similar import similar
+from shotfind.tui.cli.status import status
 from shotfind.tui.cli.transcript import transcript
 from shotfind.tui.cli.videos import videos
 
-COMMANDS = (app, index, search, similar, transcript, videos, prune, export, doctor)
+COMMANDS = (app, index, status, search, similar, transcript, videos, prune, export, doctor)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(
@@ -53,7 +54,7 @@ def _shotfind(
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        status = cli(_with_command(list(arguments)), prog_name="shotfind", standalone_mode=False)
+        code = cli(_with_command(list(arguments)), prog_name="shotfind", standalone_mode=False)
         sys.stdout.flush()
     except ShotfindError as error:
         say(f"shotfind: {error}")
@@ -72,17 +73,17 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
-    return int(status or 0)
+    return int(code or 0)
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # the locale may lack a dash, or a file name's letters
-    status = run(sys.argv[1:])
+    code = run(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
-    os._exit(status)  # all is stored, and unloading the models would take longer than a search
+    os._exit(code)  # all is stored, and unloading the models would take longer than a search
 
 
 def _with_command(arguments: list[str]) -> list[str]:

@@ -9,13 +9,23 @@ from typing import Annotated, Literal
 
 import typer
 
-from shotfind.engine import MODELS, SPEECH_MODELS, IndexOptions, IndexReport, Library, Progress, lower_priority
-from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, print_json, say
+from shotfind.engine import (
+    MODELS,
+    SPEECH_MODELS,
+    IndexingStopped,
+    IndexOptions,
+    IndexReport,
+    Library,
+    Progress,
+    lower_priority,
+)
+from shotfind.tui.cli.conventions import DONE, INTERRUPTED, NOTHING_OR_FAILED, LibraryFolder, print_json, say
 from shotfind.tui.cli.progress_line import ProgressLine
 from shotfind.tui.printable import counted, roughly
 
 _MODELS = [f"{name} ({'reads free text' if model.text else 'knows only labels'})" for name, model in MODELS.items()]
 _DID = {"speech": "transcribed", "screen_text": "read the screen of"}
+_HOW_TO_FOLLOW = "`shotfind status` shows how far it is, and `shotfind status --stop` ends it."
 
 
 def index(
@@ -47,6 +57,8 @@ def index(
         typer.Option("--rebuild", help="Decode all again. Needed to change the model or the key-frames."),
     ] = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Go on in the background, without this terminal.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep running, and index whatever is new.")] = False,
     progress_json: Annotated[bool, typer.Option("--progress-json", help="Progress as JSON lines on stdout.")] = False,
 ) -> int:
     """Index videos without the app. With no PATH, rescan the known folders."""
@@ -66,15 +78,33 @@ def index(
         jobs=jobs,
         scheduler=scheduler,
     )
-    started = time.monotonic()
+    opened, line, started = Library(library), ProgressLine(), time.monotonic()
+
+    def show(progress: Progress) -> None:
+        nonlocal started
+        if progress.stage == "scan" and watch:
+            started = time.monotonic()
+        (_print_progress if progress_json else line.show)(progress)
+
+    def sum_up(report: IndexReport) -> None:
+        line.close()
+        _sum_up(report, time.monotonic() - started)
+
     try:
-        with closing(ProgressLine()) as line:
-            report = Library(library).index(paths or (), options, _print_progress if progress_json else line.show)
-    except KeyboardInterrupt:
+        with closing(line):
+            if detach:
+                run = opened.runs.start(paths or (), options, show, watch)
+                line.close()
+                say(f"{'Watching' if watch else 'Indexing'} in the background, as process {run.pid}. {_HOW_TO_FOLLOW}")
+            elif watch:
+                opened.runs.watch(paths or (), options, show, sum_up)
+            else:
+                sum_up(report := opened.index(paths or (), options, show))
+                return NOTHING_OR_FAILED if report.failed else DONE
+    except (KeyboardInterrupt, IndexingStopped):
         say("Stopped. The next run goes on from here.")
-        raise
-    _sum_up(report, time.monotonic() - started)
-    return NOTHING_OR_FAILED if report.failed else DONE
+        return INTERRUPTED
+    return DONE
 
 
 def _print_progress(progress: Progress) -> None:
@@ -87,13 +117,17 @@ def _sum_up(report: IndexReport, seconds: float) -> None:
     for state, files in (("partial", report.partial), ("failed", report.failed)):
         for path, reason in files.items():
             say(f"{state}: {path}: {reason}")
+    footage = {_DID[extra]: amount for extra, amount in report.extras.items()}
+    if report.decoded or not (report.extras or report.updated):
+        footage = {"indexed": (report.decoded, report.seconds)} | footage
+    done = [f"{did} {counted(count, 'video')} ({roughly(length)})" for did, (count, length) in footage.items()]
+    for count in sorted({*report.updated.values()}, reverse=True):
+        names = ", ".join(name for name, videos in report.updated.items() if videos == count)
+        done.append(f"updated {counted(count, 'video')} ({names})")
     others = (
         (report.recognised, "moved or copied"),
-        (0 if report.extras else report.unchanged, "unchanged"),
+        (0 if report.extras or report.updated else report.unchanged, "unchanged"),
         (len(report.failed), "failed"),
     )
     rest = "".join(f", {count:,} {what}" for count, what in others if count)
-    work = {"indexed": (report.decoded, report.seconds)} if report.decoded or not report.extras else {}
-    work |= {_DID[extra]: amount for extra, amount in report.extras.items()}
-    done = ", ".join(f"{did} {counted(count, 'video')} ({roughly(footage)})" for did, (count, footage) in work.items())
-    say(f"{done.capitalize()} in {roughly(seconds)}{rest}.")
+    say(f"{', '.join(done).capitalize()} in {roughly(seconds)}{rest}.")

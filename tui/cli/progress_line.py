@@ -18,6 +18,7 @@ _VERBS = {
     "refine": "every shot is searchable; refining",
     "speech": "transcribing",
     "screen": "reading the screen",
+    "watching": "watching for new videos",
 }
 
 
@@ -34,17 +35,17 @@ class ProgressLine:
             return
         if self._live:
             width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
-            print(f"\r{_described(progress)[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
+            print(f"\r{described(progress, progress.seconds_left)[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
         elif progress.stage != self._logged[0] or time.monotonic() - self._logged[1] > _LOG_SECONDS:
             self._logged = progress.stage, time.monotonic()
-            say(_described(progress))
+            say(described(progress, progress.seconds_left))
 
     def close(self) -> None:
         if self._live:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def _described(progress: Progress) -> str:
+def described(progress: Progress, seconds_left: float | None) -> str:
     if progress.stage not in _VERBS:
         return progress.message
     parts = [_VERBS[progress.stage]]
@@ -52,7 +53,7 @@ def _described(progress: Progress) -> str:
         parts[0] += f" {progress.files_done:,}/{progress.files_total:,} files"
     if progress.speed:
         parts.append(f"{progress.speed:,.{0 if progress.speed > 10 else 1}f}× real time")
-    if progress.seconds_left is not None:
-        parts.append(f"{progress.fraction:.0%}, {roughly(progress.seconds_left)} left")
+    if seconds_left is not None:
+        parts.append(f"{progress.fraction:.0%}, {roughly(seconds_left)} left")
         parts.append(f"about {progress.expected_bytes / 1e6:,.0f} MB on disk")
     return " · ".join(parts)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -38,5 +39,6 @@ def prune(
         return answer.strip().lower() in ("y", "yes")
 
     done: list[str] = []
-    say(done[0] if opened.prune(paths or (), confirm) else "Nothing was forgotten.")
+    say_once = cache(lambda who: say(f"waiting for {who} to give way"))
+    say(done[0] if opened.prune(paths or (), confirm, say_once) else "Nothing was forgotten.")
     return DONE

@@ -61,7 +61,7 @@ class JobThread:
         self,
         loop: MainLoop,
         name: str,
-        wait_for_turn: Callable[[], None] = lambda: None,
+        wait_for_turn: Callable[[], object] = lambda: None,
         in_batches: Callable[[], bool] = lambda: False,
     ) -> None:
         """While `in_batches` holds, outcomes wait until no job of their priority is left, and arrive together."""

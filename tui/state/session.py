@@ -26,7 +26,7 @@ class Session:
         """`paths` are added to the library, and limit the search."""
         self.loop = loop
         self.archive = Archive(loop, library, paths)
-        self.indexer = Indexer(loop, library.folder)
+        self.indexer = Indexer(loop, library.runs)
         self.search = Search(loop, self.archive, novice, view)
         self.offers, self.extras = Offers(loop, self.archive, self.search), Extras(self.archive, self.indexer)
         self.mark_jobs = JobThread(loop, "marks")
@@ -45,16 +45,9 @@ class Session:
             self.indexer.start([Path(path) for path in inside])
 
     def warm_up(self) -> None:
-        """Resume any indexing that was left undone, and load what the first queries would wait for."""
-        library, jobs = self.archive.library, self.archive.slow_jobs
-
-        def has_pending() -> bool:
-            extras = any(backlog.is_on and backlog.videos for backlog in library.backlogs().values())
-            return extras or any(file.state == "pending" for file in library.files())
-
-        if not self.archive.limits.inside:
-            jobs.submit("pending", has_pending, lambda pending: self.indexer.start([]) if pending else None)
-        jobs.submit("warm up", library.warm_up)
+        """Begin to index, and load what the first queries would wait for."""
+        self.indexer.begin()
+        self.archive.slow_jobs.submit("warm up", self.archive.library.warm_up)
 
     def read_marks(self) -> None:
         self.basket.read()
@@ -63,6 +56,7 @@ class Session:
     def close(self) -> None:
         """Blocks until an export has removed its unfinished file and all marks are stored. For any thread."""
         self.archive.close()
+        self.indexer.close()
         self.search.example_jobs.close()
         self.offers.jobs.close()
         self.exporter.close()

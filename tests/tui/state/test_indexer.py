@@ -1,11 +1,10 @@
-import json
-import os
-import sys
+import asyncio
 
 import pytest
 
-from shotfind.engine import Library, Progress
-from shotfind.tui.state.indexer import Indexer
+from shotfind.engine import IndexOptions, Library, Progress
+from shotfind.engine.indexing.runs.record import Record, first_paths
+from shotfind.engine.store.lock import indexer_lock
 from tests.films import slideshow
 from tests.tui.driving import using
 
@@ -25,43 +24,65 @@ async def test_an_added_folder_arrives_without_moving_the_cursor_and_its_trouble
         assert user.at == ("space", 1)
         assert "4 ready" in user.text
         assert "1 failed" in user.text
-        assert "1 failed" in user.main.header.status.activity
+        assert "1 file failed" in user.main.header.status.activity
 
 
-async def test_paths_limit_the_search_and_the_child_ends_with_the_app(library, films):
-    async with using(library, [films / "trips"]) as user:
-        assert {name for name, _ in user.hits} == {"garden"}
-        assert "only trips" in user.text
-        await user.wait_for(lambda: user.session.indexer._child)
-    with pytest.raises(ProcessLookupError):
-        os.kill(user.session.indexer._child.pid, 0)
+@pytest.mark.parametrize(("keys", "goes_on"), [(["ctrl+q"], True), (["down", "enter"], False)])
+async def test_paths_limit_the_search_and_quitting_asks_whether_to_go_on(library, films, keys, goes_on):
+    with indexer_lock(library.folder, print):
+        async with using(library, [films / "trips"]) as user:
+            assert {name for name, _ in user.hits} == {"garden"}
+            assert "only trips" in user.text
+            await user.press("ctrl+q")
+            assert "Go on indexing in the background?" in user.text
+            user.send(*keys)
+            while not user.app._exit:
+                await asyncio.sleep(0.02)
+            assert library.status().indexing == goes_on
 
 
-async def test_videos_left_pending_are_indexed_at_the_start(archive):
+async def test_new_and_changed_videos_are_indexed_at_the_start(archive):
     slideshow(archive.videos / "home.mp4", ["moon"])
-    assert "pending" in {file.state for file in archive.library.files()}
+    slideshow(archive.videos / "new.mp4", ["coins"])
     async with using(archive.library) as user:
-        await user.wait_for(lambda: user.session.indexer._child and not user.session.indexer.running)
+        await user.wait_for(lambda: ("new", 0) in user.hits and not user.session.indexer.running)
         await user.settle()
         assert [start for name, start in user.hits if name == "home"] == [0]
     assert {file.state for file in archive.library.files()} == {"ready"}
 
 
-async def test_the_childs_error_comes_back_as_a_line(library, tmp_path):
+async def test_it_looks_again_now_and_then_and_an_idle_look_shows_nothing(library, monkeypatch):
+    looks, rescan, changes = [], library.runs.rescan, []
+    monkeypatch.setattr("shotfind.tui.state.indexer.RESCAN_EVERY", 0)
+    monkeypatch.setattr("shotfind.tui.state.indexer._REST", 0)
+    monkeypatch.setattr(library.runs, "rescan", lambda: looks.append(rescan()))
+    async with using(library) as user:
+        user.session.indexer.changed.connect(lambda: changes.append(True))
+        await user.wait_for(lambda: len(looks) > 1)
+        assert (any(looks), changes, user.session.archive.revision) == (False, [], 0)
+
+
+async def test_a_refusal_comes_back_as_a_line(library, tmp_path):
     async with using(library) as user:
         user.session.indexer.start([tmp_path / "nowhere"])
         await user.wait_for(lambda: user.messages)
         assert "nowhere" in user.messages[0]
 
 
-async def test_a_warning_from_the_indexer_is_shown_once(library):
-    lines = "".join(json.dumps({"stage": "model", "warning": text}) + "\n" for text in ("", "no GPU", "no GPU", ""))
+async def test_a_run_of_another_process_is_shown_is_told_what_to_put_first_and_can_be_stopped(library):
+    record = Record.begin(library.folder, "index", (), IndexOptions())
+    for warning in ("no GPU", "no GPU", ""):
+        record.show(Progress("model", fraction=0.4, seconds_left=600, warning=warning))
     async with using(library) as user:
-        user.session.indexer._command = [sys.executable, "-c", f"print({lines!r}, end='')"]
-        user.session.indexer.start([])
-        await user.wait_for(lambda: not user.session.indexer.running)
-        await user.settle()
+        await user.wait_for(lambda: "embedding shots 40%, 10 min left" in user.text)
+        await user.press("enter", "l", "l", "l")
+        await user.wait_for(lambda: first_paths(library.folder) == (str(user.search.hit.video),))
         assert user.messages == ["no GPU"]
+        assert not user.session.indexer.has_own_run
+        await user.press("A", "down", "enter")
+        await user.wait_for(lambda: record.is_told_to_stop)
+        record.lock.close()
+        await user.wait_for(lambda: "Go on indexing" in user.text)
 
 
 async def test_a_video_that_another_process_forgets_leaves_the_results(library, films):
@@ -72,14 +93,3 @@ async def test_a_video_that_another_process_forgets_leaves_the_results(library, 
         await user.wait_for(lambda: len(user.hits) == 7)
         assert "2 videos" in user.text
         assert not user.session.indexer.running
-
-
-def test_the_time_left_counts_down_and_is_dropped_once_it_has_passed(monkeypatch, tmp_path):
-    now = [100]
-    monkeypatch.setattr("shotfind.tui.state.indexer.monotonic", lambda: now[0])
-    indexer = Indexer(None, tmp_path)
-    indexer._show(Progress("speech", 0, 1, 0.5, 1, 20, 0, ""))
-    now[0] += 5
-    assert indexer.seconds_left == 15
-    now[0] += 30
-    assert indexer.seconds_left is None

@@ -1,0 +1,1 @@
+"""Indexing runs as other processes see them: in the background, watching, stopped, and asked how far they are."""

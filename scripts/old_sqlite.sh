@@ -9,4 +9,4 @@ echo 'import os, sys; flags = sys.getdlopenflags(); sys.setdlopenflags(os.RTLD_L
     > "$old/sitecustomize.py"
 export LD_LIBRARY_PATH="$old/sqlite/lib" PYTHONPATH="$old${PYTHONPATH:+:$PYTHONPATH}"
 python -c 'import sqlite3; assert sqlite3.sqlite_version == "3.26.0"'
-python -m pytest -q "${@:-tests/store}" tests/test_marks.py tests/indexing/test_{changes,prune}.py
+python -m pytest -q "${@:-tests/store}" tests/marks tests/indexing/test_{changes,prune}.py

@@ -77,7 +77,7 @@ class Basket(Marks):
 
         def edit(rows: Rows) -> None:
             listed = self._address.store.videos.listed(rows.all)
-            keys = {mark.id: (str(mark.video).casefold(), mark.video, mark.start, mark.end) for mark in listed}
+            keys = {mark.id: mark.by_video_and_time for mark in listed}
             rows.all.sort(key=lambda row: keys[row.id])
 
         return self._edit(edit)
@@ -157,11 +157,12 @@ class Baskets:
             catalogue.set("basket", [basket._address.store == self._library, basket._address.basket])
         return Basket(basket._address, self._switch_to_own)
 
-    def create(self, name: str) -> Basket:
+    def create(self, name: str, exist_ok: bool = False) -> Basket:
         store = self._store_to_write()
-        name = self._free(name)
         with store.changing() as edit:
-            return Basket(Address(store, edit.add_basket(name).id))
+            if exist_ok and name in self:
+                return self[name]
+            return Basket(Address(store, edit.add_basket(self._free(name)).id))
 
     def rename(self, basket: Basket, name: str) -> Change:
         name = self._free(name, basket)

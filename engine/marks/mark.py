@@ -42,6 +42,11 @@ class Mark:
         return cls(found.video, found.time, found.start, found.end, found.note if isinstance(found, Clip) else "")
 
     @property
+    def by_video_and_time(self) -> tuple[str, Path, float, float]:
+        """A key to sort by."""
+        return str(self.video).casefold(), self.video, self.start, self.end
+
+    @property
     def clip(self) -> Clip:
         return Clip(self.video, self.start, self.end, self.time, self.note)
 

@@ -96,12 +96,16 @@ class Marks:
     def read_only(self) -> bool:
         return self._address.store.read_only
 
-    def add(self, mark: Mark) -> Change:
-        """Add a mark, or give the one at that frame these in and out points, and this note if it has one."""
+    def add(self, mark: Mark, as_removed: bool = False) -> Change:
+        """Add a mark, or give the one at that frame these in and out points, and this note if it has one.
+
+        With `as_removed`, one that was taken out from that frame comes back, with its place and its note.
+        """
 
         def edit(rows: Rows) -> None:
-            if row := rows.find(mark):
-                rows.replace(checked(row._replace(start=mark.start, end=mark.end, note=mark.note or row.note)))
+            earlier = (row for row in rows.removed_by(mark) if as_removed and abs(row.time - mark.time) < SAME_TIME)
+            if row := rows.find(mark) or next(earlier, None):
+                rows.bring_back(checked(row._replace(start=mark.start, end=mark.end, note=mark.note or row.note)))
             else:
                 rows.append(self._address.store.videos.new_row(mark))
 

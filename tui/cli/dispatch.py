@@ -14,6 +14,7 @@ import typer
 
 from shotfind.engine import ShotfindError
 from shotfind.tui.cli.app import app
+from shotfind.tui.cli.basket import basket
 from shotfind.tui.cli.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from shotfind.tui.cli.doctor import doctor
 from shotfind.tui.cli.export import export
@@ -35,6 +36,7 @@ cli = typer.Typer(
 )
 for command in COMMANDS:
     cli.command()(command)
+cli.add_typer(basket)
 
 
 def _show_version(asked: bool) -> None:
@@ -90,6 +92,6 @@ def _with_command(arguments: list[str]) -> list[str]:
     """Name the default command, and move a leading --library behind the command that takes it."""
     skip = 2 if arguments[:1] == ["--library"] else int(bool(arguments) and arguments[0].startswith("--library="))
     library, rest = arguments[:skip], arguments[skip:]
-    if rest and rest[0] in (command.__name__ for command in COMMANDS):
+    if rest and rest[0] in (basket.info.name, *(command.__name__ for command in COMMANDS)):
         return [rest[0], *library, *rest[1:]]
     return rest if rest and rest[0] in _OWN_OPTIONS else ["app", *arguments]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,7 @@ def prune(
     def confirm(files: list[Path]) -> bool:
         print(*map(printable, files), sep="\n", flush=True)
         doomed = set(files)
-        marks = [mark for mark in (*opened.basket, *opened.seen) if doomed >= {mark.video, *mark.copies}]
+        marks = [mark for mark in chain(*opened.baskets, opened.seen) if doomed >= {mark.video, *mark.copies}]
         what = counted(len(files), "file") + (f" and {counted(len(marks), 'mark')}" if marks else "")
         done.append(f"Forgot {what}.")
         if yes:

@@ -45,9 +45,17 @@ class Prompt(Dialog[None]):
     keyset = "prompt"
 
     def __init__(
-        self, ui: Ui, title: str, accept: Callable[[str], object], advice: str, value: str = "", paths: bool = False
+        self,
+        ui: Ui,
+        title: str,
+        accept: Callable[[str], object],
+        advice: str,
+        value: str = "",
+        paths: bool = False,
+        may_be_empty: bool = False,
     ) -> None:
         self._accept, self.box, self.advice = accept, TextBox(value), Static(advice, markup=False)
+        self._may_be_empty = may_be_empty  # or else an empty answer cancels
         self.box.suggester = PathSuggester() if paths else None
         super().__init__(ui, title, self.box, self.advice)
 
@@ -63,7 +71,7 @@ class Prompt(Dialog[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
-            if answer := event.value.strip():
+            if (answer := event.value.strip()) or self._may_be_empty:
                 self._accept(answer)
         except EXPECTED_ERRORS as error:
             self.advice.update(printable(error_message(error)))

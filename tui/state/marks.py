@@ -9,6 +9,11 @@ from shotfind.engine import Change, Hit, Mark, Marks
 from shotfind.tui.state.jobs import JobThread, Signal
 
 
+def identity(mark: Mark) -> tuple[Path, float, bool]:
+    """What stays the same while a clip is trimmed, moved and stored."""
+    return mark.video, mark.time, mark.state == "changed"
+
+
 class MarkedScenes:
     """Marks by every file that shows them. A changed one is on no file."""
 
@@ -58,19 +63,19 @@ class MarkList:
             return stored.remove(*covering, by=mark) if covering else stored.extend([mark], as_removed=True)
 
         shown = self.scenes.of(mark, by_itself)
-        self._change("unmarking" if shown else "marking", store, self._without(shown) if shown else [*self.marks, mark])
+        self._change(store, self._without(shown) if shown else [*self.marks, mark])
 
     def _without(self, marks: Iterable[Mark]) -> list[Mark]:
-        gone = set(map(id, marks))
-        return [mark for mark in self.marks if id(mark) not in gone]
+        gone = set(map(identity, marks))
+        return [mark for mark in self.marks if identity(mark) not in gone]
 
-    def _change(self, what: str, store: Callable[[], Change], expected: list[Mark] | None = None) -> None:
-        self.jobs.submit(None, partial(self._store, what, store))
+    def _change(self, store: Callable[[], Change], expected: list[Mark] | None = None) -> None:
+        self.jobs.submit(None, partial(self._store, store))
         self.read()  # corrects what is shown, if storing fails
         if expected is not None:
             self._show(expected)
 
-    def _store(self, what: str, store: Callable[[], Change]) -> None:
+    def _store(self, store: Callable[[], Change]) -> None:
         store()
 
     def _show(self, marks: list[Mark]) -> None:

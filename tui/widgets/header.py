@@ -13,6 +13,8 @@ from shotfind.tui.widgets.drawing.text import Span
 from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened, text_line
 from shotfind.tui.widgets.text_box import QueryBox
 
+_LEAST_NAME = 8  # cells of a basket's name that show even on a crowded line
+
 
 class Status(Lines):
     library = activity = ""
@@ -40,7 +42,13 @@ class Notices(Lines):
         super().__init__(ui)
         self._texts = dict.fromkeys(("title", "score", "warning", "parts", "position"), "")
         self._offers: Sequence[Offer] = ()
+        self._basket = "", ""
         self._actions: list[str] = []  # by column, from the right
+
+    def show_basket(self, name: str, size: str) -> None:
+        """Without a size, it is not shown."""
+        self._basket = printable(name), size
+        self.redraw()
 
     def show(self, **texts: str) -> None:
         self._texts |= {name: printable(text) for name, text in texts.items()}
@@ -67,6 +75,12 @@ class Notices(Lines):
         for key, text, action in self._offers:
             right += [(f"  {key} ", theme.accent), (text, theme.text)]
             self._actions[:0] = [action] * len(f"  {key} {text}")
+        name, size = self._basket
+        if size:
+            room = width - sum(cell_len(text) for text, _ in spans + right) - len(f"  ● : {size}")
+            label = f"{shortened(name, max(room, _LEAST_NAME))}: {size}"
+            right += [("  ● ", theme.accent), (label, theme.text)]
+            self._actions[:0] = ["tools.basket"] * cell_len(f"  ● {label}")
         if position and sum(cell_len(text) for text, _ in spans + right) + len(position) + 2 <= width:
             right.append((f"  {position}", theme.faint))
             self._actions[:0] = [""] * len(right[-1][0])

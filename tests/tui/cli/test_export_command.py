@@ -1,5 +1,4 @@
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -11,19 +10,6 @@ import pytest
 from shotfind.engine import Mark
 from shotfind.tui.cli import run
 from tests.films import slideshow
-
-
-@pytest.fixture
-def shotfind(monkeypatch, capsys, tmp_path):
-    monkeypatch.delenv("SSH_CONNECTION", raising=False)
-
-    def shotfind(*arguments, stdin=None):
-        (tmp_path / "stdin").write_text(stdin or "")
-        with open(os.devnull if stdin is None else tmp_path / "stdin") as stream:
-            monkeypatch.setattr("sys.stdin", stream)
-            return run(list(map(str, arguments))), *capsys.readouterr()
-
-    return shotfind
 
 
 def test_marked_hits_are_exported_in_the_format_that_the_name_asks_for(shotfind, library, films, tmp_path):

@@ -1,117 +1,254 @@
-"""The marked hits, with the first and the last frame of each."""
+"""The current basket: its clips in order, and the first and the last frame of the one under the cursor."""
 
+import math
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from shotfind.engine import Mark, ShotfindError
-from shotfind.tui.printable import counted, exact_clock, printable, roughly
+from shotfind.tui.keymap import action_of
+from shotfind.tui.keys import SCOPES
+from shotfind.tui.printable import exact_clock, printable
+from shotfind.tui.screens.clips.baskets import Baskets
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.mpv import play_in_mpv
 from shotfind.tui.screens.clips.player import Player
-from shotfind.tui.screens.menu import Row
-from shotfind.tui.screens.page import ListPage
-from shotfind.tui.state.frames import FrameReader, Still, with_in_point, with_out_point
+from shotfind.tui.screens.clips.playlist import Playlist
+from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.screens.page import Page
+from shotfind.tui.screens.prompt import Prompt
+from shotfind.tui.state.basket.sizes import length_of, size_of, usable
+from shotfind.tui.state.frames import Still
+from shotfind.tui.state.layout import picture_rows
+from shotfind.tui.state.marks import identity
+from shotfind.tui.state.playing.trimming import IN, OUT, Trimmer, typed_length
 from shotfind.tui.state.session import Session
+from shotfind.tui.state.typed_time import EXAMPLES, typed_time
+from shotfind.tui.widgets.clip_list import ClipList, wanted_height
 from shotfind.tui.widgets.lines import Ui
-from shotfind.tui.widgets.picture_grid import Card
-
-IN, OUT = 0, 1
+from shotfind.tui.widgets.picture_grid import Card, PictureGrid
 
 
-class Basket(ListPage[None]):
+class Basket(Page[None]):
     """Frames are read in the thread that stores marks, since each trim needs them and the trim before it."""
 
     keyset = "basket"
 
     def __init__(self, ui: Ui, session: Session) -> None:
-        super().__init__(ui)
+        self.pictures, self.list = PictureGrid(ui), ClipList(ui)
+        super().__init__(ui, self.pictures, self.list)
         self._session, self._basket = session, session.basket
-        self._point = IN
-        self._side = ui.renderer.longest_side(self.app.size.width // 2)
-        self._readers: dict[tuple[Path, int], FrameReader] = {}
-
-    def _reader(self, mark: Mark, point: int) -> FrameReader:
-        """Each point has its own, so that neither has to seek for the other."""
-        if any(video != mark.video for video, _ in self._readers):
-            self._close_readers()
-        open_video = partial(self._session.archive.unchanged_video, mark.video, mark.start, mark.end)
-        return self._readers.setdefault((mark.video, point), FrameReader(open_video, self._side))
-
-    def _close_readers(self) -> None:
-        while self._readers:
-            self._readers.popitem()[1].close()
+        self._trimmer = Trimmer(session.archive, ui.renderer.longest_side(self.app.size.width // 2))
+        self._marks, self.cursor, self._point = session.basket.marks, 0, IN
+        self._shows_change = False  # the cursor goes to the next one
 
     def on_mount(self) -> None:
-        self.follow(self._basket.changed, self.present)
+        self.follow(self._basket.changed, self._follow_clip)
         self._basket.read()
 
     def on_unmount(self) -> None:
-        self._basket.jobs.submit(self, self._close_readers)  # after any trims that wait
+        self._basket.jobs.submit(self, self._trimmer.close)  # after any trims that wait
 
     @property
     def mark(self) -> Mark | None:
-        return self._basket.marks[self.list.cursor] if self.list.rows else None
+        return self._marks[self.cursor] if self._marks else None
+
+    def _follow_clip(self) -> None:
+        """The cursor stays on its clip, wherever that goes."""
+        mark, before, self._marks = self.mark, self._marks, self._basket.marks
+        same = [i for i, one in enumerate(self._marks) if mark and identity(one) == identity(mark)]
+        if self._shows_change and (new := set(self._marks) - set(before)):
+            same = [self._marks.index(one) for one in new]
+        self._shows_change = False
+        self._go_to(min(same, key=lambda index: abs(index - self.cursor), default=self.cursor))
+
+    def _go_to(self, index: int) -> None:
+        self.cursor = max(0, min(index, len(self._marks) - 1))
+        self.present()
 
     def present(self) -> None:
-        marks, keymap = self._basket.marks, self.ui.keymap
-        usable = [mark for mark in marks if mark.state != "changed"]
-        state = f"{counted(len(usable), 'clip')} · {roughly(sum(mark.end - mark.start for mark in usable))}"
-        self.banner.show("Basket", state=state + f" · {len(marks) - len(usable)} changed" * (len(usable) < len(marks)))
-        self.list.show([_row(mark) for mark in marks])
-        self._basket.jobs.cancel(self)
+        basket, keymap, (width, height) = self._basket, self.ui.keymap, self.app.size
+        self.banner.show("Basket", basket.title, size_of(self._marks))
+        room, ideal = height - 3, picture_rows(width // 2 - 2) + 1
+        self.pictures.styles.height = max(min(ideal, room - wanted_height(room - ideal)), 4)
+        self.list.show(self._marks, self.cursor)
+        basket.jobs.cancel(self)
         if (mark := self.mark) is None:
             self.pictures.explain(f"The basket is empty. Mark hits with {keymap.first('mark')}.")
-            return
-        if mark.state == "changed":
+        elif mark.state == "changed":
             key = keymap.first("basket_remove")
             self.pictures.explain(f"{_why_unusable(mark)}. Restore the file, or remove the clip with {key}.")
-            return
+        else:
+            basket.jobs.submit(
+                self, partial(self._trimmer.stills, mark), partial(self._show, mark), self.pictures.explain
+            )
 
-        def decode() -> tuple[Still, Still]:
-            return self._reader(mark, IN).at(mark.start), self._reader(mark, OUT).before(mark.end)
+    def _show(self, mark: Mark, stills: tuple[Still, Still]) -> None:
+        def card(point: int, still: Still) -> Card:
+            caption = ("in", exact_clock(mark.start)) if point == IN else ("out", exact_clock(mark.end))
+            key = mark.video, still.time, still.picture.shape
+            return Card(key, lambda: still.picture, [caption], selected=point == self._point)
 
-        def show(stills: tuple[Still, Still]) -> None:
-            self.pictures.show([[self._card(mark, point, stills[point]) for point in (IN, OUT)]], 2)
+        self.pictures.show([[card(IN, stills[IN]), card(OUT, stills[OUT])]], 2)
 
-        self._basket.jobs.submit(self, decode, show, self.pictures.explain)
+    def action_move(self, sideways: int, down: int) -> None:
+        if sideways:
+            self._point = OUT if sideways > 0 else IN
+        self._go_to(self.cursor + down)
 
-    def _card(self, mark: Mark, point: int, still: Still) -> Card:
-        caption = ("in", exact_clock(mark.start)) if point == IN else ("out", exact_clock(mark.end))
-        key = mark.video, still.time, still.picture.shape
-        return Card(key, lambda: still.picture, [caption], selected=point == self._point)
+    def action_page(self, pages: int) -> None:
+        self._go_to(self.cursor + pages * self.list.page_size)
 
-    def move_sideways(self, direction: int) -> None:
-        self._point = OUT if direction > 0 else IN
+    def action_jump(self, to_last: bool) -> None:
+        self._go_to(len(self._marks) * to_last)
 
     def action_point(self, row: int, column: int) -> None:
         self._point = column
         self.present()
+
+    async def on_clip_list_pointed(self, event: ClipList.Pointed) -> None:
+        self._go_to(event.index)
+        if event.for_menu:
+            await self.action_menu()
+
+    def on_clip_list_dropped(self, event: ClipList.Dropped) -> None:
+        self.action_place(event.index + 1)
+
+    async def action_menu(self) -> None:
+        rows = [
+            Row(
+                key.tooltip,
+                self.ui.keymap.first(key.id),
+                partial(self._run_later, action_of("basket", key)),
+                closes=True,
+            )
+            for key in SCOPES["basket"].keys
+            if not key.action.startswith(("place(", "jump", "menu"))
+        ]
+        await self.app.push_screen(Menu(self.ui, "Basket", lambda: rows))
+
+    def _run_later(self, action: str) -> None:
+        """Once the menu has closed."""
+        self.app.call_later(self.run_action, action)
 
     def _usable_mark(self) -> Mark | None:
         if self.mark and self.mark.state == "changed":
             raise ShotfindError(_why_unusable(self.mark))
         return self.mark
 
+    def _trim(self, mark: Mark, move: Callable[[Mark], Mark]) -> None:
+        self._basket.trim([mark], lambda marks: map(move, marks))
+
     def action_trim(self, seconds: float, frames: int) -> None:
-        point = self._point
-
-        def move(mark: Mark) -> Mark:
-            reader = self._reader(mark, point)
-            moved = (with_in_point, with_out_point)[point](mark, reader, seconds, frames)
-            if frames and reader.from_thumbnails:
-                raise ShotfindError(f"{mark.video} is offline: connect its drive to step by frames")
-            return moved
-
         if mark := self._usable_mark():
-            self._basket.trim([mark], lambda marks: map(move, marks))
+            self._trim(mark, partial(self._trimmer.stepped, self._point, seconds, frames))
+
+    def action_trim_to_cut(self, direction: int) -> None:
+        if mark := self._usable_mark():
+            self._trim(mark, partial(self._trimmer.at_cut, self._point, direction))
+
+    async def action_trim_to_time(self) -> None:
+        def accept(mark: Mark, text: str) -> None:
+            typed_time(text, 0, math.inf)  # what is no time keeps the prompt open
+            self._trim(mark, partial(self._trimmer.at_typed_time, self._point, text))
+
+        title = f"Move the {('in', 'out')[self._point]} point to"
+        await self._ask(self._usable_mark(), title, accept, f"A time in the video, such as {EXAMPLES}.")
+
+    async def action_trim_to_length(self) -> None:
+        def accept(mark: Mark, text: str) -> None:
+            typed_length(text, mark.end - mark.start)
+            self._trim(mark, partial(self._trimmer.with_typed_length, text))
+
+        await self._ask(self._usable_mark(), "The clip's length", accept, "Such as 5, 2.5s or +1. The out point moves.")
+
+    async def action_fit(self) -> None:
+        def accept(_: Mark, text: str) -> None:
+            typed_length(text, length_of(self._marks))
+            self._basket.trim(usable(self._marks), partial(self._trimmer.fitted, text))
+
+        advice = "Such as 30 or 1:30. The longest clips are cut to one length, each around the frame that was found."
+        await self._ask(self.mark, "The whole basket's length", accept, advice)
+
+    def action_split(self) -> None:
+        if mark := self._usable_mark():
+            self._basket.split(mark, partial(self._trimmer.split_time, ""))
+
+    async def action_split_at_time(self) -> None:
+        def accept(mark: Mark, text: str) -> None:
+            typed_time(text, 0, math.inf)
+            self._basket.split(mark, partial(self._trimmer.split_time, text))
+
+        advice = "A time in the video such as 1:23.5, or +2 for 2 s into the clip."
+        await self._ask(self._usable_mark(), "Split the clip at", accept, advice)
+
+    async def action_note(self) -> None:
+        if mark := self.mark:
+            accept, advice = partial(self._basket.annotate, mark), "It goes into lists, timelines and contact sheets."
+            note = printable(" ".join(mark.note.split()))
+            await self.app.push_screen(Prompt(self.ui, "Note", accept, advice, note, may_be_empty=True))
+
+    async def _ask(self, mark: Mark | None, title: str, accept: Callable[[Mark, str], object], advice: str) -> None:
+        if mark:
+            await self.app.push_screen(Prompt(self.ui, title, partial(accept, mark), advice))
+
+    def action_place(self, number: int) -> None:
+        if mark := self.mark:
+            self._basket.move(mark, number - 1)
+
+    def action_shift(self, places: int) -> None:
+        self.action_place(self.cursor + 1 + places)
+
+    async def action_typed_place(self) -> None:
+        def accept(mark: Mark, text: str) -> None:
+            if not (text.isdecimal() and int(text)):
+                raise ShotfindError(f"{text!r} is no place: type a number from 1 to {len(self._marks)}")
+            self._basket.move(mark, int(text) - 1)
+
+        await self._ask(self.mark, "Move the clip to place", accept, f"From 1 to {len(self._marks)}.")
+
+    def action_sort(self) -> None:
+        self._basket.sort()
 
     def action_remove(self) -> None:
         if self.mark:
             self._basket.remove(self.mark)
 
+    async def action_send(self) -> None:
+        if self.mark:
+            await self.app.push_screen(Baskets(self.ui, self._basket, self.mark))
+
+    async def action_baskets(self) -> None:
+        await self.app.push_screen(Baskets(self.ui, self._basket))
+
+    def action_undo(self, again: bool) -> None:
+        def tell(has_changed: bool) -> None:
+            self._shows_change = has_changed
+            if not has_changed:
+                self.notify(f"There is nothing to {'redo' if again else 'undo'}.")
+
+        self._basket.undo(tell, again)
+
     async def action_play(self) -> None:
-        if mark := self._usable_mark():
-            await self.app.push_screen(Player(self.ui, self._session, mark.video, mark.start, mark.end))
+        def player(marks: list[Mark]) -> Player:
+            mark = marks[self.cursor]
+            return Player(self.ui, self._session, mark.video, mark.start, mark.end, mark)
+
+        if self._usable_mark():
+            await self._open_once_trimmed(player)
+
+    async def action_play_all(self) -> None:
+        if usable(self._marks):
+            await self._open_once_trimmed(lambda marks: Playlist(self.ui, self._session, usable(marks)))
+
+    async def _open_once_trimmed(self, player: Callable[[list[Mark]], Player]) -> None:
+        def open_if_wanted(_: object) -> None:
+            if self.is_active and usable(self._marks):
+                self.app.push_screen(player(self._marks))
+
+        if self._basket.is_up_to_date:
+            await self.app.push_screen(player(self._marks))
+        else:
+            self._basket.when_stored(open_if_wanted)
 
     def action_mpv(self) -> None:
         if mark := self._usable_mark():
@@ -123,9 +260,3 @@ class Basket(ListPage[None]):
 
 def _why_unusable(mark: Mark) -> str:
     return f"{mark.video.name} has changed, and no longer shows what was marked"
-
-
-def _row(mark: Mark) -> Row:
-    span = f"{exact_clock(mark.start)}–{exact_clock(mark.end)} {mark.end - mark.start:7.2f} s"
-    flag = {"changed": "≠ changed · ", "offline": "⊘ offline · "}.get(mark.state, "")
-    return Row(flag + printable(mark.video.name), span, note=printable(mark.video.parent))

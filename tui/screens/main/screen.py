@@ -24,6 +24,7 @@ from shotfind.tui.screens.main.hit import HitActions
 from shotfind.tui.screens.main.options import OptionActions
 from shotfind.tui.screens.main.query import QueryActions
 from shotfind.tui.screens.main.tools import ToolActions
+from shotfind.tui.state.basket.sizes import size_of
 from shotfind.tui.state.layout import Panes
 from shotfind.tui.state.query.sketch import Sketch, layers_of
 from shotfind.tui.state.session import Session
@@ -89,6 +90,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             signal.connect(self.view.present)
         for signal in (session.archive.checked, session.indexer.changed, session.practice.changed):
             signal.connect(self._show_status)
+        session.basket.changed.connect(self._show_basket)
         session.offers.changed.connect(self._show_offers)
         session.extras.changed.connect(self._show_status)
         self._fit_panes()
@@ -190,6 +192,10 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         if self._wants_words and self.search.browsing.hits and (lacking := wording.lacking(self.session.extras)):
             offers.append(Offer(first + keymap.first("index_words"), lacking, "tools.index_words"))
         self.header.notices.offer(offers)
+
+    def _show_basket(self) -> None:
+        basket = self.session.basket
+        self.header.notices.show_basket(basket.title, size_of(basket.marks) if basket.is_in_use else "")
 
     def _show_status(self) -> None:
         """Practice uses lines that are there anyway, so that the hits do not move."""

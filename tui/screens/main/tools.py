@@ -4,6 +4,7 @@ from pathlib import Path
 
 from shotfind.engine import Frame, Poster, ShotfindError, SignatureParameters, SimilarOptions, read_wording
 from shotfind.tui.screens.clips.basket import Basket
+from shotfind.tui.screens.clips.baskets import Baskets
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.transcript import TranscriptPage
 from shotfind.tui.screens.clips.viewer import SecretViewer
@@ -19,6 +20,9 @@ from shotfind.tui.state.practice import Task
 class ToolActions(Actions):
     async def action_basket(self) -> None:
         await self.app.push_screen(Basket(self.ui, self.session))
+
+    async def action_baskets(self) -> None:
+        await self.app.push_screen(Baskets(self.ui, self.session.basket))
 
     async def action_transcript(self) -> None:
         def go_to(time: float | None) -> None:

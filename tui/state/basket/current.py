@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shotfind.engine import Basket, Change, Library, Mark
 from shotfind.tui.state.jobs import JobThread
-from shotfind.tui.state.marks import MarkedScenes, MarkList
+from shotfind.tui.state.marks import MarkedScenes, MarkList, identity
 from shotfind.tui.state.query.history import DEPTH
 
 
@@ -25,7 +25,6 @@ class Listed(NamedTuple):
 
 
 class _Done(NamedTuple):
-    what: str
     undo: Callable[[], Change]
     before: Basket  # the basket on show, which undoing goes back to
     after: Basket
@@ -40,16 +39,27 @@ class CurrentBasket(MarkList):
         self._basket: Basket | None = None
         self._changes_read = -1
         self._past, self._future = deque[_Done](maxlen=DEPTH), deque[_Done]()
-        self.name, self.read_only = "", False
+        self.name, self.read_only, self._has_others = "", False, False
+        self.is_up_to_date = True  # False while trims may be under way, which show only once they are stored
+
+    @property
+    def title(self) -> str:
+        return self.name + " (read-only)" * self.read_only
+
+    @property
+    def is_in_use(self) -> bool:
+        """False for someone who has never needed a basket."""
+        return bool(self.marks) or self._has_others
 
     def read(self) -> None:
-        def read() -> Listed:
+        def read() -> tuple[Listed, bool]:
             self._changes_read = self._baskets.changes
-            return Listed.of(self._current())
+            return Listed.of(self._current()), len(list(self._baskets)) > 1
 
-        def show(listed: Listed) -> None:
-            self.name, self.read_only = listed.name, listed.read_only
-            self._show(listed.marks)
+        def show(found: tuple[Listed, bool]) -> None:
+            (_, self.name, self.read_only, marks), self._has_others = found
+            self.is_up_to_date = True
+            self._show(marks)
 
         self.jobs.submit(self, read, show)
 
@@ -65,9 +75,9 @@ class CurrentBasket(MarkList):
 
     def add(self, mark: Mark) -> None:
         """Put in a clip with these in and out points. One at the same frame takes them, and keeps its place."""
-        same = [one for one in self.marks if (one.video, one.time) == (mark.video, mark.time)]
-        shown = self._with(same[0], start=mark.start, end=mark.end) if same else [*self.marks, mark]
-        self._change("marking", lambda: self._current().add(mark), shown)
+        same = any(identity(one) == identity(mark) for one in self.marks)
+        shown = self._with(mark, start=mark.start, end=mark.end) if same else [*self.marks, mark]
+        self._change(lambda: self._current().add(mark, as_removed=True), shown)
 
     def add_many(self, marks: Sequence[Mark], by_itself: bool = False) -> None:
         """Put in the hits that are not in yet. Those that once were come back with their trims and notes."""
@@ -77,10 +87,10 @@ class CurrentBasket(MarkList):
             there = MarkedScenes(() if basket.read_only else basket)
             return basket.extend((mark for mark in marks if not there.of(mark, by_itself)), as_removed=True)
 
-        self._change("marking", store, [*self.marks, *(mark for mark in marks if not self.scenes.of(mark, by_itself))])
+        self._change(store, [*self.marks, *(mark for mark in marks if not self.scenes.of(mark, by_itself))])
 
     def remove(self, *marks: Mark) -> None:
-        self._change("removing", lambda: self._current().remove(*marks), self._without(marks))
+        self._change(lambda: self._current().remove(*marks), self._without(marks))
 
     def trim(self, marks: Sequence[Mark], move: Callable[[list[Mark]], Iterable[Mark]]) -> None:
         """`move` runs in the background, on the marks as earlier trims have left them, and gives them back trimmed."""
@@ -93,7 +103,8 @@ class CurrentBasket(MarkList):
                 change += basket.edit(old, start, end)
             return change
 
-        self._change("trimming", store)
+        self.is_up_to_date = False
+        self._change(store)
 
     def split(self, mark: Mark, time_in: Callable[[Mark], float]) -> None:
         """`time_in` runs in the background."""
@@ -101,17 +112,17 @@ class CurrentBasket(MarkList):
         def store() -> Change:
             return sum((self._current().split(one, time_in(one)) for one in self._as_stored([mark])), Change())
 
-        self._change("splitting", store)
+        self._change(store)
 
     def annotate(self, mark: Mark, note: str) -> None:
-        self._change("the note", lambda: self._current().edit(mark, note=note), self._with(mark, note=note))
+        self._change(lambda: self._current().edit(mark, note=note), self._with(mark, note=note))
 
     def move(self, mark: Mark, index: int) -> None:
         (shown := self._without([mark])).insert(max(index, 0), mark)
-        self._change("reordering", lambda: self._current().move(mark, index), shown)
+        self._change(lambda: self._current().move(mark, index), shown)
 
     def sort(self) -> None:
-        self._change("sorting", lambda: self._current().sort())
+        self._change(lambda: self._current().sort(), sorted(self.marks, key=lambda mark: mark.by_video_and_time))
 
     def send(self, mark: Mark, to: Basket | str) -> None:
         """Move it to that basket, or to a new one of that name. From a read-only basket it is copied."""
@@ -120,7 +131,7 @@ class CurrentBasket(MarkList):
             basket, other = self._current(), self._baskets.create(to) if isinstance(to, str) else to
             return basket.copy_to(other, mark) if basket.read_only else basket.move_to(other, mark)
 
-        self._change("moving", store, None if self.read_only else self._without([mark]))
+        self._change(store, None if self.read_only else self._without([mark]))
 
     def switch(self, basket: Basket) -> None:
         self.jobs.submit(None, lambda: self._switch(basket))
@@ -134,29 +145,29 @@ class CurrentBasket(MarkList):
             if as_copy:
                 before.copy_to(new)
             self._switch(new)
-            self._record(_Done("the new basket", lambda: self._baskets.delete(new), before, new))
+            self._record(_Done(lambda: self._baskets.delete(new), before, new))
 
         self.jobs.submit(None, store)
         self.read()
 
     def rename(self, name: str) -> None:
-        self._change("renaming", lambda: self._baskets.rename(self._current(), name))
+        self._change(lambda: self._baskets.rename(self._current(), name))
 
     def delete(self) -> None:
-        self._change("deleting", lambda: self._baskets.delete(self._current()))
+        self._change(lambda: self._baskets.delete(self._current()))
 
-    def undo(self, done: Callable[[str], object], again: bool = False) -> None:
-        """Or with `again`, redo. `done` hears what that was, or "" if there was nothing."""
+    def undo(self, done: Callable[[bool], object], again: bool = False) -> None:
+        """Or with `again`, redo. `done` hears whether there was anything."""
         taken, given = (self._future, self._past) if again else (self._past, self._future)
 
-        def store() -> str:
+        def store() -> bool:
             if not taken:
-                return ""
+                return False
             step = taken.pop()
-            given.append(_Done(step.what, step.undo().undo, step.after, step.before))
+            given.append(_Done(step.undo().undo, step.after, step.before))
             if step.before != self._basket:
                 self._switch(step.before)
-            return step.what
+            return True
 
         self.jobs.submit(None, store, done)
         self.read()
@@ -170,10 +181,10 @@ class CurrentBasket(MarkList):
     def _switch(self, basket: Basket) -> None:
         self._basket = self._baskets.switch(basket)
 
-    def _store(self, what: str, store: Callable[[], Change]) -> None:
+    def _store(self, store: Callable[[], Change]) -> None:
         before = self._current()
         if change := store():
-            self._record(_Done(what, change.undo, before, self._current()))
+            self._record(_Done(change.undo, before, self._current()))
 
     def _record(self, step: _Done) -> None:
         self._past.append(step)
@@ -182,9 +193,9 @@ class CurrentBasket(MarkList):
     def _as_stored(self, shown: Iterable[Mark]) -> list[Mark]:
         """A mark that was shown before it was stored has no id yet."""
         stored = list(self._current())
-        by_id, by_frame = {one.id: one for one in stored}, {(one.video, one.time): one for one in stored}
-        found = (by_id.get(mark.id) if mark.id else by_frame.get((mark.video, mark.time)) for mark in shown)
+        by_id, by_frame = {one.id: one for one in stored}, {identity(one): one for one in stored}
+        found = (by_id.get(mark.id) if mark.id else by_frame.get(identity(mark)) for mark in shown)
         return [mark for mark in found if mark]
 
     def _with(self, mark: Mark, **changes: float | str) -> list[Mark]:
-        return [replace(one, **changes) if one is mark else one for one in self.marks]  # type: ignore[arg-type]
+        return [replace(one, **changes) if identity(one) == identity(mark) else one for one in self.marks]  # type: ignore[arg-type]

@@ -1,0 +1,167 @@
+"""`shotfind basket`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shotfind.engine import Basket, Clip, Library, ShotfindError, absolute, read_clips
+from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, AsJson, LibraryFolder, print_json, say
+from shotfind.tui.cli.export import export
+from shotfind.tui.printable import counted, exact_clock, printable
+from shotfind.tui.state.basket.sizes import length_of, size_of
+
+_LARGEST_LIST = 64 << 20  # bytes
+_RESTORE = "`shotfind basket restore`"
+
+basket = typer.Typer(name="basket", invoke_without_command=True, rich_markup_mode=None)
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+NameOrCurrent = Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: the current basket.")]
+
+
+@basket.callback()
+def _basket(context: typer.Context, library: LibraryFolder = None) -> int:
+    """List, fill, empty and export the baskets of marked clips."""
+    if context.invoked_subcommand is None:
+        return list_baskets(library=library)
+    context.default_map = {context.invoked_subcommand: {"library": library, "basket": True}}  # the last is for `export`
+    return DONE
+
+
+@basket.command("list")
+def list_baskets(as_json: AsJson = False, library: LibraryFolder = None) -> int:
+    """List the baskets. * is the current one."""
+    baskets = Library(library).baskets
+    current = baskets.current
+    for one in baskets:
+        marks = list(one)
+        if as_json:
+            sizes = {"clips": len(marks), "seconds": length_of(marks)}
+            print_json({"name": one.name, **sizes, "current": one == current, "read_only": one.read_only})
+        else:
+            name = one.name + " (read-only)" * one.read_only
+            print(printable(f"{'*' if one == current else ' '} {name:24} {size_of(marks)}"))
+    return DONE
+
+
+@basket.command()
+def show(name: NameOrCurrent = None, as_json: AsJson = False, library: LibraryFolder = None) -> int:
+    """List a basket's clips, in order."""
+    chosen = _chosen(Library(library), name)
+    marks = list(chosen)
+    for number, mark in enumerate(marks, 1):
+        if as_json:
+            print_json({field: getattr(mark, field) for field in ("video", "time", "start", "end", "note", "state")})
+        else:
+            span = f"{exact_clock(mark.start)}–{exact_clock(mark.end)} {mark.end - mark.start:7.2f} s"
+            state = "" if mark.state == "present" else f" ({mark.state})"
+            print(printable(f"{number:3}  {span}  {mark.video}{state}  {' '.join(mark.note.split())}").rstrip())
+    if not marks:
+        say(f"the basket {chosen.name} is empty")
+    return DONE if marks else NOTHING_OR_FAILED
+
+
+@basket.command()
+def add(
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="Default: stdin.")] = None,
+    to: Annotated[str | None, typer.Option(metavar="NAME", help="This basket, which is made if need be.")] = None,
+    library: LibraryFolder = None,
+) -> int:
+    """Add the hits of `search --json` or `similar --json`, exported JSON or CSV lists, or whole videos."""
+    opened = Library(library)
+    clips = list(dict.fromkeys(clip for file in files or ["-"] for clip in _clips_in(file, opened)))
+    if not clips:
+        say("nothing to add: there are no hits in that")
+        return NOTHING_OR_FAILED
+    for clip in clips:
+        if clip.start > (duration := opened.video(clip.video).duration):
+            raise ShotfindError(f"{clip.video} ends at {duration:g} s, before {clip.start:g} s")
+    target = opened.basket if to is None else opened.baskets.create(to, exist_ok=True)
+    added = target.extend(clips).added
+    there = f"; {len(clips) - added:,} had been marked already" if added < len(clips) else ""
+    say(f"Added {counted(added, 'clip')} to {target.name}{there}. It holds {size_of(list(target))}.")
+    return DONE
+
+
+def _clips_in(file: str, library: Library) -> Iterator[Clip]:
+    if file == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise ShotfindError("name a list of clips, or pipe in `shotfind search --json`")
+        yield from read_clips(sys.stdin.buffer)
+    elif library.knows(path := absolute(file)) and not path.is_dir():
+        yield Clip(path, 0, library.video(path).duration, 0)
+    else:
+        yield from _clips_in_list(path)
+
+
+def _clips_in_list(path: Path) -> list[Clip]:
+    try:
+        with path.open("rb") as stream:
+            if path.is_file() and path.stat().st_size > _LARGEST_LIST:
+                raise ShotfindError("it is too large for a list of clips: if it is a video, index it first")
+            return read_clips(stream)
+    except OSError as error:
+        raise ShotfindError(f"cannot read {path} ({error.strerror}): give a list, and a basket with --to") from error
+    except ShotfindError as error:
+        raise ShotfindError(f"{path}: {error}") from error
+
+
+@basket.command()
+def empty(name: NameOrCurrent = None, library: LibraryFolder = None) -> int:
+    """Take all clips out of a basket."""
+    chosen = _chosen(Library(library), name)
+    say(f"Emptied {chosen.name}. {_RESTORE} brings the clips back." if chosen.clear() else f"{chosen.name} is empty.")
+    return DONE
+
+
+@basket.command()
+def new(name: Name, library: LibraryFolder = None) -> int:
+    """Make a basket, and switch to it."""
+    baskets = Library(library).baskets
+    say(f"The current basket is {baskets.switch(baskets.create(name)).name}.")
+    return DONE
+
+
+@basket.command()
+def switch(name: Name, library: LibraryFolder = None) -> int:
+    """Make a basket the current one."""
+    baskets = Library(library).baskets
+    say(f"The current basket is {baskets.switch(baskets[name]).name}.")
+    return DONE
+
+
+@basket.command()
+def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW")], library: LibraryFolder = None) -> int:
+    """Rename a basket."""
+    baskets = Library(library).baskets
+    baskets.rename(baskets[name], new_name)
+    return DONE
+
+
+@basket.command()
+def delete(name: Name, library: LibraryFolder = None) -> int:
+    """Delete a basket."""
+    baskets = Library(library).baskets
+    baskets.delete(baskets[name])
+    say(f"Deleted {name}. {_RESTORE} with its name brings it back.")
+    return DONE
+
+
+@basket.command()
+def restore(name: NameOrCurrent = None, library: LibraryFolder = None) -> int:
+    """Bring back a deleted basket, or the clips that were last taken out of one."""
+    baskets = Library(library).baskets
+    change = baskets.current.restore() if name is None else baskets.restore(name)
+    say(f"Brought back {counted(change.added, 'clip')}.")
+    return DONE if change else NOTHING_OR_FAILED
+
+
+basket.command(help="Export a basket, as `shotfind export --basket` does.")(export)
+
+
+def _chosen(library: Library, name: str | None) -> Basket:
+    return library.basket if name is None else library.baskets[name]

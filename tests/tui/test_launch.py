@@ -20,7 +20,7 @@ from shotfind.engine import export_clips
 from shotfind.tui.cli import main
 from shotfind.tui.state import exporter
 
-def held_up(clips, format, folder, on_progress):
+def held_up(clips, format, folder, on_progress, **_):
     def until_cancelled(fraction):
         while os.listdir({folder!r}):
             on_progress(0.5)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mimetypes
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -92,10 +93,14 @@ def _clips_in(file: str, library: Library) -> Iterator[Clip]:
         if sys.stdin is None or sys.stdin.isatty():
             raise ShotfindError("name a list of clips, or pipe in `shotfind search --json`")
         yield from read_clips(sys.stdin.buffer)
-    elif library.knows(path := absolute(file)) and not path.is_dir():
+    elif (library.knows(path := absolute(file)) and not path.is_dir()) or _is_named_like_a_video(path):
         yield Clip(path, 0, library.video(path).duration, 0)
     else:
         yield from _clips_in_list(path)
+
+
+def _is_named_like_a_video(path: Path) -> bool:
+    return (mimetypes.guess_type(path)[0] or "").startswith("video/")
 
 
 def _clips_in_list(path: Path) -> list[Clip]:

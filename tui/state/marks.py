@@ -73,7 +73,11 @@ class MarkList:
         self.jobs.submit(None, partial(self._store, store))
         self.read()  # corrects what is shown, if storing fails
         if expected is not None:
-            self._show(expected)
+            self._expect(expected)
+
+    def _expect(self, marks: list[Mark]) -> None:
+        """Show a change before it is stored."""
+        self._show(marks)
 
     def _store(self, store: Callable[[], Change]) -> None:
         store()

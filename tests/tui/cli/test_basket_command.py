@@ -46,6 +46,7 @@ def test_lists_and_whole_videos_are_added_and_notes_stay_text(basket, library, f
         (["add", "--to", "new"], {"video": "/nowhere.mp4"}, "not in the library"),
         (["add", "--to", "new"], {"start": 50, "end": 51}, "ends at 9 s"),
         (["add", "reel"], {}, "a basket with --to"),
+        (["add", "new.mp4"], {}, "index it first"),
         (["switch", "reel"], {}, "no basket 'reel'"),
         (["new", "CLIPS"], {}, "already"),
         (["delete", "clips"], {}, "only basket"),

@@ -56,7 +56,9 @@ async def test_points_go_to_cuts_typed_times_and_lengths_and_all_is_undone(libra
             "00:08.000 is not befor",
             "the basket is only 7.5",
         ]
-        await user.type("u" * len(steps))
+        await user.type("D5.5", "enter")
+        assert spans(three) == [(0, 2), (1, 2.5), (6, 8)]  # around the frames at 1 s and 7 s
+        await user.type("u" * (len(steps) + 1))
         assert spans(three) == [(0, 3), (3, 6), (6, 9)]
         await user.type("UUU")
         assert spans(three)[1] == (3, 9)
@@ -103,7 +105,9 @@ async def test_baskets_are_made_filled_from_each_other_deleted_and_brought_back(
         assert "● reel: 1 clip · 3 s" in user.text
         await user.press("B", "j", "enter")
         await user.type("other", "enter", "b", "u", "u")
-        assert contents() == {"clips": [(0, 3), (3, 6), (6, 9)], "reel": []}
+        assert contents() == {"clips": [(0, 3), (3, 6), (6, 9)]}
+        await user.press("U")
+        assert contents() == {"clips": [(3, 6), (6, 9)], "reel": [(0, 3)]}
 
 
 async def test_the_app_sees_a_scripts_changes_and_stays_with_its_own_basket(library, three, films):

@@ -127,11 +127,15 @@ class CurrentBasket(MarkList):
     def send(self, mark: Mark, to: Basket | str) -> None:
         """Move it to that basket, or to a new one of that name. From a read-only basket it is copied."""
 
-        def store() -> Change:
+        def store() -> None:
             basket, other = self._current(), self._baskets.create(to) if isinstance(to, str) else to
-            return basket.copy_to(other, mark) if basket.read_only else basket.move_to(other, mark)
+            change = basket.copy_to(other, mark) if basket.read_only else basket.move_to(other, mark)
+            undo = change.undo if other is to else lambda: change.undo() + self._baskets.delete(other)
+            self._record(_Done(undo, basket, basket))
 
-        self._change(store, None if self.read_only else self._without([mark]))
+        self.jobs.submit(None, store)
+        self.read()
+        self._expect(self._without([mark]))
 
     def switch(self, basket: Basket) -> None:
         self.jobs.submit(None, lambda: self._switch(basket))
@@ -185,6 +189,10 @@ class CurrentBasket(MarkList):
         before = self._current()
         if change := store():
             self._record(_Done(change.undo, before, self._current()))
+
+    def _expect(self, marks: list[Mark]) -> None:
+        if not self.read_only:
+            super()._expect(marks)
 
     def _record(self, step: _Done) -> None:
         self._past.append(step)

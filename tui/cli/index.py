@@ -25,7 +25,6 @@ from shotfind.tui.printable import counted, roughly
 
 _MODELS = [f"{name} ({'reads free text' if model.text else 'knows only labels'})" for name, model in MODELS.items()]
 _DID = {"speech": "transcribed", "screen_text": "read the screen of"}
-_HOW_TO_FOLLOW = "`shotfind status` shows how far it is, and `shotfind status --stop` ends it."
 
 
 def index(
@@ -95,7 +94,8 @@ def index(
             if detach:
                 run = opened.runs.start(paths or (), options, show, watch)
                 line.close()
-                say(f"{'Watching' if watch else 'Indexing'} in the background, as process {run.pid}. {_HOW_TO_FOLLOW}")
+                say(f"{'Watching' if watch else 'Indexing'} in the background, as process {run.pid}.")
+                say("`shotfind status` shows how far it is, and `shotfind status --stop` ends it.")
             elif watch:
                 opened.runs.watch(paths or (), options, show, sum_up)
             else:

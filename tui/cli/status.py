@@ -37,21 +37,20 @@ def status(
 
 
 def _lines(found: Status) -> Iterator[str]:
+    if not (found.runs or found.last_run or found.analyses):
+        yield "Nothing is indexing, and the library is empty: run `shotfind index FOLDER`."
+        return
     for run in found.runs:
         yield from _running(run)
     if not found.runs:
         yield "Nothing is indexing."
     if found.last_run and not found.indexing:
         yield _ending(found.last_run)
-    if not found.analyses:
-        if not (found.runs or found.last_run):
-            yield "The library is empty: run `shotfind index FOLDER`."
-        return
     yield ""
-    width = max(len(analysis.name) for analysis in found.analyses)
+    width = max((len(analysis.name) for analysis in found.analyses), default=0)
     yield from (f"{one.name.capitalize():{width}}  {_counts(one)}" for one in found.analyses)
     if found.unread_files:
-        yield f"Not yet read: {counted(found.unread_files, 'more file')}"
+        yield f"Not yet read: {counted(found.unread_files, 'file')}"
     yield ""
     for failure in found.failures[:_FAILURES_SHOWN]:
         yield f"Failed: {failure.video}: {failure.reason}" + (f" ({failure.analysis})" if failure.analysis else "")

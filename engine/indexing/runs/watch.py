@@ -25,7 +25,7 @@ STILL_FOR = {"watch": 10.0, "rescan": 3.0}  # seconds without a change, after wh
 RETRY_AFTER = 600.0  # seconds
 _REST = 20  # times as long as a look has taken, so that a huge archive's disks are mostly left alone
 _LONG_AGO = 3600  # seconds; more than the clocks of two hosts differ by
-_CHECK_SECONDS = 0.25
+_CHECK_SECONDS = 0.5
 
 
 class News(NamedTuple):
@@ -66,7 +66,7 @@ def keep_up(record: Record, on_progress: Callable[[Progress], None], on_report: 
             rest = rounds.run(is_certain=False)
         except IndexingStopped:
             raise
-        except ShotfindError as error:
+        except (ShotfindError, OSError) as error:
             rounds.show(Progress("watching", warning=f"{error} (the watch tries again later)"))
             rest = RETRY_AFTER
 

@@ -254,8 +254,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self.canvas.set_folded_title("The whole video" if self.search.hit and self.storyboard.display else "")
             self.view.fetch_ahead()
             self.session.offers.count()
-            if self.search.hit and self.pane == "results":
-                self.session.indexer.look_at(self.search.hit.video)
+            if (entry := self.search.browsing.entry) and self.pane == "results":
+                self.session.indexer.look_at(entry.video)
             if self._wants_words:
                 self.session.extras.read_if_outdated()
 

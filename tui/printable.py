@@ -20,6 +20,10 @@ def clock(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{whole:02}" if hours else f"{minutes:02}:{whole:02}"
 
 
+def span(start: float, end: float) -> str:
+    return f"{clock(start)}–{clock(end)}"
+
+
 def exact_clock(seconds: float) -> str:
     """To the frame: 03:10.042."""
     whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)

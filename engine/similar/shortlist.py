@@ -40,7 +40,7 @@ class Shortlist:
     def rows(self, take: Take, frames: Rows, allowed: NDArray[np.bool_], count: int) -> Rows:
         """The stretches most like those query key-frames, in at least `count` of the allowed videos."""
         probes = frames[np.linspace(0, len(frames) - 1, min(PROBES, len(frames))).round().astype(int)]
-        distances = _hamming(self._code(take, probes), self._codes)
+        distances = hamming(self._code(take, probes), self._codes)
         nearest = np.minimum.reduceat(distances, self._bounds[:-1], axis=1)  # (probes, videos)
         candidates = np.flatnonzero(allowed)
         nearest = nearest[:, candidates]
@@ -67,7 +67,7 @@ def _planes(take: Take, rows: Rows) -> list[NDArray[np.uint8]]:
     return [nibbles & 0x0F, nibbles & 0xF0, take(SIFT, rows)[:, :_TEXTURE_WORDS]]
 
 
-def _hamming(probes: NDArray[np.uint8], codes: NDArray[np.uint8]) -> NDArray[np.int32]:
+def hamming(probes: NDArray[np.uint8], codes: NDArray[np.uint8]) -> NDArray[np.int32]:
     """(probes, codes)"""
     distances = np.empty((len(codes), len(probes)), np.int32)
     operands = faiss.swig_ptr(codes), faiss.swig_ptr(probes), len(codes), len(probes), codes.shape[1]

@@ -17,6 +17,7 @@ from shotfind.tui.cli.app import app
 from shotfind.tui.cli.basket import basket
 from shotfind.tui.cli.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from shotfind.tui.cli.doctor import doctor
+from shotfind.tui.cli.duplicates import duplicates
 from shotfind.tui.cli.export import export
 from shotfind.tui.cli.index import index
 from shotfind.tui.cli.prune import prune
@@ -26,7 +27,7 @@ from shotfind.tui.cli.status import status
 from shotfind.tui.cli.transcript import transcript
 from shotfind.tui.cli.videos import videos
 
-COMMANDS = (app, index, status, search, similar, transcript, videos, prune, export, doctor)
+COMMANDS = (app, index, status, search, similar, duplicates, transcript, videos, prune, export, doctor)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(

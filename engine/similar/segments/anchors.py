@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from shotfind.engine.media.pictures.framing import Crop
@@ -96,5 +95,4 @@ class AnchorFinder:
 
 
 def _picture(jpeg: Callable[[int], bytes], crop: Crop, size: tuple[int, int] | None, number: int) -> Picture:
-    grey = cv2.imdecode(np.frombuffer(jpeg(number), np.uint8), cv2.IMREAD_GRAYSCALE)
-    return Picture(crop.apply(np.asarray(grey, np.uint8)), size)
+    return Picture(crop.apply(geometry.decode_grey(jpeg(number))), size)

@@ -40,6 +40,7 @@ class Picture:
         self.size = size or (width, height)
         self.original = grey
         self.grey = _resized(grey, self.size)
+        self._shapes: dict[tuple[int, int], Floats] = {}
 
     @cached_property
     def edges(self) -> Floats:
@@ -48,6 +49,21 @@ class Picture:
     @cached_property
     def blobs(self) -> Floats:
         return _coarse_blobs(self.grey)
+
+    def shapes(self, size: tuple[int, int]) -> Floats:
+        """Its blobs on a grid of that size, as a unit vector."""
+        if size not in self._shapes:
+            blobs = _blobs(_resized(self.grey, size)).reshape(1, -1)
+            self._shapes[size] = (blobs / _lengths(blobs))[0]
+        return self._shapes[size]
+
+    def warped(self, transform: Transform, size: tuple[int, int]) -> Picture:
+        """As a copy of that size shows it."""
+        return Picture(np.rint(_warped(self.grey, transform, size)[0]).astype(np.uint8), size)
+
+
+def decode_grey(jpeg: bytes) -> NDArray[np.uint8]:
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
 
 
 def register(copies: Sequence[Picture], source: Picture) -> Transform | None:

@@ -8,6 +8,7 @@ from shotfind.tui.screens.clips.baskets import Baskets
 from shotfind.tui.screens.clips.export import export_basket
 from shotfind.tui.screens.clips.transcript import TranscriptPage
 from shotfind.tui.screens.clips.viewer import SecretViewer
+from shotfind.tui.screens.duplicates import Duplicates
 from shotfind.tui.screens.extras import ExtrasMenu
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
@@ -53,12 +54,15 @@ class ToolActions(Actions):
         await self.app.push_screen(Prompt(self.ui, "Find videos like", accept, advice, paths=True))
 
     async def _find_similar(self, video: Path, scene: tuple[float, float] | None) -> None:
-        def go_to(frame: Frame | None) -> None:
-            if frame:
-                self.search.go_to(frame)
-
         options = SimilarOptions(inside=self.archive.limits.inside)
-        await self.app.push_screen(Similar(self.ui, self.session, video, options, scene), go_to)
+        await self.app.push_screen(Similar(self.ui, self.session, video, options, scene), self._go_to)
+
+    async def action_duplicates(self) -> None:
+        await self.app.push_screen(Duplicates(self.ui, self.session), self._go_to)
+
+    def _go_to(self, frame: Frame | None) -> None:
+        if frame:
+            self.search.go_to(frame)
 
     async def action_web_pictures(self) -> None:
         def search_by(url: str | None) -> None:

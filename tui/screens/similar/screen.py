@@ -20,7 +20,7 @@ from shotfind.engine import (
     SimilarResults,
     Weights,
 )
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.printable import clock, printable, span
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.menu import Row
@@ -118,7 +118,7 @@ class Similar(ListPage[Frame]):
 
     def present(self) -> None:
         state = MODES[self.options.mode] if self.thread.idle else "searching…"
-        part = "" if math.isinf(self.options.end) else f" {_span(self.options.start, self.options.end)}"
+        part = "" if math.isinf(self.options.end) else f" {span(self.options.start, self.options.end)}"
         self.banner.show("Similar to", self.video.name + part, state)
         self.list.show([self._row(match) for match in self.results or ()])
         if self.results:
@@ -130,8 +130,8 @@ class Similar(ListPage[Frame]):
         basket = self._session.basket.scenes
         badges = "●" * any(basket.at(match.video, pair.time) for pair in match.pairs) + "⊘" * match.offline
         whole = self._shown_options.mode == "videos"
-        value = f"{badges} {match.score:.2f}" if whole else f"{badges} {_span(match.start, match.end)}"
-        note = f"{match.video.parent.name}/" if whole else f"for {_span(match.query_start, match.query_end)}"
+        value = f"{badges} {match.score:.2f}" if whole else f"{badges} {span(match.start, match.end)}"
+        note = f"{match.video.parent.name}/" if whole else f"for {span(match.query_start, match.query_end)}"
         return Row(printable(match.video.stem), value.strip(), note=printable(note))
 
     @property
@@ -221,7 +221,3 @@ class Similar(ListPage[Frame]):
             self.app.push_screen(export("the compilation", pieces, "joined"))
         else:
             self._with_clip(lambda clip: self.app.push_screen(export(clip_name(clip), [clip])))
-
-
-def _span(start: float, end: float) -> str:
-    return f"{clock(start)}–{clock(end)}"

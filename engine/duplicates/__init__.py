@@ -1,0 +1,1 @@
+"""Files and stretches of footage that a library holds more than once."""

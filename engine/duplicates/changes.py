@@ -1,0 +1,62 @@
+"""Whether two runs of pictures show the same moments, and not only the same place.
+
+A presenter's every minute looks alike, and so does each return to a camera's set-up. What only a copy shares is
+how its pictures change. So each side's own average is taken away, and the remainders are correlated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shotfind.engine.duplicates.overlay import FINE, shapes
+from shotfind.engine.similar.segments import geometry
+from shotfind.engine.similar.segments.anchors import MISSING_INK
+from shotfind.engine.similar.segments.geometry import Picture
+from shotfind.engine.similar.space import Floats
+from shotfind.engine.store.snapshot import Rows
+
+# The correlation that a copy's changes reach is SAME + LUCK / pictures, since a few may show a like gesture by chance.
+SAME, LUCK = 0.62, 0.55
+SAME_EDGES = 0.6  # their agreement in detail, which tells one roll of credits from another
+STILL = 0.001  # the share of a picture's energy that compression changes from one key-frame to the next
+FEWEST_CELLS = 30  # that must change alike for it to count in full; a clock's last digit fills 10
+_IN_PLACE = np.eye(2, 3, dtype=np.float32)
+
+
+class Changes(NamedTuple):
+    correlation: float
+    between_stills: bool  # nothing moves, so the cuts are all that changes
+
+
+def changes(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows) -> Changes:
+    """Pairs with the same number in `scenes` have no cut between them. A cut counts only where nothing else does."""
+    sides = np.array([shapes(ours, FINE), shapes(theirs, FINE)])  # (2, pictures, cells)
+    remainders = _remainders(sides, scenes)
+    if between_stills := _energies(remainders).max() < STILL * len(ours):
+        remainders = _remainders(sides, np.zeros_like(scenes))
+    shared = (remainders[0] * remainders[1]).sum(axis=0)
+    correlation = shared.sum() / (np.sqrt(_energies(remainders).prod()) + STILL / 50 * len(ours))
+    cells = shared.sum() ** 2 / (shared @ shared + 1e-20)
+    return Changes(float(correlation * min(1, cells / FEWEST_CELLS)), bool(between_stills))
+
+
+def are_same(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows, margin: float = 0) -> bool:
+    found, pairs = changes(ours, theirs, scenes), list(zip(ours, theirs, strict=True))
+    if found.correlation < SAME + LUCK / len(ours) + margin:
+        return False
+    edges = [geometry.agreements([one], [other], _IN_PLACE).item() for one, other in pairs]
+    if not found.between_stills:
+        return bool(np.median(edges) >= SAME_EDGES)
+    return min(edges) >= SAME_EDGES and all(geometry.missing_ink(*pair, _IN_PLACE) <= MISSING_INK for pair in pairs)
+
+
+def _remainders(sides: Floats, scenes: Rows) -> Floats:
+    together = (scenes[:, None] == scenes).astype(np.float32)
+    return np.asarray(sides - together / together.sum(axis=1, keepdims=True) @ sides)
+
+
+def _energies(remainders: Floats) -> Floats:
+    return np.asarray(np.square(remainders).sum(axis=(1, 2)))

@@ -1,0 +1,138 @@
+"""All the stretches that a library holds twice, in one pass over its videos."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from shotfind.engine.duplicates.candidates import Candidates, Descriptors, Seed
+from shotfind.engine.duplicates.following import Follower, Stretch
+from shotfind.engine.duplicates.overlay import Thumbnails
+from shotfind.engine.duplicates.proof import Doubt, Proof, Prover
+from shotfind.engine.duplicates.windows import Window, window_at
+from shotfind.engine.store.columns import SHOT
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+SHORTEST = 2.5  # seconds
+# Footage with this many other places is common. Each further place is paired with one of them, and is not kept.
+PARTNERS = 3
+# Seeds that may fail around one key-frame, and the promise that is worth decoding. A video's own scenes are alike
+# far more often than they are repeats.
+TRIES_ELSEWHERE, PROMISING_ELSEWHERE = 4, -0.1
+TRIES_WITHIN, PROMISING_WITHIN = 2, 0.45
+LIKELY_COPY = 0.6  # the promise that is decoded at once
+DECODINGS, SECONDS_A_DECODING = 3, 120  # that may fail in each video, and one more for each such length
+
+
+class StretchFinder:
+    def __init__(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> None:
+        self._snapshot, self._on_progress = snapshot, on_progress
+        self._descriptors, self._thumbnails = Descriptors(snapshot), Thumbnails(snapshot)
+        self._candidates, self._prover = Candidates(snapshot, self._descriptors), Prover(snapshot, self._thumbnails)
+        self._partners = np.zeros(snapshot.rows, np.int32)  # the other places that are known to show each row
+        self._found: dict[int, list[Stretch]] = defaultdict(list)  # of the video at hand, by the other video
+        self._fraction, self._decodings = 0.0, 0  # the second counts those that may still fail
+
+    def stretches(self, videos: Rows) -> Iterator[Stretch]:
+        """Each video is compared with those before it in `videos`, and with itself."""
+        lengths = (self._snapshot.end_rows - self._snapshot.first_rows)[videos]
+        for video, done in zip(videos.tolist(), np.cumsum(lengths) - lengths, strict=True):
+            self._fraction = done / lengths.sum()
+            self._on_progress(self._fraction)
+            if not len(probes := self._candidates.probes(video)):
+                continue
+            codes = self._candidates.codes(probes)
+            self._try(video, self._candidates.elsewhere(probes, codes), TRIES_ELSEWHERE, PROMISING_ELSEWHERE)
+            self._try(video, self._candidates.earlier(probes, codes), TRIES_WITHIN, PROMISING_WITHIN)
+            kept = self._partners[probes] <= PARTNERS
+            self._candidates.add(probes[kept], codes[kept])
+            while self._found:
+                yield from joined(self._found.popitem()[1])
+
+    def _try(self, video: int, seeds: list[Seed], tries: int, promising: float) -> None:
+        """Decoding is slow, so doubts of little promise wait until the others have explained what they can."""
+        failures: dict[int, int] = defaultdict(int)
+        waiting: list[Doubt] = []
+        self._decodings = DECODINGS + int(self._snapshot.durations[video] // SECONDS_A_DECODING)
+        for seed in seeds:
+            while failures[seed.row] < tries and len((seed := self._unexplained(seed)).hits):
+                self._on_progress(self._fraction)
+                window = window_at(self._snapshot, self._descriptors, seed)
+                outcome = window and self._prover.by_thumbnails(window, self._may_crop(window))
+                if isinstance(outcome, Doubt) and outcome.promise >= LIKELY_COPY:
+                    outcome = self._decode(outcome)
+                if isinstance(outcome, Proof) and self._follow(outcome):
+                    continue
+                if isinstance(outcome, Doubt) and outcome.promise >= promising:
+                    waiting.append(outcome)
+                for row in range(seed.row - 2, seed.row + 3):
+                    failures[row] += 1
+                break
+        for doubt in sorted(waiting, key=lambda doubt: -doubt.promise):
+            rows, others, _, middle = doubt.window
+            if len(self._unexplained(Seed(rows[middle], others[[middle]])).hits) and (proof := self._decode(doubt)):
+                self._follow(proof)
+
+    def _decode(self, doubt: Doubt) -> Proof | None:
+        if not self._decodings:
+            return None
+        self._on_progress(self._fraction)
+        proof = self._prover.by_frames(doubt, self._may_crop(doubt.window))
+        self._decodings += 1 if proof else -1
+        return proof
+
+    def _unexplained(self, seed: Seed) -> Seed:
+        """Without the hits that a stretch accounts for: within a scene, any moment looks like the one it copies."""
+        snapshot, (row, hits) = self._snapshot, seed
+        if self._partners[row] >= PARTNERS:
+            return Seed(row, hits[:0])
+        for stretch in self._found.get(int(snapshot.videos_at(hits[0])), ()):
+            ours, theirs = self._rows(stretch)
+            if row in self._whole_scenes(ours):
+                explained = self._whole_scenes(theirs) if row in ours else theirs
+                hits = hits[(hits < explained.start) | (hits >= explained.stop)]
+        return Seed(row, hits)
+
+    def _whole_scenes(self, rows: range) -> range:
+        first, last = self._snapshot.scenes_at(np.array([rows[0], rows[-1]]))
+        return range(*self._snapshot.scene_starts[[first, last + 1]])
+
+    def _may_crop(self, window: Window) -> bool:
+        """A slow zoom is a crop of its own earlier frames."""
+        pair = np.array([window.rows[window.seed], window.others[window.seed]])
+        shots, videos = self._snapshot.take(SHOT, pair), self._snapshot.videos_at(pair)
+        return bool(videos[0] != videos[1] or (shots[0] != shots[1]).any())
+
+    def _follow(self, proof: Proof) -> bool:
+        """Whether it gave a stretch that is long enough, and new."""
+        stretch = Follower(self._snapshot, self._descriptors, self._thumbnails, proof).stretch()
+        known = self._found[stretch.other]
+        if stretch.end - stretch.start < SHORTEST or stretch in known:
+            return False
+        known.append(stretch)
+        ours, theirs = (slice(rows.start, rows.stop) for rows in self._rows(stretch))
+        is_common = np.median(self._partners[theirs]) >= PARTNERS
+        self._partners[ours] += PARTNERS + 1 if is_common else 1
+        self._partners[theirs] += 1
+        return True
+
+    def _rows(self, stretch: Stretch) -> tuple[range, range]:
+        return self._snapshot.rows_between(*stretch[:3]), self._snapshot.rows_between(*stretch[3:6])
+
+
+def joined(stretches: list[Stretch]) -> list[Stretch]:
+    """Of one pair of videos. Those that continue each other become one, as when their clocks drift apart."""
+    whole: list[Stretch] = []
+    for one in sorted(stretches):
+        for number, before in enumerate(whole):
+            gap, other_gap = one.start - before.end, one.other_start - before.other_end
+            if gap <= SHORTEST and abs(gap - other_gap) <= 1.5:
+                whole[number] = before._replace(
+                    end=max(before.end, one.end), other_end=max(before.other_end, one.other_end)
+                )
+                break
+        else:
+            whole.append(one)
+    return whole

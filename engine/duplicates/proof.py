@@ -1,0 +1,156 @@
+"""Whether a window is a copy: by its thumbnails if they settle it, and otherwise by the frames in between.
+
+A copy that starts in mid-second has its key-frames between those of its source. Where much moves, or little, they
+then differ as much as another take's would. One side's file holds the very frames that the other's key-frames show.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from shotfind.engine.duplicates.changes import are_same, changes
+from shotfind.engine.duplicates.frames import Frames
+from shotfind.engine.duplicates.overlay import (
+    Framing,
+    Overlay,
+    Thumbnails,
+    registered,
+    resemblance,
+)
+from shotfind.engine.duplicates.windows import FEWEST, Window
+from shotfind.engine.errors import ShotfindError
+from shotfind.engine.media.video.footage import Footage
+from shotfind.engine.media.video.probe import probe
+from shotfind.engine.similar.segments import geometry
+from shotfind.engine.similar.segments.geometry import Picture
+from shotfind.engine.store.columns import TIME
+from shotfind.engine.store.snapshot import Rows, Snapshot
+
+IN_PLACE = 0.85  # the resemblance at which no crop is sought
+LONGEST = 12  # seconds of a window that are decoded
+_IN_STEP = 0.1  # asked of thumbnails on top: they then lie so close in time that their offset will do
+_SLIGHT = 0.1  # the correlation of changes that unrelated footage stays below
+_BETTER = 0.02  # by which a crop must raise the resemblance
+
+
+class Proof(NamedTuple):
+    """A place where two videos show the same."""
+
+    video: int
+    time: float
+    other: int
+    offset: float  # how many seconds later the other video shows it
+    overlay: Overlay
+    resemblance: float  # of equal frames: what the copy's alterations leave
+
+
+class Doubt(NamedTuple):
+    window: Window
+    overlay: Overlay
+    promise: float  # above 0.5, it is more often a copy than not
+
+
+class Prover:
+    def __init__(self, snapshot: Snapshot, thumbnails: Thumbnails) -> None:
+        self._snapshot, self._thumbnails, self._times = snapshot, thumbnails, snapshot.column(TIME)
+        self._probe = lru_cache(64)(probe)
+
+    def by_thumbnails(self, window: Window, may_crop: bool) -> Proof | Doubt | None:
+        window = self._without_other_scenes(window)
+        overlay = self._thumbnails.plain(window.rows, window.others)
+        if may_crop and resemblance(*self._sides(window, overlay)) < IN_PLACE:
+            greys = (self._thumbnails.grey(side[window.seed]) for side in (window.rows, window.others))
+            overlay = max(
+                [overlay, *registered(overlay, *greys)],
+                key=lambda one: resemblance(*self._sides(window, one)) + _BETTER * (one is overlay),
+            )
+        sides, scenes = self._sides(window, overlay), self._scenes(window)
+        alike = resemblance(*sides)
+        if are_same(*sides, scenes, _IN_STEP):
+            return self._proof(window, self._times[window.rows[len(window.rows) // 2]], window.offset, overlay, alike)
+        found = changes(*sides, scenes)
+        is_frozen = found.between_stills and scenes[0] == scenes[-1]  # no frame in between would show more
+        if is_frozen or (alike < geometry.FAINT and found.correlation < _SLIGHT):
+            return None
+        steps = np.mean([resemblance(side[1:], side[:-1]) for side in sides])
+        # Half a second apart, a copy's key-frames are still closer to the source's than to each other.
+        return Doubt(window, overlay, found.correlation + alike - float(steps))
+
+    def by_frames(self, doubt: Doubt, may_crop: bool) -> Proof | None:
+        """Decodes the side with more frames a second, which holds all of the other's. None too if both are offline."""
+        window, overlay, _ = doubt
+        near = np.abs(self._times[window.rows] - self._times[window.rows[window.seed]]) <= LONGEST / 2
+        ours, theirs = self._footage(window.rows[0]), self._footage(window.others[0])
+        if theirs and (not ours or theirs.frame_rate >= ours.frame_rate):
+            sign, footage, rows = 1, theirs, window.rows[near]
+        elif ours:
+            sign, footage, rows, overlay = -1, ours, np.unique(window.others[near]), overlay.swapped()
+        else:
+            return None
+        try:
+            frames = Frames(footage, self._times[rows], sign * window.offset)
+        except (ShotfindError, OSError):
+            return None
+        if (found := self._among(frames, rows, overlay, may_crop)) is None:
+            return None
+        time, offset, overlay, alike = found
+        if sign > 0:
+            return self._proof(window, time, offset, overlay, alike)
+        return self._proof(window, time + offset, -offset, overlay.swapped(), alike)
+
+    def _among(
+        self, frames: Frames, rows: Rows, overlay: Overlay, may_crop: bool
+    ) -> tuple[float, float, Overlay, float] | None:
+        """A time at which the rows are among the frames, with the offset, the overlay and the resemblance."""
+        # In a pan, a crop that was taken from two different moments is off to one side, so the plain one is first.
+        overlays = list(dict.fromkeys([Overlay(*(Framing(framing.bars) for framing in overlay)), overlay]))
+        best, best_offset = -1.0, 0.0
+        for is_last in (not may_crop, True):
+            for one in overlays:
+                ours = self._thumbnails.pictures(rows, one.ours)
+                offset, theirs, alike = frames.most_like(ours, one.theirs)
+                kept = np.flatnonzero(alike >= alike.max() / 2)  # the others lie beyond the copy's end
+                sides = [ours[number] for number in kept], [theirs[number] for number in kept]
+                if len(kept) >= FEWEST and are_same(*sides, self._snapshot.scenes_at(rows[kept])):
+                    return self._times[rows[kept[len(kept) // 2]]], offset, one, float(alike[kept].mean())
+                best, best_offset = max((best, best_offset), (float(alike.mean()), offset))
+            if is_last:
+                break
+            row = rows[len(rows) // 2]
+            overlays = list(registered(overlay, self._thumbnails.grey(row), frames.at(self._times[row] + best_offset)))
+        return None
+
+    def _proof(self, window: Window, time: float, offset: float, overlay: Overlay, alike: float) -> Proof:
+        video, other = self._snapshot.videos_at(np.array([window.rows[0], window.others[0]])).tolist()
+        return Proof(video, float(time), other, offset, overlay, alike)
+
+    def _without_other_scenes(self, window: Window) -> Window:
+        """If the seed's own scene moves, it decides: the next may look like the other side's and yet be no copy."""
+        scenes = self._scenes(window)
+        own = scenes == scenes[window.seed]
+        if own.all() or own.sum() < FEWEST:
+            return window
+        part = Window(window.rows[own], window.others[own], window.offset, int(own[: window.seed].sum()))
+        is_still = changes(
+            *self._sides(part, self._thumbnails.plain(part.rows, part.others)), scenes[own]
+        ).between_stills
+        return window if is_still else part
+
+    def _sides(self, window: Window, overlay: Overlay) -> tuple[list[Picture], list[Picture]]:
+        pictures = self._thumbnails.pictures
+        return pictures(window.rows, overlay.ours), pictures(window.others, overlay.theirs)
+
+    def _scenes(self, window: Window) -> Rows:
+        """A number that rises at each cut on either side."""
+        return self._snapshot.scenes_at(window.rows) + self._snapshot.scenes_at(window.others)
+
+    def _footage(self, row: int) -> Footage | None:
+        for file in self._snapshot.copies(int(self._snapshot.videos_at(np.array(row)))):
+            if file.presence() == "present":
+                with suppress(ShotfindError, OSError):
+                    return self._probe(file.path)
+        return None

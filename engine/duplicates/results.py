@@ -1,0 +1,26 @@
+"""What the search for duplicates found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+# Files with the same bytes; two encodings of one whole video; a stretch in two videos, or twice in one.
+DuplicateKind = Literal["identical", "copy", "reused"]
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    """A stretch of `video` that `other` also shows. `other` is the longer or larger file, or the earlier place."""
+
+    kind: DuplicateKind
+    video: Path
+    start: float  # seconds
+    end: float
+    other: Path
+    other_start: float
+    other_end: float
+    score: float  # how closely equal frames agree, from 0 to 1
+    offline: bool = False
+    other_offline: bool = False

@@ -1,0 +1,25 @@
+import json
+import shutil
+
+from shotfind.tui.cli import run
+
+
+def test_both_sides_are_listed_and_no_duplicates_is_status_1(archive, tmp_path, capsys):
+    def duplicates(*arguments, library=archive.library.folder):
+        return run(["duplicates", "--library", str(library), *arguments]), *capsys.readouterr()
+
+    assert duplicates() == (1, "", "no duplicates\n")
+    assert "the library is empty" in duplicates(library=tmp_path / "none")[2]
+    home, twin = archive.videos / "home.mp4", archive.videos / "twin\x1b.mp4"
+    shutil.copy(home, twin)
+    archive.library.index(archive.videos)
+    status, out, _ = duplicates("--json")
+    sides = {"video": str(twin), "start": 0, "end": 9, "other": str(home), "other_start": 0, "other_end": 9}
+    assert (status, json.loads(out)) == (
+        0,
+        {"kind": "identical", **sides, "score": 1, "offline": False, "other_offline": False},
+    )
+    assert duplicates()[1].split() == [
+        *("identical", "1.00", "00:00–00:09", str(twin).replace("\x1b", "\ufffd")),
+        *("00:00–00:09", str(home)),
+    ]

@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+
+from tests.films import slideshow
+from tests.tui.driving import using
+
+
+async def opened(user):
+    await user.press("enter", "Y")
+    await user.wait_for(lambda: user.app.screen.found is not None)
+    await user.settle()
+    return user.app.screen
+
+
+async def test_either_side_of_a_pair_can_be_marked_played_and_gone_to(archive):
+    shutil.copy(archive.videos / "home.mp4", archive.videos / "twin.mp4")
+    slideshow(archive.videos / "[b]cut.mp4", ["astronaut", "rocket"], size=(256, 144))
+    archive.library.index(archive.videos)
+    async with using(archive.library, size=(80, 24)) as user:
+        await opened(user)
+        assert all(word in user.text for word in ("2 pairs", "identical", "twin.mp4", "home.mp4"))
+        await user.press("m", "m")
+        assert all(word in user.text for word in ("Reused footage", "1 pair", "[b]cut.mp4", "space.mp4"))
+        await user.press("l", "space")
+        (mark,) = archive.library.basket
+        assert (mark.video.name, mark.start, mark.end) == ("space.mp4", 0, pytest.approx(6, abs=0.1))
+        assert "●" in user.text
+        await user.press("h", "p")
+        assert user.app.screen.video.name == "[b]cut.mp4"
+        await user.press("q", "enter")
+        assert user.at == ("[b]cut", 3)

@@ -1,0 +1,164 @@
+"""Footage that the library holds twice, with the same moments of both sides next to each other."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from shotfind.engine import Clip, Duplicate, DuplicateKind, Frame, Mark, ShotfindError
+from shotfind.tui.printable import clock, counted, printable, roughly, span
+from shotfind.tui.screens.clips.export import Export, clip_name
+from shotfind.tui.screens.clips.player import Player
+from shotfind.tui.screens.menu import Row
+from shotfind.tui.screens.page import ListPage
+from shotfind.tui.state.jobs import JobThread
+from shotfind.tui.state.layout import picture_rows
+from shotfind.tui.state.session import Session
+from shotfind.tui.terminal import clipboard
+from shotfind.tui.widgets.lines import Ui
+from shotfind.tui.widgets.picture_grid import Card
+
+_KINDS: dict[DuplicateKind, str] = {
+    "identical": "Identical files",
+    "copy": "Re-encoded copies",
+    "reused": "Reused footage",
+}
+
+
+class _Side(NamedTuple):
+    clip: Clip
+    offline: bool
+
+
+class Duplicates(ListPage[Frame]):
+    """Its answer is the frame to go to."""
+
+    keyset = "duplicates"
+
+    def __init__(self, ui: Ui, session: Session) -> None:
+        super().__init__(ui)
+        self._session = session
+        self.found: list[Duplicate] | None = None
+        self._shown: list[Duplicate] = []
+        self._kind: DuplicateKind | None = None  # all
+        self._side, self._is_closed = 0, False
+        self._thread = JobThread(session.loop, "duplicates")  # a large library takes minutes
+
+    def on_mount(self) -> None:
+        def advance(fraction: float) -> None:
+            if self._is_closed:
+                raise ShotfindError("cancelled")
+            self._session.loop.call_later(partial(self._show_progress, fraction))
+
+        def show(found: list[Duplicate]) -> None:
+            self.found = found
+            self._list()
+
+        self._show_progress(0)
+        self.follow(self._session.basket.changed, self._list)
+        find = partial(self._session.archive.library.duplicates, advance)
+        self._thread.submit("find", find, show, self.pictures.explain)
+
+    def on_unmount(self) -> None:
+        self._is_closed = True
+        self._thread.close()
+
+    def _show_progress(self, fraction: float) -> None:
+        if not self._is_closed:
+            self.pictures.explain(f"Comparing the videos… {fraction:.0%}")
+
+    @property
+    def duplicate(self) -> Duplicate | None:
+        return self._shown[self.list.cursor] if self._shown else None
+
+    @property
+    def clip(self) -> Clip | None:
+        """The side under the cursor."""
+        return _sides(self.duplicate)[self._side].clip if self.duplicate else None
+
+    def _list(self) -> None:
+        self._shown = [one for one in self.found or () if self._kind in (None, one.kind)]
+        self.list.show([self._row(one) for one in self._shown])
+        self.present()
+
+    def _row(self, one: Duplicate) -> Row:
+        marked = any(self._is_marked(side.clip) for side in _sides(one))
+        badges = "●" * marked + "⊘" * (one.offline or one.other_offline)
+        note = "twice in this video" if one.video == one.other else f"also in {one.other.name}"
+        value = f"{badges} {one.kind} {clock(one.end - one.start)}"
+        return Row(printable(one.video.name), value.strip(), note=printable(note))
+
+    def _is_marked(self, clip: Clip) -> bool:
+        return bool(self._session.basket.scenes.of(_mark(clip), by_itself=True))
+
+    def present(self) -> None:
+        state = f"{counted(len(self._shown), 'pair')} · {roughly(sum(one.end - one.start for one in self._shown))}"
+        self.banner.show("Duplicates", _KINDS[self._kind] if self._kind else "", state if self._shown else "")
+        if self.duplicate:
+            self._show_sides(self.duplicate)
+        elif self.found is not None:
+            self.pictures.explain("The library holds no footage twice.")
+
+    def _show_sides(self, one: Duplicate) -> None:
+        """As many moments as fit, evenly spread. Each side's name and folder stand below its last."""
+        width, height = self.pictures.size
+        count = max(1, round((height - 2) / (picture_rows(width // 2) + 1)))
+        shares = [(number + 0.5) / count for number in range(count)]
+        rows = [[self._card(side.clip, share) for side in _sides(one)] for share in shares]
+        for number, side in enumerate(_sides(one)):
+            rows[-1][number] = rows[-1][number]._replace(captions=self._captions(side), selected=number == self._side)
+        self.pictures.show(rows, 2)
+
+    def _card(self, clip: Clip, share: float) -> Card:
+        time = clip.start + share * (clip.end - clip.start)
+        return self.card_of(Frame(clip.video, time))._replace(captions=[("", "")])
+
+    def _captions(self, side: _Side) -> list[tuple[str, str]]:
+        clip, badges = side.clip, "●" * self._is_marked(side.clip) + "⊘" * side.offline
+        return [(clip.video.name, badges), (span(clip.start, clip.end), ""), (f"{clip.video.parent.name}/", "")]
+
+    def move_sideways(self, direction: int) -> None:
+        self._side = int(direction > 0)
+
+    def action_point(self, row: int, column: int) -> None:
+        self._side = column
+        self.present()
+
+    def action_kind(self) -> None:
+        held = {one.kind for one in self.found or ()}
+        kinds = [None, *(kind for kind in _KINDS if kind in held), None]
+        self._kind, self.list.cursor = kinds[kinds.index(self._kind) + 1], 0
+        self._list()
+
+    def action_go_to(self) -> None:
+        if clip := self.clip:
+            self.finish(Frame(clip.video, clip.time))
+
+    async def action_play(self) -> None:
+        if clip := self.clip:
+            await self.app.push_screen(Player(self.ui, self._session, clip.video, clip.start, clip.end))
+
+    def action_mark(self) -> None:
+        if clip := self.clip:
+            self._session.basket.toggle(_mark(clip), by_itself=True)
+
+    def action_copy(self) -> None:
+        if clip := self.clip:
+            clipboard.copy(self.app, str(clip.video))
+
+    async def action_export(self) -> None:
+        if clip := self.clip:
+            await self.app.push_screen(Export(self.ui, self._session.exporter, clip_name(clip), [clip]))
+
+
+def _sides(one: Duplicate) -> list[_Side]:
+    def side(video: Path, start: float, end: float, offline: bool) -> _Side:
+        return _Side(Clip(video, start, end, (start + end) / 2), offline)
+
+    return [
+        side(one.video, one.start, one.end, one.offline),
+        side(one.other, one.other_start, one.other_end, one.other_offline),
+    ]
+
+
+def _mark(clip: Clip) -> Mark:
+    return Mark(clip.video, clip.time, clip.start, clip.end)

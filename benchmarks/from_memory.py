@@ -20,7 +20,14 @@ LIGHTNESS_ERROR = 7.0
 HUE_ERROR = np.radians(15)
 TINT_ERROR = 3.0  # a and b; a grey has no hue to get wrong
 EXAGGERATION, CHROMA_ERROR = 0.15, 0.25  # logarithms of a factor: colours are recalled more vivid than they were
+
+
+def with_shades(colors: list[Color]) -> list[Color]:
+    return [*colors, *(shade(color) for color in colors for shade in SHADES.values())]
+
+
 SWATCHES = [swatch.color for swatch in PALETTE]
+SHADED = with_shades(SWATCHES)  # all that a letter and at most one more key paint
 
 
 def palette_sketch(picture: Pixels, random: np.random.Generator, count: int = 4) -> tuple[Centroid, ...]:
@@ -28,12 +35,14 @@ def palette_sketch(picture: Pixels, random: np.random.Generator, count: int = 4)
     return tuple(map(by_keyboard, colors(picture, random, count)))
 
 
-def by_keyboard(centroid: Centroid, swatches: list[Color] = SWATCHES, shading: bool = True) -> Centroid:
-    """The pen goes to the nearest cell, and paints the nearest swatch. Then one key may shade it, if that helps."""
-    color = nearest(centroid.color, swatches)
-    if shading:
-        color = nearest(centroid.color, [color, *(shade(color) for shade in SHADES.values())])
-    return Centroid(*Sketch(pen=(centroid.x, centroid.y)).step(0, 0).pen, color)
+def by_keyboard(centroid: Centroid, choices: list[Color] = SHADED) -> Centroid:
+    """The pen goes to the nearest cell, and paints the nearest of the choices."""
+    return Centroid(*Sketch(pen=(centroid.x, centroid.y)).step(0, 0).pen, nearest(centroid.color, choices))
+
+
+def without_foresight(centroid: Centroid) -> Centroid:
+    """They paint the nearest swatch, and only then think of shading it."""
+    return by_keyboard(centroid, with_shades([nearest(centroid.color, SWATCHES)]))
 
 
 def nearest(color: Color, choices: list[Color]) -> Color:

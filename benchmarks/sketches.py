@@ -31,6 +31,7 @@ SLOPPINESS = (0.5, 1.0, 1.5)
 SMALL_LETTERS = from_memory.SWATCHES[:16]
 FINE_COLORS = [color for row in PICKER for color in row]
 
+Paint = Callable[[Centroid], Centroid]
 Sketcher = Callable[[Pixels, np.random.Generator, float], Step]  # the number is the sloppiness
 
 
@@ -45,15 +46,11 @@ class Target:
     def edges(self) -> Step:
         return Step(edges=self.remembered[1.0].edges)
 
-    def colors(
-        self,
-        sloppiness: float = 1.0,
-        count: int | None = None,
-        swatches: list[Color] = from_memory.SWATCHES,
-        shading: bool = True,
-    ) -> Step:
-        centroids = self.remembered[sloppiness].centroids[:count]
-        return Step(centroids=tuple(from_memory.by_keyboard(one, swatches, shading) for one in centroids))
+    def colors(self, paint: Paint = from_memory.by_keyboard, sloppiness: float = 1.0, count: int | None = None) -> Step:
+        return Step(centroids=tuple(map(paint, self.remembered[sloppiness].centroids[:count])))
+
+    def colors_from(self, choices: list[Color]) -> Step:
+        return self.colors(lambda centroid: from_memory.by_keyboard(centroid, choices))
 
     def sketch(self) -> Step:
         return replace(self.colors(), edges=self.edges.edges)
@@ -62,12 +59,13 @@ class Target:
 Ask = Callable[[Target], Step]
 COLOR_CASES: dict[str, Ask] = {
     "palette and shades": Target.colors,
-    "palette": lambda target: target.colors(shading=False),
-    "palette's small letters": lambda target: target.colors(swatches=SMALL_LETTERS, shading=False),
-    "picker": lambda target: target.colors(swatches=FINE_COLORS, shading=False),
-    "any colour and position": lambda target: Step(centroids=target.remembered[1.0].centroids),
-    "sloppiness 0.5": lambda target: target.colors(0.5),
-    "sloppiness 1.5": lambda target: target.colors(1.5),
+    "the nearest swatch, then a shade": lambda target: target.colors(from_memory.without_foresight),
+    "no shades": lambda target: target.colors_from(from_memory.SWATCHES),
+    "only the small letters": lambda target: target.colors_from(SMALL_LETTERS),
+    "picker": lambda target: target.colors_from(FINE_COLORS),
+    "any colour and position": lambda target: target.colors(lambda centroid: centroid),
+    "sloppiness 0.5": lambda target: target.colors(sloppiness=0.5),
+    "sloppiness 1.5": lambda target: target.colors(sloppiness=1.5),
     "2 colours": lambda target: target.colors(count=2),
 }
 EDGE_CASES: dict[str, Ask] = {"edges": lambda target: target.edges, "colours + edges": Target.sketch}

@@ -35,7 +35,7 @@ def _arrows(prefix: str, thing: str) -> list[Key]:
 
 ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
 RESEARCH = "Research tools from the papers"  # the title of the scopes that come last in help and among the commands
-_PAINT_KEYS = "qwertyasdfgzxcvbWERYADGZCV"  # the left hand paints while the right one moves
+_PAINT_KEYS = "qwertyasdfgzxcvbWERYADGZVB"  # the left hand paints while the right one moves
 
 SCOPES = {
     "text": _scope(

@@ -13,8 +13,8 @@ from shotfind.engine.descriptors import lab
 from shotfind.engine.search.query.query import Color
 
 POSITION_ERROR = 0.09  # of the picture's side
-COLOR_ERROR = np.array([11.5, 7.5, 7.5])  # L, a, b
-EXAGGERATION = 1.15  # colours are recalled more saturated than they were
+COLOR_ERROR = np.array([11.5, 6.8, 6.8])  # L, a, b
+CHROMA_ERROR = np.array([0, 0.2, 0.2])  # for each unit of chroma: a palette has fewer vivid colours than muted ones
 STRAY = 0.001  # the likelihood ratio of a centroid that no region explains
 CHANCE = 1 / (80 * 50 * 50)  # the density of a typical colour in Lab, anywhere in the picture
 
@@ -42,7 +42,7 @@ def readings(color: Color) -> tuple[Reading, Reading]:
     deepened = colorsys.hsv_to_rgb(hue, min(saturation * VIVID_SATURATION, 0.95), value * VIVID_VALUE)
     drawn, vivid = lab.from_rgb(np.rint([color, deepened]))
     return (
-        Reading(drawn / (1, EXAGGERATION, EXAGGERATION), COLOR_ERROR, 1.0),
+        Reading(drawn, np.hypot(COLOR_ERROR, CHROMA_ERROR * np.hypot(*drawn[1:])), 1.0),
         Reading(vivid, np.hypot(COLOR_ERROR, VIVID_ERROR * np.hypot(*vivid[1:])), VIVID_ODDS),
     )
 

@@ -31,21 +31,22 @@ PALETTE = (
     Swatch("orange", (215, 120, 40)),
     Swatch("yellow", (222, 200, 75)),
     Swatch("purple", (125, 80, 150)),
-    Swatch("navy", (16, 47, 95)),
-    Swatch("green", (40, 195, 50)),
-    Swatch("teal", (45, 160, 140)),
-    Swatch("pink", (225, 170, 190)),
-    Swatch("maroon", (87, 34, 38)),
-    Swatch("ice", (182, 230, 232)),
-    Swatch("stone", (148, 141, 114)),
-    Swatch("pine", (28, 52, 38)),
-    Swatch("ochre", (135, 106, 42)),
-    Swatch("cobalt", (15, 65, 245)),
+    # These were fitted to the colours of real footage that the others and their shades came least near.
+    Swatch("navy", (32, 41, 78)),
+    Swatch("mint", (63, 198, 147)),
+    Swatch("teal", (81, 132, 130)),
+    Swatch("pink", (228, 186, 196)),
+    Swatch("maroon", (45, 18, 19)),
+    Swatch("ice", (192, 237, 250)),
+    Swatch("lavender", (138, 143, 171)),
+    Swatch("moss", (40, 46, 29)),
+    Swatch("olive", (123, 118, 76)),
+    Swatch("mauve", (119, 82, 89)),
 )
 
 Shade = Literal["lighter", "darker", "duller"]
-_LIGHT_STEP = 28  # of 255: about half the way from one grey of the palette to the next
-_KEPT_CHROMA = 0.62
+_LIGHT_STEP = 34  # of 255: over half the way from one grey of the palette to the next
+_KEPT_CHROMA = 0.52
 
 
 def _lit(color: Color, by: int) -> Color:

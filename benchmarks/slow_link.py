@@ -1,6 +1,8 @@
 """The real app over a simulated link of 2 Mbit/s with 100 ms of delay.
 
 python benchmarks/slow_link.py LIBRARY [--size 140x40] [--silent]
+
+With SHOTFIND_GRAPHICS=sixel, a page is complete once its tiles are in real pixels.
 """
 
 from __future__ import annotations
@@ -40,6 +42,22 @@ def typing(terminal: PseudoTerminal) -> dict[str, float]:
     }
 
 
+def hesitating(terminal: PseudoTerminal) -> dict[str, float]:
+    """Keys that come after a rest, while a terminal with sixel is being sent the pixels of a page."""
+    echoes = []
+    terminal.press("\x0e")
+    for number, letter in enumerate("".join(WORDS[:3]).replace(" ", "")):
+        terminal.wait(1.2 + 0.1 * number)
+        pressed = terminal.press(letter)
+        terminal.wait(5, for_pane="text")
+        echoes.append(terminal.of("text")[0].arrived - pressed)
+    echoes.sort()
+    return {
+        "echo_after_rest_median_ms": round(1000 * echoes[len(echoes) // 2]),
+        "echo_after_rest_worst_ms": round(1000 * echoes[-1]),
+    }
+
+
 def sketching(terminal: PseudoTerminal) -> dict[str, float]:
     """Carries one of three centroids about."""
     terminal.press("\x0e\t2q8t4e ")
@@ -60,7 +78,7 @@ def measure(library: Path, size: tuple[int, int], silent: bool) -> dict[str, flo
         terminal.wait(60, for_pane="tiles")
         terminal.wait(5)
         terminal.wait_until_quiet(1)
-        return typing(terminal) | sketching(terminal)
+        return typing(terminal) | hesitating(terminal) | sketching(terminal)
 
 
 if __name__ == "__main__":

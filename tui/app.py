@@ -28,7 +28,7 @@ from shotfind.tui.settings import Settings
 from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.detection import Terminal
-from shotfind.tui.terminal.internals import ReportsErrors, parse_keys
+from shotfind.tui.terminal.internals import ReportsErrors, WatchesOutput, parse_keys
 from shotfind.tui.widgets.drawing.renderer import Renderer
 from shotfind.tui.widgets.drawing.theme import DARK, LIGHT
 from shotfind.tui.widgets.lines import Ui
@@ -40,7 +40,7 @@ _REST = 3.0  # seconds without a key, after which a collection of some 0.2 s goe
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter
 
 
-class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
+class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=False):
     TITLE = "shotfind"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
@@ -48,7 +48,7 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = bindings("app")
 
     def __init__(self, library: Library, paths: Sequence[Path], terminal: Terminal, settings: Settings) -> None:
-        keymap = Keymap(settings.keys)
+        keymap, terminal = Keymap(settings.keys), terminal.for_the_app()
         super().__init__()
         self._settings, self._typed_early = settings, terminal.typed
         self.bugs: dict[str, str] = {}  # one traceback for each line that has raised an unexpected error
@@ -58,6 +58,8 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
         self.theme, self.animation_level = theme.textual.name, "none"
         self.session = session = Session(self, library, paths, settings.novice, settings.view)
         self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
+        if terminal.sharpens_tiles:
+            self.watcher = self.ui.renderer.sharpener.watch
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
         session.recorder.failed.connect(partial(self.notify, title="Searches cannot be kept", severity="warning"))
         session.extras.finished.connect(lambda extra, left: self.notify(wording.extra_outcome(extra, left)))
@@ -93,6 +95,8 @@ class ShotfindApp(ReportsErrors, App[None], inherit_bindings=False):
             self.session.practice.keystrokes += isinstance(event, events.Key) and not event.is_forwarded
         elif isinstance(event, events.Paste):  # Textual's inputs would take only the first line
             event.text = " ".join(filter(None, event.text.replace("\t", " ").splitlines()))
+        elif isinstance(event, events.AppFocus) and self.ui.renderer.painter.terminal.tmux:
+            self.ui.renderer.sharpener.send_again()
         if not isinstance(event, events.AppFocus | events.AppBlur):  # each would resend the whole screen
             await super().on_event(event)
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _PICTURE_CELLS = (48, 12)
 _GRAPHICS = {
     "kitty": "real pixels everywhere (kitty placeholders)",
-    "sixel": "real pixels in the preview (sixel), quadrant blocks elsewhere",
+    "sixel": "real pixels (sixel) once the keys rest, quadrant blocks until then",
     "sextants": "sextant blocks",
     "quadrants": "quadrant blocks",
 }
@@ -98,6 +98,8 @@ def _tmux_advice(terminal: Terminal) -> Iterator[str]:
     pane = tmux.pane()
     if terminal.graphics == "quadrants" and not (pane and pane.passthrough):
         yield "if your terminal has real pixels, add to ~/.tmux.conf: set -g allow-passthrough on"
+    if terminal.graphics == "sixel" and pane and not pane.passthrough:
+        yield "for real pixels in the tiles too, add to ~/.tmux.conf: set -g allow-passthrough on"
     if pane and "RGB" not in pane.features:
         yield "if the rainbow has bands, add to ~/.tmux.conf: set -as terminal-features ',*:RGB'"
     if terminal.graphics == "sixel" and not terminal.tmux_sixel:

@@ -29,10 +29,25 @@ class Terminal:
     light: bool = False
     name: str = ""  # as the terminal gives it; inside tmux, the terminal that tmux runs in
     tmux_sixel: bool = False  # tmux draws sixel itself, so it needs no passthrough
+    passes_sixel: bool = False  # tmux hands sixel to a terminal that draws it
     sixel_colors: int = 256
     sixel_side: int = 1000  # pixels: the terminal cuts off a larger picture
     slow_link: bool = False  # pictures are sent later and in fewer colours
     typed: str = ""  # keys pressed before or during the probe, which had to read them
+
+    def for_the_app(self) -> "Terminal":
+        """Its screen never scrolls, so it needs no tmux to keep its pictures, and can have more by passthrough."""
+        return replace(self, tmux_sixel=self.tmux_sixel and not self.passes_sixel)
+
+    @property
+    def keeps_sixel(self) -> bool:
+        """Text does not replace a picture: tmux keeps it above, and Konsole below, where the next picture bares it."""
+        return self.tmux_sixel or self.name.startswith("Konsole")
+
+    @property
+    def sharpens_tiles(self) -> bool:
+        """tmux holds only a few pictures of its own, and sends them all again whenever one changes."""
+        return self.graphics == "sixel" and not self.tmux_sixel
 
     def fit(self, size: tuple[int, int], columns: int, rows: int) -> tuple[int, int]:
         """The most cells, within `columns` × `rows`, that have the aspect of a picture of `size` pixels."""
@@ -89,14 +104,16 @@ def _from_environment() -> Terminal:
 def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
     inner = outer = asker.ask(_QUESTIONS + probe.ERASE_LINE + probe.ATTRIBUTES)
     in_tmux = inner.name.startswith("tmux")
-    name, placeholders, sixel, tmux_sixel = inner.name, has_placeholders(inner.name), inner.sixel, False
+    name, placeholders, sixel = inner.name, has_placeholders(inner.name), inner.sixel
+    tmux_sixel = passes_sixel = False
     if in_tmux:
         pane = tmux.pane()
         outer = _ask_through_tmux(asker, pane)
         name = outer.name or (pane.terminal if pane else "")
         placeholders = has_placeholders(name) and (pane is None or pane.passthrough)
+        passes_sixel = outer.sixel and pane is not None  # passthrough needs the pane's position
         tmux_sixel = inner.sixel and ("sixel" in pane.features if pane else outer.sixel)
-        sixel = tmux_sixel or (outer.sixel and pane is not None)  # passthrough needs the pane's position
+        sixel = passes_sixel or tmux_sixel
     placeholders &= "NO_COLOR" not in os.environ  # Textual would turn the ids, which are colours, to grey
     # tmux answers for itself at once, and any one answer may be late for a busy terminal.
     round_trip = asker.round_trips[-1] if in_tmux else min(asker.round_trips)
@@ -110,6 +127,7 @@ def _from_answers(terminal: Terminal, asker: Probe) -> Terminal:
         light=outer.light or inner.light,
         name=name,
         tmux_sixel=tmux_sixel,
+        passes_sixel=passes_sixel,
         slow_link=round_trip > SLOW_ROUND_TRIP,
         sixel_colors=outer.sixel_colors or terminal.sixel_colors,
         sixel_side=outer.sixel_side or terminal.sixel_side,

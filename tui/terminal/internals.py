@@ -5,8 +5,8 @@ Importing this file does not import Textual, since the commands print pictures w
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.color import Color, ColorSystem
 from rich.style import Style
@@ -18,9 +18,13 @@ if TYPE_CHECKING:
     from textual.binding import Binding
     from textual.message import Message
     from textual.message_pump import MessagePump as _Pump
+    from textual.screen import Screen
+    from textual.strip import Strip
     from textual.widget import Widget
+
+    _App = App[None]
 else:
-    _Pump = object
+    _Pump = _App = object
 
 
 class SurvivesErrors(_Pump):
@@ -41,6 +45,38 @@ class ReportsErrors(SurvivesErrors):
 
     def _handle_exception(self, error: Exception) -> None:
         self.report(error)
+
+
+class Written(NamedTuple):
+    """Cells of one line of the screen, from column `x` up to `end`."""
+
+    x: int
+    y: int
+    end: int
+    strip: Strip
+
+
+class WatchesOutput(_App):
+    """A base for the app. Textual tells nobody which cells it writes."""
+
+    watcher: Callable[[Sequence[Written], bool], None] | None = None  # also hears if they are the whole screen
+
+    def _display(self, screen: Screen[Any], renderable: Any) -> None:
+        from textual._compositor import ChopsUpdate, LayoutUpdate
+        from textual.strip import Strip
+
+        if self.watcher and not self._batch_count and isinstance(renderable, LayoutUpdate):
+            region, lines = renderable.region, map(Strip.join, renderable.strips)
+            self.watcher([Written(region.x, y, region.right, line) for y, line in enumerate(lines, region.y)], True)
+        elif self.watcher and not self._batch_count and isinstance(renderable, ChopsUpdate):
+            written = [  # as in its `render_segments`, which writes each chop from its start
+                Written(x, y, min(end, right), strip if end <= right else strip.crop(0, right - x))
+                for y, left, right in renderable.spans
+                for end, (x, strip) in zip(renderable.chop_ends[y], renderable.chops[y].items(), strict=False)
+                if strip is not None and x < right and left < end
+            ]
+            self.watcher(written, False)
+        super()._display(screen, renderable)
 
 
 def write_raw(app: App[Any], codes: str) -> None:
@@ -91,6 +127,16 @@ class CellStyle(Style):
         return rich_color(self._paper)
 
     _color, _bgcolor = color, bgcolor
+
+
+class TaggedStyle(CellStyle):
+    """Looks like another, but is equal to it no longer, so that a line with a new tag is always written."""
+
+    __slots__ = ("tag",)
+
+    def __init__(self, style: Any, tag: Any) -> None:
+        super().__init__(style._ansi, style._ink, style._paper)
+        self.tag, self._hash = tag, hash((style, tag))
 
 
 class PlaceholderStyle(Style):

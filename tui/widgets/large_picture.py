@@ -58,7 +58,7 @@ class LargePicture(SurvivesErrors, Widget):
         self._view: _View | None = None
         self._painted_ahead: _View | None = None
         self._rest_timer: Timer | None = None
-        self._in_tmux: Region | None = None  # where tmux holds a sixel picture of ours
+        self._kept: Region | None = None  # where the terminal keeps a sixel picture of ours
         terminal = painter.terminal
         self._follows_font = window_cell_size() == terminal.cell_size
         self._rest = SIXEL_REST if terminal.graphics == "sixel" else AT_ONCE
@@ -129,7 +129,7 @@ class LargePicture(SurvivesErrors, Widget):
         view = self._current_view()
         if view is not self._view:
             self._erase_sixel(repaint=False)
-        elif self._in_tmux and not self._is_uncovered(self._in_tmux):
+        elif self._kept and not self._is_uncovered(self._kept):
             self._erase_sixel()
         self._view = view
         graphics = self._painter.terminal.graphics
@@ -195,13 +195,12 @@ class LargePicture(SurvivesErrors, Widget):
         if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
             self._erase_sixel(repaint=False)
             self._painter.write(sequence)
-            self._in_tmux = area if terminal.tmux_sixel else None
+            self._kept = area if terminal.keeps_sixel else None
 
     def _erase_sixel(self, repaint: bool = True) -> None:
-        """tmux keeps a sixel picture above any text that is written there, until one of its cells is erased."""
-        if self._in_tmux:
-            self._painter.write(sixel.placed("\x1b[X", *self._in_tmux.offset, self._painter.terminal))
-            self._in_tmux = None
+        if self._kept:
+            self._painter.write(sixel.erased([self._kept.offset], self._painter.terminal))
+            self._kept = None
             if repaint:
                 self.app.screen.refresh()
 

@@ -19,6 +19,7 @@ from shotfind.tui.widgets.drawing.renderer import TILES
 from shotfind.tui.widgets.lines import Lines, Ui, text_line
 from shotfind.tui.widgets.words.quotation import Context, context_of, quotation
 
+_WEAK = "?"
 _SOURCES = {"screen": "on screen", "chapter": "chapter", "title": "title", "name": "name"}  # the others are said
 
 
@@ -46,7 +47,7 @@ class Badges:
             ("▼", "further", frames.intersection(step.further)),
             ("✓", "seen", self.seen.scenes.of(hit, by_itself=bool(hit.words))),
             ("⊘", "offline", hit.offline),
-            ("?", "weak match", hit.weak),
+            (_WEAK, "weak match", hit.weak),
         )
         return [(badge, word) for badge, word, applies in badges if applies]
 
@@ -146,7 +147,9 @@ class Tile(Lines):
         if self._selected or self._in_range:
             style = theme.accent if self._selected else theme.in_range
             return style, style, style
-        return theme.faint, theme.faint if self.caption.weak else theme.text, theme.accent
+        if self.caption.weak:
+            return theme.faint, theme.faint, theme.faint if self.caption.badges == _WEAK else theme.accent
+        return theme.faint, theme.text, theme.accent
 
     def _two_lines(self, width: int) -> list[Strip]:
         theme, caption, (plain, strong, badge) = self.ui.theme, self.caption, self._styles()

@@ -16,6 +16,7 @@ from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics import kitty
 from shotfind.tui.terminal.graphics.cells import Line, block_lines
 from shotfind.tui.terminal.graphics.kitty_images import KittyImages
+from shotfind.tui.terminal.graphics.sharpening import tagged
 from shotfind.tui.terminal.palette import NUMBERED, rich_color
 
 T = TypeVar("T")
@@ -64,7 +65,8 @@ class Painter:
         """
         if columns < 1 or rows < 1:
             return []
-        draw = self.placeholders if self.terminal.graphics == "kitty" else self.blocks
+        blocks = self._blocks_to_sharpen if self.terminal.sharpens_tiles else self.blocks
+        draw = self.placeholders if self.terminal.graphics == "kitty" else blocks
         return self._cache.get((key, columns, rows), lambda: draw(picture, columns, rows, self._bars))
 
     def blocks(
@@ -74,6 +76,12 @@ class Painter:
         image = Image.fromarray(picture)
         width, height = self.terminal.fit(image.size, *(room or (columns, rows)))
         return _centered(block_lines(image, width, height, self.terminal), width, columns, rows, margin)
+
+    def _blocks_to_sharpen(self, picture: Pixels, columns: int, rows: int, margin: Style) -> list[Strip]:
+        image = Image.fromarray(picture)
+        width, height = self.terminal.fit(image.size, columns, rows)
+        lines = tagged(block_lines(image, width, height, self.terminal), image, width)
+        return _centered(lines, width, columns, rows, margin)
 
     def placeholders(self, picture: Pixels, columns: int, rows: int, margin: Style) -> list[Strip]:
         """Not cached."""

@@ -1,5 +1,6 @@
 """DEC sixel: a picture as bands six pixels high, each painted one colour at a time."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -14,6 +15,8 @@ from shotfind.tui.terminal.palette import adapted
 BAND = 6
 MAX_COLORS, SLOW_LINK_COLORS = 128, 32  # each doubling sends about a third more bytes
 TMUX_LIMIT = 1 << 20  # tmux drops a longer sequence
+_ERASE_CELL = "\x1b[X"
+_DELETE_PICTURES_HERE = "\x1b_Ga=d,d=c,q=2\x1b\\"  # of kitty's protocol, which Konsole applies to sixel too
 _BLANK = ord("?")  # the character for a column of six pixels is this plus their bits
 
 
@@ -26,8 +29,7 @@ def room(columns: int, rows: int, terminal: Terminal) -> tuple[int, int]:
 def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
     """The picture stretched over `columns` × `rows` cells from the cursor."""
     width, height = columns * terminal.cell_size[0], rows * terminal.cell_size[1]
-    if terminal.tmux_sixel:  # tmux would round a part of a band up, and blank the line below
-        height = max(height - height % BAND, BAND)
+    height = max(height - height % BAND, BAND)  # tmux and Konsole round a part of a band up, and blank the line below
     image = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
     colors = min(terminal.sixel_colors, SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS)
     sequence = encode(adapted(image, colors))
@@ -39,9 +41,18 @@ def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
 
 def placed(sequence: str, column: int, row: int, terminal: Terminal) -> str:
     """`sequence` drawn at a cell of the screen, leaving the cursor where it was."""
+    return _at_each(sequence, [(column, row)], terminal)
+
+
+def erased(corners: Sequence[tuple[int, int]], terminal: Terminal) -> str:
+    """Makes a terminal that `keeps_sixel` let go of the pictures that begin at those cells."""
+    return _at_each(_ERASE_CELL if terminal.tmux_sixel else _DELETE_PICTURES_HERE, corners, terminal)
+
+
+def _at_each(sequence: str, cells: Sequence[tuple[int, int]], terminal: Terminal) -> str:
     pane = tmux.pane() if terminal.tmux and not terminal.tmux_sixel else None
     left, top = pane.origin if pane else (0, 0)
-    sequence = f"\x1b7\x1b[{top + row + 1};{left + column + 1}H{sequence}\x1b8"
+    sequence = "".join(f"\x1b7\x1b[{top + row + 1};{left + column + 1}H{sequence}\x1b8" for column, row in cells)
     return tmux.wrap(sequence) if pane else sequence
 
 
@@ -50,7 +61,8 @@ def encode(image: Image.Image) -> str:
     width, height = image.size
     palette = np.rint(np.reshape(image.getpalette() or [], (-1, 3)) / 2.55).astype(int)  # per cent
     registers = "".join(f"#{index};2;{r};{g};{b}" for index, (r, g, b) in enumerate(palette.tolist()))
-    return f'\x1bP0;1q"1;1;{width};{height}{registers}{_body(np.asarray(image))}\x1b\\'
+    body = _body(np.asarray(image)).removeprefix("$")  # Konsole loses a colour whose definition is followed by it
+    return f'\x1bP0;1q"1;1;{width};{height}{registers}{body}\x1b\\'
 
 
 def _body(indices: NDArray[np.uint8]) -> str:

@@ -12,6 +12,7 @@ from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.session import Session
 from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics.painter import Painter, SharedCache
+from shotfind.tui.terminal.graphics.sharpening import Sharpener
 from shotfind.tui.terminal.internals import write_raw
 from shotfind.tui.terminal.pacing import FRAME, Pacer
 from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip, draw, draw_notice
@@ -34,6 +35,7 @@ class Renderer:
         self._drawings = SharedCache[Drawing](CACHED_DRAWINGS)
         self.archive.changed.connect(self._drawings.clear)  # their keys hold the old revision
         self._asking = self._closed = False
+        self.sharpener = Sharpener(app, terminal, self.pacer, self._send_pixels, lambda: self.idle)
 
     @property
     def idle(self) -> bool:
@@ -103,6 +105,7 @@ class Renderer:
         self._thread.close()
         self.pacer.slow = False  # ends any wait for room
         self.painter.close()
+        self.sharpener.close()
 
     def wait_for_room(self, size: int = 0) -> None:
         if self._app.is_headless:
@@ -118,6 +121,11 @@ class Renderer:
         if not self._asking:
             self._asking = True
             asyncio.get_running_loop().call_later(FRAME, ask)
+
+    def _send_pixels(self, codes: str) -> None:
+        if not self._closed:
+            self.painter.write(codes)
+            self._ask_soon()
 
     def _send_picture(self, codes: str) -> None:
         self.pacer.count(len(codes))

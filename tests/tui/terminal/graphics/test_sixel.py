@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +29,12 @@ def test_a_photo_fills_its_cells_within_the_terminals_colours():
     decoded = read_sixel(sixel.draw(picture, 20, 6, Terminal("sixel", sixel_colors=16)))
     assert len(np.unique(decoded.reshape(-1, 3), axis=0)) <= 16
     assert np.abs(decoded - picture).mean() < 10
+
+
+def test_konsole_gets_whole_bands_and_no_return_after_the_last_colour():
+    sequence = sixel.draw(photo("coffee", (160, 96)), 20, 5, Terminal("sixel", cell_size=(8, 17)))
+    assert read_sixel(sequence).shape == (84, 160, 3)
+    assert not re.search(r";\d+\$", sequence)
 
 
 def test_passthrough_counts_from_the_corner_of_the_pane(monkeypatch):

@@ -45,6 +45,7 @@ def in_the_engine(folder):
         within := timed(figures, f"subjects_level_{level}", lambda one=within: library.subjects(one))[0], Subject
     ):
         level += 1
+    timed(figures, "smallest_subject", lambda: library.subjects(min(library.subjects(), key=lambda one: one.shots)))
     return figures
 
 

@@ -13,10 +13,14 @@ from shotfind.engine.models.model import Model
 from shotfind.engine.search.results import Hit, Results
 from shotfind.engine.store.files import State
 
+NAMELESS = "other shots"
+_OWN = 0.6  # the weight of a shot's own chances, beside its cluster's
+_SURE = 0.4  # the chance that a name needs
+
 
 @dataclass(frozen=True)
 class Listing(Results):
-    total: int = 0  # of which these hits are the first
+    total: int = 0  # of which these hits are the first; an estimate for the shots of a very large subject
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,11 +44,14 @@ class Division:
 
     model: Model
     centres: NDArray[np.float32]
-    names: NDArray[np.str_]  # of each centre's subject
+    chances: NDArray[np.float32]  # (centres, entries of the vocabulary): the mean among each cluster's shots
     meanings: Mapping[str, list[int]]  # the entries of the vocabulary that each name covers
 
-    def names_of(self, vectors: NDArray[np.float32]) -> NDArray[np.str_]:
-        return np.asarray(self.names[(vectors @ self.centres.T).argmax(axis=1)])
+    def names_of(self, vectors: NDArray[np.float32], chances: NDArray[np.float32]) -> NDArray[np.str_]:
+        """Its cluster corrects a stray guess about one shot, and a sure guess takes it out of a mixed cluster."""
+        blend = _OWN * chances + (1 - _OWN) * self.chances[(vectors @ self.centres.T).argmax(axis=1)]
+        by_name = [np.full(len(blend), _SURE), *(blend[:, meant].sum(axis=1) for meant in self.meanings.values())]
+        return np.asarray(np.array([NAMELESS, *self.meanings])[np.argmax(by_name, axis=0)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,3 +63,7 @@ class Subject(Hit):
     estimated: bool  # `shots` was counted in a sample
     within: Subject | None = field(repr=False)
     division: Division = field(repr=False)
+
+    @property
+    def meaning(self) -> list[int]:
+        return self.division.meanings.get(self.name, [])

@@ -16,12 +16,12 @@ from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILIT
 from shotfind.engine.models import wordnet
 from shotfind.engine.models.model import Model, TextInput, blamed_on
 from shotfind.engine.models.text_encoder import text_encoder
-from shotfind.engine.search.scans import semantic
 from shotfind.engine.store.snapshot import Rows, Snapshot
 from shotfind.engine.whole_file import whole_file
 
+Vectors = NDArray[np.float32]  # in the library's space
 Chances = NDArray[np.float32]  # (rows, names); a row's sum falls short of 1 by the chance that no name fits
-SETTINGS = "nature", "towns and buildings", "indoors"  # the groups whose names say where something is
+SETTINGS = "nature", "towns", "indoors"  # the groups whose names say where something is
 _NO_NAME = 0.6  # of the cosine of a weak match: a name that is less like the picture is less likely than none
 _LABEL_GROUPS = {  # by their words in WordNet. A label belongs to the first that lies above it
     "animal": "animals",
@@ -32,7 +32,7 @@ _LABEL_GROUPS = {  # by their words in WordNet. A label belongs to the first tha
     "fungus": "nature",
     "geological formation": "nature",
     "vehicle": "vehicles",
-    "structure": "towns and buildings",
+    "structure": "buildings",
     "clothing": "clothes",
     "furniture": "furniture",
     "musical instrument": "musical instruments",
@@ -43,7 +43,7 @@ _LABEL_GROUPS = {  # by their words in WordNet. A label belongs to the first tha
 class Vocabulary(NamedTuple):
     names: tuple[str, ...]
     groups: NDArray[np.str_]  # of each name
-    chances: Callable[[Snapshot, Rows, NDArray[np.bool_]], Chances]  # of the names in that mask alone
+    chances: Callable[[Snapshot, Rows, Vectors, NDArray[np.bool_]], Chances]  # of the names in that mask alone
 
 
 class _Entry(NamedTuple):
@@ -84,7 +84,7 @@ def _entries(model: Model) -> list[_Entry]:
     return entries
 
 
-def _vectors(model: Model) -> NDArray[np.float32]:
+def _vectors(model: Model) -> Vectors:
     """Those that do not ship are computed on first use, and kept beside the model's graphs."""
     if not (path := shipped_vectors(model)).exists() and not (path := model.graphs() / path.name).exists():
         write_vectors(model, path)
@@ -94,13 +94,13 @@ def _vectors(model: Model) -> NDArray[np.float32]:
 
 
 def _by_embedding(
-    vectors: NDArray[np.float32], text: TextInput, snapshot: Snapshot, rows: Rows, allowed: NDArray[np.bool_]
+    names: Vectors, text: TextInput, snapshot: Snapshot, rows: Rows, vectors: Vectors, allowed: NDArray[np.bool_]
 ) -> Chances:
-    odds = np.exp(text.scale * (semantic.vectors(snapshot, rows) @ vectors.T - _NO_NAME * text.weak)) * allowed
+    odds = np.exp(text.scale * (vectors @ names.T - _NO_NAME * text.weak)) * allowed
     return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)), np.float32)
 
 
-def _by_labels(snapshot: Snapshot, rows: Rows, allowed: NDArray[np.bool_]) -> Chances:
+def _by_labels(snapshot: Snapshot, rows: Rows, vectors: Vectors, allowed: NDArray[np.bool_]) -> Chances:
     chances = np.zeros((len(rows), wordnet.LABELS), np.float32)
     np.put_along_axis(chances, snapshot.take(LABEL, rows), snapshot.take(LABEL_PROBABILITY, rows), axis=1)
     return chances * allowed

@@ -2,10 +2,9 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from benchmarks import synthetic
-from shotfind.engine import Library, Subject
+from shotfind.engine import IndexOptions, Library, Subject
 from shotfind.engine.archive import subjects, vocabulary
 from shotfind.engine.models.model import DEFAULT_MODEL
 from tests.films import slideshow
@@ -30,14 +29,12 @@ def test_a_resnet_library_names_its_subjects_by_labels_and_filters_limit_them(li
     assert len(shots_in(library)) == 10
 
 
-@pytest.mark.parametrize("sample", [4096, 200])
-def test_every_shot_lies_under_exactly_one_subject_also_when_a_sample_is_clustered(
-    indexed, tmp_path, monkeypatch, sample
-):
-    monkeypatch.setattr(subjects, "_SAMPLE", sample)
+def test_every_shot_lies_under_exactly_one_subject_also_when_a_sample_is_clustered(indexed, tmp_path, monkeypatch):
+    monkeypatch.setattr(subjects, "_BATCH", 200)
+    monkeypatch.setattr(subjects, "_ENOUGH", 100)
     synthetic.build(indexed, tmp_path / "large", key_frames=1500, videos=20, lxtube=False)
     library = Library(tmp_path / "large")
-    assert library.subjects()[0].estimated == (sample == 200)
+    assert library.subjects()[0].estimated
     assert Counter(shots_in(library)) == Counter(hit.frame for hit in library.search("", 10_000))
 
 
@@ -46,6 +43,12 @@ def test_a_subject_takes_in_shots_that_are_indexed_later(archive):
     slideshow(archive.videos / "cafe.mp4", ["coffee"], seconds=1)
     archive.library.index()
     assert {hit.video.stem for hit in archive.library.subjects(espresso)} == {"cafe", "home"}
+
+
+def test_siglip_names_subjects_in_everyday_words(tmp_path, pool):
+    film = slideshow(tmp_path / "film.mp4", ["chelsea", "coffee", "hubble_deep_field"], seconds=1)
+    (library := Library(tmp_path / "library")).index([film], IndexOptions(model="siglip2"))
+    assert {one.name: round(one.start) for one in library.subjects()} == {"cats": 0, "coffee and tea": 1, "stars": 2}
 
 
 def test_an_empty_library_has_no_subjects_and_no_posters(tmp_path):

@@ -54,7 +54,7 @@ async def test_random_use_neither_crashes_nor_hangs(library, films, tmp_path, mo
         monkeypatch.setenv(name, "")
     slideshow(folder / "moon0.mp4", ["moon", "coins"], seconds=2)
     chance, sent = random.Random(SEED), Counter()
-    async with using(library, [films, folder]) as user, asyncio.timeout(300 + EVENTS):
+    async with using(library, [films, folder], view="videos") as user, asyncio.timeout(300 + EVENTS):
         while sent.total() < EVENTS or user.session.archive.summary.videos == len(FILMS):
             await keep_indexing(user, folder)
             if isinstance(user.app.screen, Prompt):  # a random path could be anywhere on this machine

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.message import Message
 from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
@@ -48,6 +49,9 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     ALLOW_SELECT = False
     BLANK = True
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # or each change resends every picture
+
+    class Opening(Message):
+        """Comes by way of the text box, and so after the letters that were typed before it."""
 
     def __init__(self, ui: Ui, session: Session, tile_size: str) -> None:
         super().__init__()
@@ -277,6 +281,15 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def _library_is_empty(self) -> bool:
         summary = self.session.archive.summary
         return summary is not None and not summary.videos and not self.session.indexer.running
+
+    async def action_open(self) -> None:
+        if self.search.draft.request.view:
+            self.header.box.call_later(self.header.box.post_message, self.Opening())
+        else:
+            await self.action_zoom()
+
+    async def on_main_screen_opening(self) -> None:
+        await self.run_action("archive.open")
 
     async def action_zoom(self) -> None:
         if self._library_is_empty:  # the screen says to press enter

@@ -14,6 +14,7 @@ from shotfind.engine import (
     Filters,
     Frame,
     Listing,
+    Poster,
     Query,
     Results,
     Subject,
@@ -127,9 +128,9 @@ def ways_on(search: Search, pane: str) -> dict[str, str]:
     if view is None or draft.query != Query(filters=draft.query.filters) or not search.browsing.hits:
         return {}
     ways = {"as_names": "find a name", "next_view_anywhere": _VIEWS[view.next_kind]}
-    return (
-        {"next_order": f"by {view.next_order}", **ways} if pane == "results" and view.kind == "videos" else opens | ways
-    )
+    if pane == "results" and isinstance(search.browsing.entry, Poster):
+        return {"next_order": f"by {view.next_order}"} | ways
+    return opens | ways
 
 
 def lacking(extras: Extras) -> str:

@@ -39,7 +39,7 @@ class Posters:
 
     def __init__(self, snapshot: Snapshot, model: Model, searcher: Searcher) -> None:
         self._snapshot, self._searcher, self._names = snapshot, searcher, Names(snapshot)
-        self._unread = files.without_key_frames(snapshot.catalogue)
+        self._unread = sorted(set(files.all_paths(snapshot.catalogue)).difference(snapshot.paths))
         self._paths = (*snapshot.paths, *self._unread)
         self._videos = np.append(snapshot.file_videos, -1 - np.arange(len(self._unread)))
         self._allowed = cached(_allowed, snapshot, RowFilter(snapshot, model), self._unread, size=2)
@@ -54,7 +54,8 @@ class Posters:
             chapters = self._chapters(query, names, top)
             chosen = self._named(chosen, names, or_scattered=not chapters)
         listed = chosen[np.sort(np.unique(self._videos[chosen], return_index=True)[1])]
-        if reaching and (video := self._snapshot.video_of(reaching)) is not None:
+        if reaching and str(reaching) in self._paths:
+            video = self._videos[self._paths.index(str(reaching))]
             top = max([top, *(np.flatnonzero(self._videos[listed] == video) + 1).tolist()])
         hits = *self._posters(listed[:top], chosen, rows), *chapters
         return Listing(hits[:top], ranked=False, total=len(listed) + len(chapters))

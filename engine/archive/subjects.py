@@ -103,6 +103,8 @@ class Subjects:
         return sorted(parts, key=lambda part: (part.name == NAMELESS, -part.shots))
 
     def _most_typical_first(self, rows: Rows) -> Rows:
+        if not len(rows):
+            return rows
         vectors = semantic.vectors(self._snapshot, rows)
         return rows[np.argsort(-(vectors @ vectors.sum(axis=0)), kind="stable")]
 

@@ -194,9 +194,8 @@ def sidecars(catalogue: Catalogue, video: int) -> dict[str, str]:
     return {os.fsdecode(path): noted for path, noted in rows}
 
 
-def without_key_frames(catalogue: Catalogue) -> list[str]:
-    found = "SELECT path FROM files LEFT JOIN videos ON id = video WHERE NOT coalesce(key_frames, 0) ORDER BY path"
-    return [os.fsdecode(path) for path in catalogue.values(found)]
+def all_paths(catalogue: Catalogue) -> list[str]:
+    return [os.fsdecode(path) for path in catalogue.values("SELECT path FROM files")]
 
 
 def dates(catalogue: Catalogue, paths: Sequence[str] | None = None) -> list[tuple[int | None, str | None, str, str]]:

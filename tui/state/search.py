@@ -80,14 +80,21 @@ class Search:
     def go_to(self, frame: Frame) -> None:
         """List the scenes of its video, with the cursor on the frame. Going back, or undo, brings the search back."""
 
-        def seek(_: None) -> None:
+        def seek() -> None:
             if self.hit and self.hit.video == frame.video:
                 begun = [(hit.start, rank) for rank, hit in enumerate(self.browsing.hits) if hit.start <= frame.time]
                 self.browsing.rank = max(begun, default=(0, 0))[1]
                 self.seek(frame.time)
 
         self.open(frame.video)
-        self._archive.quick_jobs.submit("go to", lambda: None, seek)  # its turn comes after that search
+        self.when_answered(seek)
+
+    def when_answered(self, go_on: Callable[[], object]) -> None:
+        """At once, unless the hits on show are those of an earlier query."""
+        if self.finished and self.finished.request == self.draft.request:
+            go_on()
+        else:  # its turn comes after that search
+            self._jobs_for(self.draft.request).submit("when answered", lambda: None, lambda _: go_on())
 
     def open(self, video: Path) -> None:
         """List its scenes."""
@@ -147,8 +154,11 @@ class Search:
         def done(results: Results) -> None:
             self._finish(FinishedSearch(request, results, top, revision, self._browsing_for(results.hits, earlier)))
 
-        jobs = self.example_jobs if request.is_slow else archive.quick_jobs
+        jobs = self._jobs_for(request)
         jobs.submit("search", lambda: request.answer(archive.library, top, followed), done, self._fail)
+
+    def _jobs_for(self, request: Request) -> JobThread:
+        return self.example_jobs if request.is_slow else self._archive.quick_jobs
 
     @property
     def _follows(self) -> bool:

@@ -32,11 +32,10 @@ async def test_typing_searches_pictures_and_after_ctrl_l_names(library):
         assert user.hits[0] == ("home", 3)
         await user.press("ctrl+u", "ctrl+l")
         assert len(user.hits) == 3
-        await user.type("trip grdn")
-        assert names(user) == ["garden"]
-        await user.press("enter", "enter")
-        assert len(user.hits) == 4
+        user.send(*"trip grdn", "enter", "enter")  # faster than the list narrows
+        await user.wait_for(lambda: names(user) == ["garden"] * 4)
         await user.press("escape")
+        assert names(user) == ["garden"]
         assert user.main.header.box.value == 'in:"trip grdn'
 
 
@@ -53,7 +52,7 @@ async def test_the_cursor_keeps_its_video_as_others_arrive_and_a_failed_file_say
         await user.press("home", "space", "p", "m", "d", "enter")
         assert "failed: not a video" in user.text
         assert "failed" in "".join(line.text for line in user.main.view.tiles[0].lines)
-        assert user.messages == ["failed: not a video, or damaged at its start"]
+        assert user.messages[-1] == "failed: not a video, or damaged at its start"
 
 
 async def test_subjects_open_into_shots_and_the_views_go_round(library):

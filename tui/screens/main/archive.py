@@ -11,11 +11,17 @@ _NAME_TO_COME = 'in:"'  # the open quote lets a name have spaces
 
 class ArchiveActions(Actions):
     async def action_open(self) -> None:
+        if self.draft.request.view:
+            self.search.when_answered(self._open)  # keys can come faster than the list that they are meant for
+        else:
+            await self.app.run_action("screen.zoom")
+
+    def _open(self) -> None:
         browsing = self.search.browsing
         if isinstance(entry := browsing.entry, Subject):
             self.search.open_subject(entry)
         elif not isinstance(entry, Poster):
-            await self.app.run_action("screen.zoom")
+            self.app.call_next(self.app.run_action, "screen.zoom")
         elif not entry.key_frames:
             self.app.notify(entry.condition, title="It has no shots to show")
         elif scrolled := browsing.scrolled.get(browsing.rank):

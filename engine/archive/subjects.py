@@ -25,7 +25,7 @@ from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 _BATCH = 4096  # shots that are sorted into subjects at a time
-_ENOUGH = 512  # shots to cluster, at least
+_ENOUGH = 512  # shots to cluster
 _FEW_SHOTS = 20  # a subject with no more than these is not divided
 _MOSTLY = 0.75  # nor is one in which a larger share of the shots would get no name
 
@@ -83,7 +83,9 @@ class Subjects:
         """The largest first, and the shots that no name fits last. Empty if it is better listed as shots."""
         if within and not rival_names(vocabulary(self._model), within).any():
             return []
-        batches, share = self._sample(within, _ENOUGH)
+        batches, share = self._sample(within, _ENOUGH // 8)
+        if len(batches) == 1:  # a rarer subject would take too many batches to give more
+            batches, share = self._sample(within, _ENOUGH)
         if len(sample := np.concatenate(batches)) <= (_FEW_SHOTS if within else 0):
             return []
         vectors, chances = self._described(sample, within)

@@ -10,11 +10,8 @@ _NAME_TO_COME = 'in:"'  # the open quote lets a name have spaces
 
 
 class ArchiveActions(Actions):
-    async def action_open(self) -> None:
-        if self.draft.request.view:
-            self.search.when_answered(self._open)  # keys can come faster than the list that they are meant for
-        else:
-            await self.app.run_action("screen.zoom")
+    def action_open(self) -> None:
+        self.search.when_answered(self._open)  # keys can come faster than the list that they are meant for
 
     def _open(self) -> None:
         browsing = self.search.browsing

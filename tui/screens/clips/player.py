@@ -100,8 +100,8 @@ class Player(Viewer):
 
     async def action_go_to_time(self) -> None:
         def go(text: str) -> None:
-            duration = self.playback.duration
-            self.action_seek(typed_time(text, self.time, duration if duration < math.inf else self.time))
+            with_video = self.session.archive.with_video
+            with_video(self.video, lambda video: self.action_seek(typed_time(text, self.time, video.duration)))
 
         self.action_step(0)
         await self.app.push_screen(Prompt(self.ui, "Go to", go, f"A time such as {EXAMPLES}."))

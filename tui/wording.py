@@ -111,7 +111,10 @@ def view_title(search: FinishedSearch | None) -> str:
     if search.request.view.kind == "subjects":
         return _trail(search.request.view.subject)
     if isinstance(search.results, Listing):
-        return "Videos so named" if read_names(search.query.text).wanted else f"Videos by {search.request.view.order}"
+        if read_names(search.query.text).wanted:
+            return "Videos with that name"
+        is_name_to_come = search.query.text and not any(read_names(search.query.text))
+        return "Type a part of a name" if is_name_to_come else f"Videos by {search.request.view.order}"
     return "" if search.results.ranked else "Shots"
 
 

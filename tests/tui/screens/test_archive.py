@@ -30,7 +30,8 @@ async def test_typing_searches_pictures_and_after_ctrl_l_names(library):
     async with using(library, view="videos") as user:
         await user.type("espresso")
         assert user.hits[0] == ("home", 3)
-        await user.press("ctrl+u", "ctrl+l")
+        await user.press("ctrl+u", "enter", "ctrl+l")
+        assert "Type a part of a name" in user.text
         assert len(user.hits) == 3
         user.send(*"trip grdn", "enter", "enter")  # faster than the list narrows
         await user.wait_for(lambda: names(user) == ["garden"] * 4)

@@ -45,9 +45,11 @@ class ArchiveActions(Actions):
         if self.draft.query.text not in ("", _NAME_TO_COME):
             await self.app.run_action("query.switch('names')")
             return
-        query = self.draft.query.with_text("" if self.draft.query.text else _NAME_TO_COME)
-        self.search.edit(replace(self.draft.with_query(query), view=View("videos", self.draft.view.order)))
-        await self.app.run_action("screen.go('text')")
+        draft = self.draft.outermost if self.draft.request.view else self.draft
+        query = Query(filters=draft.query.filters) if self.draft.request.view else draft.query
+        query = query.with_text("" if self.draft.query.text else _NAME_TO_COME)
+        self.search.edit(replace(draft.with_query(query), view=View("videos", draft.view.order)))
+        await self.app.run_action("screen.type_on")
 
     def _show(self, view: View) -> None:
         """The filters stay, but for those of a video that was opened. Undo brings a search back."""

@@ -268,6 +268,11 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self._switch_zoom()
         self.set_focus(self.panes[pane], scroll_visible=False)
 
+    def action_type_on(self) -> None:
+        """Taking the focus selects the text, which the next letter would replace."""
+        self.action_go("text")
+        self.header.box.call_later(self.header.box.action_end)
+
     def action_cycle(self, by: int) -> None:
         names = list(self.panes)
         self.action_go(names[(names.index(self.pane) + by) % len(names)])

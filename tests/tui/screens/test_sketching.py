@@ -87,6 +87,9 @@ async def test_words_are_written_in_one_burst_and_each_is_one_undo(library):
         assert (user.query.text, user.query.steps[0].centroids) == ("", ())
         assert "[[b]猫]" in user.text
         assert {line.cell_length for line in user.main.canvas.lines} == {user.main.canvas.size.width}
+        user.app.post_message(events.Paste("\x1b[2J"))
+        await user.wait_for(lambda: "[2J" in user.text)
+        assert "\x1b" not in user.text
         await user.press("ctrl+z")
         assert words(user) == [(0.2, "quiet dog")]
         await user.type("4Ts", "escape")

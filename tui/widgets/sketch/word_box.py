@@ -8,6 +8,7 @@ from textual.binding import BindingType
 from textual.widgets import Input
 
 from shotfind.tui.keymap import bindings
+from shotfind.tui.printable import printable
 from shotfind.tui.terminal.internals import own_bindings
 from shotfind.tui.widgets.text_box import TextBox
 
@@ -28,6 +29,10 @@ class WordBox(TextBox):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         """Keys that edit text are not the canvas's. Only the app's quit keys are left to it."""
         return key != "ctrl+c" and (super().check_consume_key(key, character) or bool(own_bindings(self, key)))
+
+    def validate_value(self, text: str) -> str:
+        """A paste or a query file may hold control characters, which Textual would send to the terminal."""
+        return printable(text)
 
     def watch_value(self, text: str) -> None:
         self._on_typed(text)

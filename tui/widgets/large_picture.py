@@ -2,21 +2,22 @@
 
 import asyncio
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from rich.style import Style
 from textual.errors import NoWidget
 from textual.filter import LineFilter
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
 from shotfind.engine import Pixels, Thing
-from shotfind.tui.terminal.detection import window_cell_size
 from shotfind.tui.terminal.graphics import sixel
 from shotfind.tui.terminal.graphics.painter import Painter
+from shotfind.tui.terminal.graphics.sixel_writer import Slice
 from shotfind.tui.terminal.internals import SurvivesErrors, has_unwritten_output
 from shotfind.tui.widgets.drawing.outlines import WHITE, Outline, dimmed, in_cells, in_pixels
 from shotfind.tui.widgets.drawing.theme import colored
@@ -37,7 +38,7 @@ class _View:
     room: tuple[int, int]  # the cells that the picture may take
     strips: list[Strip] | None = None
     placed: bool = False  # the strips are kitty's placeholders
-    sixel: tuple[Region, str] | None = None
+    sixel: tuple[Region, list[Slice]] | None = None
 
 
 def _labelled(lines: list[Strip], outlines: Sequence[Outline], area: Region) -> list[Strip]:
@@ -58,9 +59,8 @@ class LargePicture(SurvivesErrors, Widget):
         self._view: _View | None = None
         self._painted_ahead: _View | None = None
         self._rest_timer: Timer | None = None
-        self._kept: Region | None = None  # where the terminal keeps a sixel picture of ours
+        self._sent: list[Offset] = []  # the corners of the sixel slices on screen
         terminal = painter.terminal
-        self._follows_font = window_cell_size() == terminal.cell_size
         self._rest = SIXEL_REST if terminal.graphics == "sixel" else AT_ONCE
         if terminal.slow_link:
             self._rest = SLOW_LINK_REST
@@ -129,7 +129,7 @@ class LargePicture(SurvivesErrors, Widget):
         view = self._current_view()
         if view is not self._view:
             self._erase_sixel(repaint=False)
-        elif self._kept and not self._is_uncovered(self._kept):
+        elif self._is_kept and not self._is_uncovered(self.area):
             self._erase_sixel()
         self._view = view
         graphics = self._painter.terminal.graphics
@@ -172,7 +172,7 @@ class LargePicture(SurvivesErrors, Widget):
         elif self._painter.terminal.graphics == "kitty":
             await self._send_kitty(view)
         else:
-            await self._send_sixel(view)
+            self.run_worker(partial(self._send_sixel, view), exclusive=True)  # it may wait long for the link
 
     async def _send_kitty(self, view: _View) -> None:
         strips = await asyncio.to_thread(self._placeholders, view)
@@ -183,26 +183,28 @@ class LargePicture(SurvivesErrors, Widget):
             self.refresh()
 
     async def _send_sixel(self, view: _View) -> None:
-        terminal = self._painter.terminal
-        if self._follows_font:
-            terminal = replace(terminal, cell_size=window_cell_size() or terminal.cell_size)
-        area, timer = self.area, self._rest_timer
-        if not area or not self._is_uncovered(area):
+        writer, area, timer = self._painter.sixel, self.area, self._rest_timer
+
+        def is_wanted() -> bool:
+            return timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area)
+
+        if not area or not is_wanted():
             return
         if view.sixel is None or view.sixel[0] != area:
-            view.sixel = area, await asyncio.to_thread(lambda: sixel.draw(self._pixels(view), *area.size, terminal))
-        sequence = await asyncio.to_thread(sixel.placed, view.sixel[1], *area.offset, terminal)
-        if timer is self._rest_timer and view.picture is self.picture and self._is_uncovered(area):
-            self._erase_sixel(repaint=False)
-            self._painter.write(sequence)
-            self._kept = area if terminal.keeps_sixel else None
+            view.sixel = area, await asyncio.to_thread(lambda: writer.slices(self._pixels(view), *area.size))
+        self._erase_sixel(repaint=False)
+        await writer.send(view.sixel[1], area.offset, is_wanted, self._sent)
 
     def _erase_sixel(self, repaint: bool = True) -> None:
-        if self._kept:
-            self._painter.write(sixel.erased([self._kept.offset], self._painter.terminal))
-            self._kept = None
+        if self._is_kept:
+            self._painter.sixel.erase(self._sent)
             if repaint:
                 self.app.screen.refresh()
+        self._sent.clear()
+
+    @property
+    def _is_kept(self) -> bool:
+        return bool(self._sent) and self._painter.terminal.keeps_sixel
 
     def _room(self) -> tuple[int, int]:
         """The cells that the picture may take. Sixel has a largest size, and scrolls if on the last line."""

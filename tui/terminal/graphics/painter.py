@@ -17,6 +17,8 @@ from shotfind.tui.terminal.graphics import kitty
 from shotfind.tui.terminal.graphics.cells import Line, block_lines
 from shotfind.tui.terminal.graphics.kitty_images import KittyImages
 from shotfind.tui.terminal.graphics.sharpening import tagged
+from shotfind.tui.terminal.graphics.sixel_writer import SixelWriter
+from shotfind.tui.terminal.pacing import Pacer
 from shotfind.tui.terminal.palette import NUMBERED, rich_color
 
 T = TypeVar("T")
@@ -51,9 +53,11 @@ class SharedCache(Generic[T]):
 class Painter:
     """Safe to call from any thread. `write` sends raw escape codes to the terminal."""
 
-    def __init__(self, terminal: Terminal, write: Callable[[str], None], bars: Style = _BLACK) -> None:
+    def __init__(
+        self, terminal: Terminal, write: Callable[[str], None], bars: Style = _BLACK, pacer: Pacer | None = None
+    ) -> None:
         self.terminal = terminal
-        self.write = write
+        self.sixel = SixelWriter(terminal, write, pacer)
         self._bars = bars
         self._kitty_images = KittyImages(terminal, write)
         self._cache = SharedCache[list[Strip]](CACHED_PICTURES)

@@ -7,7 +7,7 @@ line of a picture says which it is. Any widget's pictures are then sharpened whe
 import asyncio
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -16,18 +16,17 @@ from PIL import Image
 from rich.segment import Segment
 from textual.app import App
 from textual.cache import LRUCache
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 
-from shotfind.tui.terminal.detection import Terminal, window_cell_size
+from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics import sixel
 from shotfind.tui.terminal.graphics.cells import Line
+from shotfind.tui.terminal.graphics.sixel_writer import SixelWriter, Slice
 from shotfind.tui.terminal.internals import CellStyle, TaggedStyle, Written, has_unwritten_output
 from shotfind.tui.terminal.pacing import FRAME, Pacer
 
-REST, SLOW_LINK_REST = 0.15, 0.6  # seconds without a key, and for which a picture must stay
-_SLOW_RATE = 200_000  # bytes a second, for a slow link behind tmux, which hides from the pacer what has arrived
-_PIXELS_FOR_A_COLOR = 64  # or a sliver's palette would cost more than its pixels
-_CACHED_SEQUENCES = 200
+REST = 0.15  # seconds without a key, and for which a picture must stay
+_CACHED_PICTURES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +49,7 @@ class _Placed:
     region: Region
     intact: set[int] = field(default_factory=set)  # the lines of the screen that show its blocks
     changed: float = 0
+    sent: list[Offset] = field(default_factory=list)  # the corners of its slices
     is_sharp: bool = False
 
 
@@ -80,17 +80,16 @@ def _whole_lines(x: int, segments: Iterable[Segment]) -> Iterator[tuple[int, _Ta
 class Sharpener:
     """For the app's thread."""
 
-    def __init__(
-        self, app: App[Any], terminal: Terminal, pacer: Pacer, write: Callable[[str], None], idle: Callable[[], bool]
-    ) -> None:
+    def __init__(self, app: App[Any], writer: SixelWriter, pacer: Pacer, idle: Callable[[], bool]) -> None:
         """`idle` says that no blocks wait to be drawn, which go first."""
-        self._app, self._terminal, self._pacer, self._write, self._idle = app, terminal, pacer, write, idle
-        self._follows_font = window_cell_size() == terminal.cell_size
+        self._app, self._writer, self._pacer, self._idle = app, writer, pacer, idle
         self._placed: dict[tuple[_Original, Region], _Placed] = {}
-        self._sequences = LRUCache[tuple[_Original, Terminal], str](_CACHED_SEQUENCES)
+        self._encoded = LRUCache[tuple[_Original, Terminal], list[Slice]](_CACHED_PICTURES)
         self._task: asyncio.Task[None] | None = None
 
     def close(self) -> None:
+        if self._task:
+            self._task.cancel()
         self._placed.clear()
 
     def watch(self, written: Sequence[Written], is_whole_screen: bool) -> None:
@@ -98,21 +97,20 @@ class Sharpener:
         by_line: dict[int, list[Written]] = {}
         for run in written:
             by_line.setdefault(run.y, []).append(run)
-        sharp = [placed for placed in self._placed.values() if placed.is_sharp]
+        spoilt: list[Offset] = []
         for key, placed in list(self._placed.items()):
             left, right = placed.region.column_span
-            for y in list(placed.intact):
-                if is_whole_screen or any(run.x < right and left < run.end for run in by_line.get(y, ())):
-                    placed.intact.discard(y)
-                    placed.is_sharp = False
-            if not placed.intact:
+            lost = {y for y in placed.intact if any(run.x < right and left < run.end for run in by_line.get(y, ()))}
+            if lost or is_whole_screen:
+                spoilt += placed.sent
                 del self._placed[key]
-        if self._terminal.keeps_sixel and (spoilt := [one.region.offset for one in sharp if not one.is_sharp]):
-            self._write(sixel.erased(spoilt, self._terminal))
+                if not is_whole_screen and lost != placed.intact:
+                    self._placed[key] = _Placed(*key, placed.intact - lost)
+        self._writer.erase(spoilt)
         for run in written:
             for x, (original, row) in _whole_lines(run.x, run.strip):
-                region = Region(x, run.y - row, original.columns, original.rows)
-                placed = self._placed.setdefault((original, region), _Placed(original, region))
+                key = original, Region(x, run.y - row, original.columns, original.rows)
+                placed = self._placed.setdefault(key, _Placed(*key))
                 placed.intact.add(run.y)
                 placed.changed = monotonic()
         self._start()
@@ -132,46 +130,31 @@ class Sharpener:
         region, (width, height) = placed.region, self._app.size
         return (
             not placed.is_sharp
+            and self._placed.get((placed.original, region)) is placed
             and len(placed.intact) == region.height
             and Region(0, 0, width, height - 1).contains_region(region)
-            and sixel.room(*region.size, self._terminal) == region.size
+            and sixel.room(*region.size, self._writer.terminal) == region.size
             and self._app.screen.styles.background.a == 1
         )
 
-    @property
-    def _is_slow(self) -> bool:
-        return self._terminal.slow_link or self._pacer.slow
-
-    def _may_send(self, placed: _Placed, size: int) -> bool:
-        rested = min(self._pacer.seconds_since_key, monotonic() - placed.changed)
-        is_clear = self._idle() and not has_unwritten_output(self._app) and self._pacer.has_room(size)
-        return rested >= (SLOW_LINK_REST if self._is_slow else REST) and is_clear
-
     async def _sharpen_all(self) -> None:
+        """In reading order."""
         while due := [placed for placed in self._placed.values() if self._is_due(placed)]:
-            rested = (placed for placed in due if self._may_send(placed, 0))
-            if placed := min(rested, key=lambda placed: placed.region.offset[::-1], default=None):
-                await self._sharpen(placed)
+            rested = [placed for placed in due if monotonic() - placed.changed >= REST]
+            is_busy = self._pacer.seconds_since_key < REST or not self._idle() or has_unwritten_output(self._app)
+            if rested and not is_busy:
+                await self._sharpen(min(rested, key=lambda placed: placed.region.offset[::-1]))
             else:
                 await asyncio.sleep(FRAME)
 
     async def _sharpen(self, placed: _Placed) -> None:
-        terminal = replace(self._terminal, slow_link=self._is_slow)
-        if self._follows_font:
-            terminal = replace(terminal, cell_size=window_cell_size() or terminal.cell_size)
-        if (key := (placed.original, terminal)) not in self._sequences:
-            self._sequences[key] = await asyncio.to_thread(_encoded, *key)
-        codes = await asyncio.to_thread(sixel.placed, self._sequences[key], *placed.region.offset, terminal)
-        if not (placed in self._placed.values() and self._is_due(placed) and self._may_send(placed, len(codes))):
-            await asyncio.sleep(FRAME)
-            return
-        placed.is_sharp = True
-        self._write(codes)
-        if terminal.tmux and terminal.slow_link:
-            await asyncio.sleep(len(codes) / _SLOW_RATE)
+        writer, original, region = self._writer, placed.original, placed.region
 
+        def encode() -> list[Slice]:
+            return writer.slices(np.asarray(Image.open(io.BytesIO(original.jpeg))), *region.size)
 
-def _encoded(original: _Original, terminal: Terminal) -> str:
-    pixels = original.columns * original.rows * terminal.cell_size[0] * terminal.cell_size[1]
-    terminal = replace(terminal, sixel_colors=min(terminal.sixel_colors, max(pixels // _PIXELS_FOR_A_COLOR, 8)))
-    return sixel.draw(np.asarray(Image.open(io.BytesIO(original.jpeg))), original.columns, original.rows, terminal)
+        if (key := (original, writer.terminal)) not in self._encoded:
+            self._encoded[key] = await asyncio.to_thread(encode)
+        placed.is_sharp = await writer.send(
+            self._encoded[key], region.offset, lambda: self._is_due(placed), placed.sent
+        )

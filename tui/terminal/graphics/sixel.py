@@ -1,6 +1,7 @@
 """DEC sixel: a picture as bands six pixels high, each painted one colour at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,6 +15,7 @@ from shotfind.tui.terminal.palette import adapted
 
 BAND = 6
 MAX_COLORS, SLOW_LINK_COLORS = 128, 32  # each doubling sends about a third more bytes
+_PIXELS_FOR_A_COLOR = 64  # or a sliver's palette would cost more than its pixels
 TMUX_LIMIT = 1 << 20  # tmux drops a longer sequence
 _ERASE_CELL = "\x1b[X"
 _DELETE_PICTURES_HERE = "\x1b_Ga=d,d=c,q=2\x1b\\"  # of kitty's protocol, which Konsole applies to sixel too
@@ -26,16 +28,21 @@ def room(columns: int, rows: int, terminal: Terminal) -> tuple[int, int]:
     return min(columns, across), min(rows, down)
 
 
-def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
-    """The picture stretched over `columns` × `rows` cells from the cursor."""
+def reduced(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> Image.Image:
+    """The picture stretched over `columns` × `rows` cells, in as many colours as are worth sending."""
     width, height = columns * terminal.cell_size[0], rows * terminal.cell_size[1]
     height = max(height - height % BAND, BAND)  # tmux and Konsole round a part of a band up, and blank the line below
     image = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR)
-    colors = min(terminal.sixel_colors, SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS)
-    sequence = encode(adapted(image, colors))
+    most = SLOW_LINK_COLORS if terminal.slow_link else MAX_COLORS
+    return adapted(image, min(terminal.sixel_colors, most, max(width * height // _PIXELS_FOR_A_COLOR, 8)))
+
+
+def draw(picture: Pixels, columns: int, rows: int, terminal: Terminal) -> str:
+    """The sequence that draws it from the cursor."""
+    sequence, colors = encode(reduced(picture, columns, rows, terminal)), min(terminal.sixel_colors, MAX_COLORS)
     while terminal.tmux and len(sequence) > TMUX_LIMIT - 100 and colors > 2:
         colors //= 2
-        sequence = encode(adapted(image, colors))
+        sequence = encode(reduced(picture, columns, rows, replace(terminal, sixel_colors=colors)))
     return sequence
 
 

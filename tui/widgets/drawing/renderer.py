@@ -29,13 +29,13 @@ class Renderer:
     def __init__(self, app: App[Any], session: Session, terminal: Terminal, theme: Theme) -> None:
         self._app, self._theme, self.archive = app, theme, session.archive
         self.pacer = Pacer(partial(write_raw, app), outdated=lambda: session.search.running)
-        self.painter, self.thumbnails = Painter(terminal, self._send_picture, theme.text), Thumbnails()
+        self.painter, self.thumbnails = Painter(terminal, self._send_picture, theme.text, self.pacer), Thumbnails()
         self._thread = JobThread(session.loop, "drawing", self.wait_for_room, in_batches=lambda: not self.pacer.slow)
         self._sends_pixels = terminal.graphics == "kitty"
         self._drawings = SharedCache[Drawing](CACHED_DRAWINGS)
         self.archive.changed.connect(self._drawings.clear)  # their keys hold the old revision
         self._asking = self._closed = False
-        self.sharpener = Sharpener(app, terminal, self.pacer, self._send_pixels, lambda: self.idle)
+        self.sharpener = Sharpener(app, self.painter.sixel, self.pacer, lambda: self.idle)
 
     @property
     def idle(self) -> bool:
@@ -122,11 +122,8 @@ class Renderer:
             self._asking = True
             asyncio.get_running_loop().call_later(FRAME, ask)
 
-    def _send_pixels(self, codes: str) -> None:
-        if not self._closed:
-            self.painter.write(codes)
-            self._ask_soon()
-
     def _send_picture(self, codes: str) -> None:
         self.pacer.count(len(codes))
         write_raw(self._app, codes)
+        if not self._sends_pixels:  # kitty's are written by the drawing thread, whose jobs ask when they are done
+            self._ask_soon()

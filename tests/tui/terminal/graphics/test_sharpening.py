@@ -66,7 +66,7 @@ async def test_tiles_wait_for_room_on_the_link_and_are_never_drawn_over_a_messag
         cover.styles.position, cover.styles.offset, cover.styles.width, cover.styles.height = "absolute", (4, 3), 3, 1
         await user.main.mount(cover)
         user.main.refresh()
-        await user.wait_for(lambda: len(asked) > 50)
+        await user.wait_for(lambda: len(asked) > 5)
         assert not any(map(user.main.view.region.contains_point, sent))
         del pacer.has_room
         assert await sharp_tiles(user, sent) == list(range(1, 9))
@@ -76,7 +76,7 @@ async def test_konsole_is_told_to_drop_a_picture_that_is_written_over(library, s
     async with using(library, size=(80, 24), terminal=Terminal("sixel", name="Konsole 22.12.3")) as user:
         await user.press("enter")
         await sharp_tiles(user, sent)
-        user.app.ui.renderer.painter.write = (written := []).append
+        user.app.ui.renderer.painter.sixel._write = (written := []).append
         await user.press("l", "o")
         for tile in user.main.view.tiles:
             assert re.search(rf"\[{tile.region.y + 1};{tile.region.x + 1}H\x1b_Ga=d", "".join(written))

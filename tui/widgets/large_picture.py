@@ -13,6 +13,7 @@ from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
+from textual.worker import WorkType
 
 from shotfind.engine import Pixels, Thing
 from shotfind.tui.terminal.graphics import sixel
@@ -172,7 +173,8 @@ class LargePicture(SurvivesErrors, Widget):
         elif self._painter.terminal.graphics == "kitty":
             await self._send_kitty(view)
         else:
-            self.run_worker(partial(self._send_sixel, view), exclusive=True)  # it may wait long for the link
+            send: WorkType[None] = partial(self._send_sixel, view)
+            self.run_worker(send, exclusive=True)  # it may wait long for the link
 
     async def _send_kitty(self, view: _View) -> None:
         strips = await asyncio.to_thread(self._placeholders, view)

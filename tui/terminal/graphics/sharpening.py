@@ -17,6 +17,7 @@ from rich.segment import Segment
 from textual.app import App
 from textual.cache import LRUCache
 from textual.geometry import Offset, Region
+from textual.worker import Worker
 
 from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics import sixel
@@ -85,11 +86,11 @@ class Sharpener:
         self._app, self._writer, self._pacer, self._idle = app, writer, pacer, idle
         self._placed: dict[tuple[_Original, Region], _Placed] = {}
         self._encoded = LRUCache[tuple[_Original, Terminal], list[Slice]](_CACHED_PICTURES)
-        self._task: asyncio.Task[None] | None = None
+        self._worker: Worker[None] | None = None
 
     def close(self) -> None:
-        if self._task:
-            self._task.cancel()
+        if self._worker:
+            self._worker.cancel()
         self._placed.clear()
 
     def watch(self, written: Sequence[Written], is_whole_screen: bool) -> None:
@@ -122,8 +123,8 @@ class Sharpener:
         self._start()
 
     def _start(self) -> None:
-        if self._placed and (self._task is None or self._task.done()):
-            self._task = asyncio.create_task(self._sharpen_all())
+        if self._placed and (self._worker is None or self._worker.is_finished):
+            self._worker = self._app.run_worker(self._sharpen_all)
 
     def _is_due(self, placed: _Placed) -> bool:
         """Not on the last line, where sixel scrolls, nor behind a dialog, which keeps repainting what it shows."""

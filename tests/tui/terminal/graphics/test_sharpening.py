@@ -28,7 +28,7 @@ def sent(monkeypatch):
 async def sharp_tiles(user, sent):
     """The ranks of the tiles that have been sent since the last call."""
     await user.settle()
-    await user.wait_for(user.app.ui.renderer.sharpener._task.done)
+    await user.wait_for(lambda: user.app.ui.renderer.sharpener._worker.is_finished)
     pictures, ranks = dict(sent), []
     sent.clear()
     for tile, rank in zip(

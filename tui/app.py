@@ -75,14 +75,18 @@ class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=Fals
             self.post_message(key)
         self.session.start()
         self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check())
-        self.set_interval(_FOLLOW_EVERY, self.session.indexer.check)
+        self.set_interval(_FOLLOW_EVERY, lambda: self.session.indexer.check(self._user_rests))
         self.set_interval(_REST, self._collect_garbage)
         self.set_timer(_FIRST_PAINT, self.session.warm_up)
+
+    @property
+    def _user_rests(self) -> bool:
+        return self.ui.renderer.pacer.seconds_since_key > _REST
 
     def _collect_garbage(self) -> None:
         """Textual's strips and closed screens refer to themselves, so nothing else frees them."""
         much_is_new = gc.get_count()[1] >= 2  # young collections since the last older one
-        if much_is_new and self.screen is self.main and self.ui.renderer.pacer.seconds_since_key > _REST:
+        if much_is_new and self.screen is self.main and self._user_rests:
             gc.collect()
 
     async def on_unmount(self) -> None:

@@ -51,7 +51,8 @@ def _lines(found: Status) -> Iterator[str]:
     yield from (f"{one.name.capitalize():{width}}  {_counts(one)}" for one in found.analyses)
     if found.unread_files:
         yield f"Not yet read: {counted(found.unread_files, 'file')}"
-    yield ""
+    if found.analyses or found.unread_files:
+        yield ""
     for failure in found.failures[:_FAILURES_SHOWN]:
         yield f"Failed: {failure.video}: {failure.reason}" + (f" ({failure.analysis})" if failure.analysis else "")
     if (more := len(found.failures) - _FAILURES_SHOWN) > 0:

@@ -12,7 +12,7 @@ from shotfind.tui.printable import counted
 from shotfind.tui.state.jobs import EXPECTED_ERRORS, JobThread, MainLoop, Signal
 
 RESCAN_EVERY = 60.0  # seconds, at the least
-_REST = 100  # times as long as a rescan has taken, since it shares the interpreter with the keys
+_REST = 100  # times as long as a rescan has taken
 _STOP_SECONDS = 5.0
 
 
@@ -60,16 +60,15 @@ class Indexer:
         """Nothing starts before this, since loading the indexer's code would delay the first paint."""
         self.allow_commands()
         self._next_rescan = 0
-        self.check()
 
     def allow_commands(self) -> None:
         self._may_begin.set()
 
-    def check(self) -> None:
-        """Call this about twice a second."""
+    def check(self, is_user_resting: bool) -> None:
+        """Call this about twice a second. A rescan shares the interpreter with the keys, so it waits for a rest."""
         if self._reads.idle:
             self._read()
-        if monotonic() >= self._next_rescan and not (self.running or self.is_paused):
+        if is_user_resting and monotonic() >= self._next_rescan and not (self.running or self.is_paused):
             self._next_rescan = inf
             self._rescans.submit("rescan", self._rescan, self._rescanned)
 

@@ -19,6 +19,7 @@ from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import Pool
 from shotfind.engine.line import Line, Source
+from shotfind.engine.media.blocks import FileDigest
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.store.catalogue import POLL_SECONDS, Catalogue
 from shotfind.engine.store.columns import Column
@@ -118,6 +119,8 @@ class Run:
     check: Callable[[], None] = lambda: None  # called often, and only after a commit. It raises to end the work.
     analyses: dict[Analysis, int] = field(default_factory=dict)  # in order, each with its id in the catalogue
     files: dict[int, list[FoundFile]] = field(default_factory=dict)  # by video: those that the scan has found
+    digests: dict[int, FileDigest] = field(default_factory=dict)  # by video, while its decoders hash it
+    ready_for_digest: list[int] = field(default_factory=list)  # those of them that have been decoded
     notes: list[str] = field(default_factory=list)  # for the user, at the end
     _committed: float = field(default_factory=time.monotonic)
 

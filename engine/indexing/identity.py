@@ -5,17 +5,19 @@ from __future__ import annotations
 import errno
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.media.blocks import FileDigest, Hashes, block_hash, read_blocks
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store import files, videos
+from shotfind.engine.store import contents, files, videos
 from shotfind.engine.store.catalogue import Catalogue
 
 _READ_ERRORS = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EHOSTDOWN)
+_BLOCKS_A_HEARTBEAT = 32
 
 
 class FileChanged(ShotfindError):
@@ -28,25 +30,35 @@ class ReadFailed(ShotfindError):
 
 class Identity(NamedTuple):
     fingerprint: bytes | None  # None if the file holds what it held before
+    digest: bytes | None  # None also if that is left to the decoders
     sample: bytes
     inode: int
 
 
-def identify(file: FoundFile, known_sample: bytes | None = None) -> Identity:
-    """Hashes every byte, since a sample could take two files for one.
+def identify(file: FoundFile, known_sample: bytes | None = None, is_new: bool = False) -> Identity:
+    """Hashes every byte, since a sample could take two files for one. There are two exceptions.
 
-    The exception is a file with the size and date that it had, as after a chmod: there `known_sample` is enough.
+    For a file with the size and date that it had, as after a chmod, `known_sample` is enough. And one that `is_new`,
+    since nothing else has its size, needs no comparing, and is hashed while it is decoded.
     """
     with reading(file):
         sample, inode = files.sample(file.path), os.stat(file.path).st_ino % 2**63
-        if sample == known_sample:
-            return Identity(None, sample, inode)
-        digest = hashlib.sha256()
-        with open(file.path, "rb") as stream:
-            while block := stream.read(1 << 22):
-                digest.update(block)
+        if sample == known_sample or is_new:
+            return Identity(os.urandom(16) if is_new else None, None, sample, inode)
+    whole, digest = hashlib.sha256(), FileDigest(file.size)
+    digest.add(hash_blocks(file, digest.missing, whole.update))
+    return Identity(whole.digest(), digest.digest(), sample, inode)
+
+
+def hash_blocks(file: FoundFile, numbers: Sequence[int], on_block: Callable[[bytes], None] = lambda _: None) -> Hashes:
+    hashes = {}
+    with reading(file):
+        for number, block in read_blocks(file.path, numbers):
+            hashes[number] = block_hash(block)
+            on_block(block)
+            if len(hashes) % _BLOCKS_A_HEARTBEAT == 0:
                 current_worker.get().heartbeat()
-    return Identity(digest.digest(), sample, inode)
+    return hashes
 
 
 @contextmanager
@@ -79,8 +91,10 @@ class FileMatcher:
         catalogue, before = self._catalogue, files.video_at(self._catalogue, file.path)
         video = before
         if identity.fingerprint:
-            video = videos.with_fingerprint(catalogue, identity.fingerprint)
-            video = video or videos.add(catalogue, identity.fingerprint)
+            video = contents.video_with(catalogue, identity.fingerprint, identity.digest)
+            if video is None:
+                video = videos.add(catalogue, identity.fingerprint)
+                contents.add(catalogue, video, file.size, identity.digest)
         assert video
         files.set_content(catalogue, file, video, identity.sample, identity.inode)
         if video != before:

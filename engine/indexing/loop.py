@@ -21,6 +21,7 @@ from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.indexing.analyses.subtitles import EmbeddedSubtitles, SubtitleFiles
 from shotfind.engine.indexing.analyses.titles import Titles
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
+from shotfind.engine.indexing.decoding import digests
 from shotfind.engine.indexing.identity import FileChanged, ReadFailed
 from shotfind.engine.indexing.options import Stage
 from shotfind.engine.indexing.workers.pool import WorkerLost
@@ -113,6 +114,9 @@ class Loop:
         elif due:
             for _ in self._steps(analysis, due, (), has_new_order):
                 pass
+        if analysis.output == "key-frames":
+            to_decode = {video.id for video in self.due(analysis)}
+            digests.complete(self.run, lambda video, _: video not in to_decode)
         results.drop_replaced_versions(self._catalogue, self.run.analyses[analysis])
         self.run.writer.close_dropped_columns()
         self.run.writer.commit()
@@ -133,7 +137,7 @@ class Loop:
             nonlocal is_cut_short
             last: Mapping[int, float] = {}
             for task in tasks:
-                may_pause = analysis.output != "key-frames" or task.reaches.keys() != last.keys()
+                may_pause = analysis.output != "key-frames" or bool(task.reaches.keys() - last.keys())
                 if is_cut_short := may_pause and has_new_order():
                     return
                 last = task.reaches

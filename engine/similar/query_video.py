@@ -24,7 +24,7 @@ from shotfind.engine.media.discovery import FoundFile, find_videos
 from shotfind.engine.media.pictures.framing import Crop
 from shotfind.engine.models.wordnet import LABELS, label_names
 from shotfind.engine.paths import resolve
-from shotfind.engine.store import files, videos
+from shotfind.engine.store import contents, files
 from shotfind.engine.store.columns import BLANK, MOTION, TIME, Column, nearest
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -123,7 +123,8 @@ def query_video(
 def _identical_video(snapshot: Snapshot, file: FoundFile) -> int | None:
     if not files.any_of_size(snapshot.catalogue, file.size):
         return None
-    found = videos.with_fingerprint(snapshot.catalogue, identify(file).fingerprint or b"")
+    identity = identify(file)
+    found = contents.video_with(snapshot.catalogue, identity.fingerprint or b"", identity.digest)
     numbers = np.flatnonzero(snapshot.video_ids == found)
     return int(numbers[0]) if len(numbers) else None
 

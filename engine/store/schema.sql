@@ -11,7 +11,7 @@ CREATE TABLE links (path BLOB PRIMARY KEY, target BLOB NOT NULL);
 -- A video is its content. Its key-frames are consecutive rows of the columns.
 CREATE TABLE videos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    fingerprint BLOB NOT NULL UNIQUE,
+    fingerprint BLOB NOT NULL UNIQUE, -- its lasting name: its SHA-256, or random if it was new by its size alone
     recorded TEXT, -- ISO date
     duration REAL NOT NULL DEFAULT 0,
     first_row INTEGER NOT NULL DEFAULT 0,
@@ -20,6 +20,14 @@ CREATE TABLE videos (
     former_path BLOB -- set while no file holds the video: the file that did, until its content changed
 );
 CREATE INDEX replaced_videos ON videos (former_path) WHERE former_path NOT NULL;
+
+-- What a video's files hold. One from format 1 has no row here.
+CREATE TABLE contents (
+    video INTEGER PRIMARY KEY REFERENCES videos ON DELETE CASCADE,
+    size INTEGER NOT NULL,
+    digest BLOB -- of every byte, by blocks; NULL until all have been read
+);
+CREATE INDEX contents_by_digest ON contents (digest);
 
 CREATE TABLE files (
     path BLOB PRIMARY KEY,

@@ -74,6 +74,13 @@ DROP TABLE videos;
 ALTER TABLE new_videos RENAME TO videos;
 CREATE INDEX replaced_videos ON videos (former_path) WHERE former_path NOT NULL;
 
+CREATE TABLE contents (
+    video INTEGER PRIMARY KEY REFERENCES videos ON DELETE CASCADE,
+    size INTEGER NOT NULL,
+    digest BLOB
+);
+CREATE INDEX contents_by_digest ON contents (digest);
+
 CREATE TABLE new_columns (
     name TEXT NOT NULL,
     analysis INTEGER NOT NULL,

@@ -106,6 +106,16 @@ def test_an_offline_videos_arabic_is_found_without_its_vowel_marks(old):
     assert [(hit.offline, hit.words) for hit in Library(old / "library").search('"الولد"')] == [(True, "كَتَبَ الوَلَدُ")]
 
 
+def test_a_file_that_has_moved_since_is_known_by_its_old_hash(old, pool):
+    library, moved = Library(old / "library"), old / "videos" / "moved.mp4"
+    before = len(sql(old, "SELECT id FROM videos"))
+    (old / "videos" / "talk.mp4").rename(moved)
+    library.index(moved)
+    assert len(sql(old, "SELECT id FROM videos")) <= before
+    assert library.search('"train to london"')[0].video == moved
+    assert "talk.mp4" not in {file.video.name for file in library.files()}
+
+
 def test_a_transcript_is_made_again_only_for_a_model_that_is_named(old, pool, monkeypatch):
     heard, library = [], Library(old / "library")
     monkeypatch.setattr(Speech, "read", lambda _, file, *span, model: heard.append(Path(file.path).name) or [])

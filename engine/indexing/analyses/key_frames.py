@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
-from shotfind.engine.indexing.decoding import chunks
+from shotfind.engine.indexing.decoding import chunks, digests
 from shotfind.engine.indexing.identity import FileChanged
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.store import columns, results, videos
+from shotfind.engine.media.blocks import FileDigest
+from shotfind.engine.store import columns, contents, results, videos
 from shotfind.engine.store.columns import CHANGE, CUT, EMBEDDING_FROM, OWN_EMBEDDING, SHOT, TIME, Column
 from shotfind.engine.store.results import Due
 
@@ -61,13 +62,18 @@ class KeyFrameAnalysis(Analysis):
             run.meter.bytes_total -= file.size * (len(spans) - len(left)) // len(spans)
             rows = _VideoRows(run, video, list(on_the_way.values()), goes_on, file.size / len(spans))
             embedded = _embedded_frames(run, video) if rows.is_replacement else np.empty((0, 2))
+            if is_unhashed := contents.lacks_digest(run.writer.catalogue, video.id):
+                run.digests[video.id] = FileDigest(file.size)
             for start, end in left:
                 kept = dict(embedded[(embedded[:, 0] > start - 1) & (embedded[:, 0] < end)].tolist())
                 stem = run.writer.spool / secrets.token_hex(8)
-                span = Span(file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, kept, stem)
+                span = Span(
+                    file, footage, start, end, run.recipe, list(on_the_way), run.on_gpu, kept, stem, is_unhashed
+                )
                 until = video.until if rows.is_replacement and end < math.inf else end
                 yield Task({video.id: until}, span, partial(rows.store, span), partial(rows.salvage, span))
             is_first = False
+            yield from digests.of_decoded(run)
 
 
 def _spans(footage: Footage, interval: float) -> list[tuple[float, float]]:
@@ -119,6 +125,9 @@ class _VideoRows:
     def store(self, span: Span, decoded: Decoded) -> None:
         meter, is_last = self._run.meter, span.end == math.inf
         self._waiting.append(decoded)
+        if span.hashes_blocks:
+            self._run.digests[self._video.id].add(decoded.hashes)
+            self._run.ready_for_digest += [self._video.id] * is_last
         meter.bytes_done += self._bytes_a_span
         meter.files_done += is_last
         meter.advance("decode", max(0, decoded.until - span.start), Path(span.file.path).name)
@@ -144,7 +153,7 @@ class _VideoRows:
 
         self._has_gap, self._is_abandoned = True, self._is_abandoned or isinstance(error, FileChanged)
         whole = list(takewhile(Path.exists, map(span.chunk_path, count())))
-        self.store(span, Decoded(whole, None, span.start if whole else 0))
+        self.store(span, Decoded(whole, None, span.start if whole else 0, {}))
 
     def _append(self, path: Path, footage: Footage) -> None:
         from shotfind.engine.descriptors import color_grid, scenes, thumbnail

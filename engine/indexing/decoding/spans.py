@@ -17,6 +17,7 @@ from shotfind.engine.indexing.decoding.shots import ShotKeyFrames
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.media.blocks import Hashes, hashing_reads
 from shotfind.engine.media.discovery import FoundFile
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
@@ -44,6 +45,7 @@ class Decoded(NamedTuple):
     chunks: list[Path]
     damage: str | None
     until: float
+    hashes: Hashes  # of the blocks that were read
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Span:
     embed_all: bool
     kept: Kept
     stem: Path  # of its chunks' files
+    hashes_blocks: bool
 
     def chunk_path(self, number: int) -> Path:
         return self.stem.with_name(f"{self.stem.name}-{number}.npz")
@@ -65,11 +68,11 @@ class Span:
         part = self.footage, self.recipe.sampling, self.start, self.end, current_worker.get().gpu
         frames = KeyFrames(*part) if self.recipe.sampling.codec_key_frames else ShotKeyFrames(*part)
         paths: list[Path] = []
-        with reading(self.file):
+        with reading(self.file), hashing_reads(self.hashes_blocks) as hashes:
             for chunk in describe(frames, self.recipe, self.analyses, self.embed_all, self.kept):
                 paths.append(self.chunk_path(len(paths)))
                 chunks.save(chunk, paths[-1])
-        return Decoded(paths, frames.damage, frames.decoded_until)
+        return Decoded(paths, frames.damage, frames.decoded_until, hashes)
 
 
 def read_footage(file: FoundFile) -> Footage:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,13 +13,14 @@ from shotfind.engine.indexing import loop, scan
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles
 from shotfind.engine.indexing.analysis import Analysis, Run
+from shotfind.engine.indexing.decoding import digests
 from shotfind.engine.indexing.identity import FileChanged, FileMatcher, Identity, identify
 from shotfind.engine.indexing.options import IndexReport
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.runs.record import first_paths
 from shotfind.engine.indexing.workers.local import write_log
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.store import files, results, videos
+from shotfind.engine.store import contents, files, results, videos
 from shotfind.engine.store.results import Due
 
 
@@ -64,6 +66,7 @@ class Turn:
         self._key_frames = next(analysis for analysis in run.analyses if isinstance(analysis, KeyFrameAnalysis))
         self._matcher = FileMatcher(self._catalogue)
         self._unread: dict[FoundFile, bytes | None] = {}  # as `Scan.to_identify`
+        self._new_sizes: set[int] = set()  # that one unread file has, and no video
         self._to_decode: set[int] = set()  # videos
         self._looked_at: tuple[str, ...] = ()
 
@@ -93,6 +96,9 @@ class Turn:
         self._unread = {
             file: sample for file, sample in scanned.to_identify if self._is_copied(file) or is_named(file.path)
         }
+        sizes, known_sizes = Counter(file.size for file in self._unread), contents.sizes(catalogue)
+        self._new_sizes = {size for size, count in sizes.items() if count == 1 and size not in known_sizes}
+        digests.complete(run, lambda _, file: file.size in sizes)  # an unread file may be a copy of these
         self._to_decode = {video.id for video in self._loop.due(self._key_frames)}
 
     def _measure(self) -> None:
@@ -132,7 +138,7 @@ class Turn:
     def _identified(self, unread: Sequence[FoundFile]) -> Iterator[Due]:
         """Reads the files, and yields those of their videos that have to be decoded."""
         run, catalogue, outcome = self._run, self._catalogue, self._outcome
-        for file, identity in run.in_order(unread, lambda file: partial(identify, file, self._unread[file])):
+        for file, identity in run.in_order(unread, self._identifying):
             del self._unread[file]
             if not isinstance(identity, Identity):
                 assert identity
@@ -153,6 +159,9 @@ class Turn:
             else:
                 outcome.recognised |= {file.path} if identity.fingerprint else set()
                 run.meter.pass_over(file.size)
+
+    def _identifying(self, file: FoundFile) -> Callable[[], Identity]:
+        return partial(identify, file, self._unread[file], file.size in self._new_sizes)
 
     def _note_outcome(self) -> None:
         outcome, catalogue = self._outcome, self._catalogue

@@ -15,6 +15,7 @@ from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
 from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
+from shotfind.engine.media.blocks import hashed_if_wanted
 
 MAX_FRAME_PIXELS = 100_000_000  # three times 8K
 SPARE_MEMORY = 4 * MAX_FRAME_PIXELS  # bytes; room for one more frame of any size
@@ -83,7 +84,7 @@ def _open(descriptor: int, gpu: int | None) -> InputContainer:
         # Given a file object and no protocol, FFmpeg has no name to misread and no way to follow a link.
         # The disk's errors then arrive as Python's own OSError, where FFmpeg would have taken them for damage.
         container: InputContainer = av.open(
-            FileIO(descriptor, closefd=False),
+            hashed_if_wanted(FileIO(descriptor, closefd=False)),
             "r",
             options={"max_pixels": str(MAX_FRAME_PIXELS)},
             container_options={"protocol_whitelist": "none"},

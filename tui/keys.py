@@ -107,7 +107,7 @@ SCOPES = {
         Key("transcript", "W", "Read all that is said and written in its video, and cut clips from it", "transcript"),
         Key("similar", "v", "Find videos like this hit's, or its footage elsewhere", "similar videos"),
         Key("similar_to_file", "V", "Find videos like a file, or trace it to its source"),
-        Key("duplicates", "Y", "List duplicates: identical files, copies and reused footage"),
+        Key("duplicates", "Y", "List identical files, re-encoded copies and reused footage"),
         Key("web_pictures", "w", "Send the text to Wikimedia Commons, and search by one of its pictures"),
         Key("index_words", "I", "Transcribe speech or read text on screen, or stop"),
     ),

@@ -18,8 +18,8 @@ from shotfind.engine.similar.segments.geometry import Picture
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.snapshot import Rows
 
-# The correlation that a copy's changes reach is SAME + LUCK / pictures, since a few may show a like gesture by chance.
-SAME, LUCK = 0.62, 0.55
+# A copy's changes reach the correlation SAME + LUCK / variety. Two people who leave one spot share a single change.
+SAME, LUCK = 0.65, 0.25
 SAME_EDGES = 0.6  # their agreement in detail, which tells one roll of credits from another
 STILL = 0.001  # the share of a picture's energy that compression changes from one key-frame to the next
 FEWEST_CELLS = 30  # that must change alike for it to count in full; a clock's last digit fills 10
@@ -28,6 +28,7 @@ _IN_PLACE = np.eye(2, 3, dtype=np.float32)
 
 class Changes(NamedTuple):
     correlation: float
+    variety: float  # how many different changes it rests on, from 1 up
     between_stills: bool  # nothing moves, so the cuts are all that changes
 
 
@@ -40,17 +41,29 @@ def changes(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows) ->
     shared = (remainders[0] * remainders[1]).sum(axis=0)
     correlation = shared.sum() / (np.sqrt(_energies(remainders).prod()) + STILL / 50 * len(ours))
     cells = shared.sum() ** 2 / (shared @ shared + 1e-20)
-    return Changes(float(correlation * min(1, cells / FEWEST_CELLS)), bool(between_stills))
+    products = remainders[0] @ remainders[0].T
+    variety = max(1, products.trace() ** 2 / (np.square(products).sum() + 1e-20))
+    return Changes(float(correlation * min(1, cells / FEWEST_CELLS)), float(variety), bool(between_stills))
 
 
-def are_same(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows, margin: float = 0) -> bool:
+def are_same(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows, least: float = 0) -> bool:
     found, pairs = changes(ours, theirs, scenes), list(zip(ours, theirs, strict=True))
-    if found.correlation < SAME + LUCK / len(ours) + margin:
+    if found.correlation < max(least, SAME + LUCK / found.variety):
         return False
-    edges = [geometry.agreements([one], [other], _IN_PLACE).item() for one, other in pairs]
+    # Either side may be the one with a logo, which only the first picture of a pair is forgiven.
+    both_ways = [(pair, pair[::-1]) for pair in pairs]
+    edges = [max(geometry.agreements([one], [other], _IN_PLACE).item() for one, other in ways) for ways in both_ways]
     if not found.between_stills:
         return bool(np.median(edges) >= SAME_EDGES)
-    return min(edges) >= SAME_EDGES and all(geometry.missing_ink(*pair, _IN_PLACE) <= MISSING_INK for pair in pairs)
+    inks = (min(geometry.missing_ink(*pair, _IN_PLACE) for pair in ways) for ways in both_ways)
+    return min(edges) >= SAME_EDGES and max(inks) <= MISSING_INK
+
+
+def are_in_step(ours: Sequence[Picture], theirs: Sequence[Picture]) -> bool:
+    """Whether the sides are closer to each other than to their own averages. Two parts of a slow pan are not."""
+    sides = np.array([shapes(ours, FINE), shapes(theirs, FINE)])
+    spread = _energies(_remainders(sides, np.zeros(len(ours), np.int64))).mean()
+    return bool(np.square(sides[0] - sides[1]).sum() < spread)
 
 
 def _remainders(sides: Floats, scenes: Rows) -> Floats:

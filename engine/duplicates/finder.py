@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -11,8 +12,7 @@ from shotfind.engine.duplicates.candidates import Candidates, Descriptors, Seed
 from shotfind.engine.duplicates.following import Follower, Stretch
 from shotfind.engine.duplicates.overlay import Thumbnails
 from shotfind.engine.duplicates.proof import Doubt, Proof, Prover
-from shotfind.engine.duplicates.windows import Window, window_at
-from shotfind.engine.store.columns import SHOT
+from shotfind.engine.duplicates.windows import window_at
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SHORTEST = 2.5  # seconds
@@ -21,9 +21,10 @@ PARTNERS = 3
 # Seeds that may fail around one key-frame, and the promise that is worth decoding. A video's own scenes are alike
 # far more often than they are repeats.
 TRIES_ELSEWHERE, PROMISING_ELSEWHERE = 4, -0.1
-TRIES_WITHIN, PROMISING_WITHIN = 2, 0.45
+TRIES_WITHIN, PROMISING_WITHIN = 2, 0.25
 LIKELY_COPY = 0.6  # the promise that is decoded at once
 DECODINGS, SECONDS_A_DECODING = 3, 120  # that may fail in each video, and one more for each such length
+_REPORT_SECONDS = 0.2
 
 
 class StretchFinder:
@@ -33,14 +34,16 @@ class StretchFinder:
         self._candidates, self._prover = Candidates(snapshot, self._descriptors), Prover(snapshot, self._thumbnails)
         self._partners = np.zeros(snapshot.rows, np.int32)  # the other places that are known to show each row
         self._found: dict[int, list[Stretch]] = defaultdict(list)  # of the video at hand, by the other video
-        self._fraction, self._decodings = 0.0, 0  # the second counts those that may still fail
+        self._decodings = 0  # that may still fail
+        self._fraction, self._next_report = 0.0, 0.0
 
     def stretches(self, videos: Rows) -> Iterator[Stretch]:
         """Each video is compared with those before it in `videos`, and with itself."""
         lengths = (self._snapshot.end_rows - self._snapshot.first_rows)[videos]
+        total = lengths.sum()
         for video, done in zip(videos.tolist(), np.cumsum(lengths) - lengths, strict=True):
-            self._fraction = done / lengths.sum()
-            self._on_progress(self._fraction)
+            self._fraction = float(done / total)
+            self._report()
             if not len(probes := self._candidates.probes(video)):
                 continue
             codes = self._candidates.codes(probes)
@@ -58,9 +61,9 @@ class StretchFinder:
         self._decodings = DECODINGS + int(self._snapshot.durations[video] // SECONDS_A_DECODING)
         for seed in seeds:
             while failures[seed.row] < tries and len((seed := self._unexplained(seed)).hits):
-                self._on_progress(self._fraction)
+                self._report()
                 window = window_at(self._snapshot, self._descriptors, seed)
-                outcome = window and self._prover.by_thumbnails(window, self._may_crop(window))
+                outcome = window and self._prover.by_thumbnails(window)
                 if isinstance(outcome, Doubt) and outcome.promise >= LIKELY_COPY:
                     outcome = self._decode(outcome)
                 if isinstance(outcome, Proof) and self._follow(outcome):
@@ -71,17 +74,22 @@ class StretchFinder:
                     failures[row] += 1
                 break
         for doubt in sorted(waiting, key=lambda doubt: -doubt.promise):
-            rows, others, _, middle = doubt.window
+            rows, others, middle = doubt.window.rows, doubt.window.others, doubt.window.seed
             if len(self._unexplained(Seed(rows[middle], others[[middle]])).hits) and (proof := self._decode(doubt)):
                 self._follow(proof)
 
     def _decode(self, doubt: Doubt) -> Proof | None:
         if not self._decodings:
             return None
-        self._on_progress(self._fraction)
-        proof = self._prover.by_frames(doubt, self._may_crop(doubt.window))
+        self._report()
+        proof = self._prover.by_frames(doubt)
         self._decodings += 1 if proof else -1
         return proof
+
+    def _report(self) -> None:
+        if time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _REPORT_SECONDS
+            self._on_progress(self._fraction)
 
     def _unexplained(self, seed: Seed) -> Seed:
         """Without the hits that a stretch accounts for: within a scene, any moment looks like the one it copies."""
@@ -98,12 +106,6 @@ class StretchFinder:
     def _whole_scenes(self, rows: range) -> range:
         first, last = self._snapshot.scenes_at(np.array([rows[0], rows[-1]]))
         return range(*self._snapshot.scene_starts[[first, last + 1]])
-
-    def _may_crop(self, window: Window) -> bool:
-        """A slow zoom is a crop of its own earlier frames."""
-        pair = np.array([window.rows[window.seed], window.others[window.seed]])
-        shots, videos = self._snapshot.take(SHOT, pair), self._snapshot.videos_at(pair)
-        return bool(videos[0] != videos[1] or (shots[0] != shots[1]).any())
 
     def _follow(self, proof: Proof) -> bool:
         """Whether it gave a stretch that is long enough, and new."""

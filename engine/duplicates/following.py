@@ -19,8 +19,9 @@ CHANCE = 0.6  # the resemblance that unrelated pictures stay below, also between
 SLACK = 0.05  # by which a key-frame may fall short of what motion and alterations explain
 MISS = 1.5  # what a key-frame that differs costs, where one that agrees earns 1
 PATIENCE = 4  # the loss at which a stretch is given up
+REACH = 3  # key-frames within which a stretch goes on to a cut, though they were too shaky to agree
 SAME_CUT = 0.25  # seconds within which cuts on the two sides are taken for one
-_DOUBT = 0.05  # seconds by which an offset may be wrong
+_EARLY = 0.05  # seconds; a moment this close before a cut is the first frame after it
 
 
 class Stretch(NamedTuple):
@@ -77,17 +78,17 @@ class Follower:
         after = int(self._times[self._others.start : self._others.stop].searchsorted(time))
         others = np.array(self._others[max(after - 1, 0) : after + 1])
         starts, ends = self._scene_times[:, others - self._others.start]
-        return np.compress((starts - _DOUBT <= time) & (time < ends + _DOUBT), others)
+        return np.compress((starts <= time + _EARLY) & (time + _EARLY < ends), others)
 
     @cached_property
     def _scene_times(self) -> Seconds:
         return np.array(self._snapshot.scene_times(np.array(self._others)))
 
     def _motion(self, row: int, framing: Framing) -> float:
-        """How much a key-frame differs from those beside it in its scene. Alone there, it may differ by half."""
+        """How much a key-frame differs from those beside it in its scene. Alone there, it may differ wholly."""
         beside = np.array([row - 1, row + 1])
         beside = beside[self._snapshot.scenes_at(beside) == self._snapshot.scenes_at(np.array(row))]
-        return 1 - float((self._shapes(beside, framing) @ self._shapes([row], framing).T).min()) if len(beside) else 0.5
+        return 1 - float((self._shapes(beside, framing) @ self._shapes([row], framing).T).min()) if len(beside) else 1
 
     def _shapes(self, rows: Rows | list[int], framing: Framing) -> Floats:
         return shapes(self._thumbnails.pictures(rows, framing), COARSE)
@@ -95,12 +96,15 @@ class Follower:
     def _end(self, row: int, step: int) -> tuple[float, float]:
         """On both sides. Reuse begins and ends at a cut of at least one side, which is known to the frame."""
         time, offset = float(self._times[row]), self._proof.offset
-        beyond = self._times[row + step] if row + step in self._rows else step * np.inf
-        other = self._snapshot.row_at(self._videos[1], time + offset)
-        cuts = self._snapshot.scene_times(np.array([row, other]))[step > 0] - [0, offset]
-        reach = np.where(step * (cuts - time) >= [-np.inf, -SAME_CUT], step * (cuts - time), np.inf)
-        gap = abs(beyond - time)
-        end = cuts[reach.argmin()] if reach.min() <= 2 * gap else time + step * gap / 2
-        ours, theirs = np.where(np.abs(cuts - end) <= SAME_CUT, cuts, end) + np.array([0, offset])
         durations = self._snapshot.durations[self._videos]
+        around = self._around(time + offset)[::-step]  # the outer one first
+        other = around[0] if len(around) else self._snapshot.row_at(self._videos[1], time + offset)
+        cuts = self._snapshot.scene_times(np.array([row, other]))[step > 0] - [0, offset]
+        if row + step not in self._rows and other + step not in self._others:  # a fade has no key-frames
+            cuts = durations * (step > 0) - [0, offset]
+        ahead = step * (cuts - time)
+        gap = abs(self._times[row + step] - time) if row + step in self._rows else np.inf
+        nearest = np.where(ahead >= [-np.inf, -SAME_CUT], ahead, np.inf).min()
+        end = time + step * (nearest if nearest <= REACH * gap else gap / 2)
+        ours, theirs = np.where(np.abs(cuts - end) <= SAME_CUT, cuts, end) + np.array([0, offset])
         return float(np.clip(ours, 0, durations[0])), float(np.clip(theirs, 0, durations[1]))

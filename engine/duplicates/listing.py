@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,13 +18,17 @@ from shotfind.engine.store.snapshot import Rows, Snapshot
 # A copy lacks at most this share of either video, or this many seconds.
 LEFT_OUT_SHARE, LEFT_OUT_SECONDS = 0.02, 1.0
 
+# Kept until the library changes. Which files are there is asked anew each time.
+_stretches: WeakKeyDictionary[Snapshot, list[Stretch]] = WeakKeyDictionary()
+
 
 def duplicates(snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Duplicate]:
     """By kind, and then the longest first."""
     if not len(snapshot.video_ids):
         return []
-    stretches = StretchFinder(snapshot, on_progress).stretches(_originals_first(snapshot))
-    found = [*_identical(snapshot), *filter(None, (_named(snapshot, stretch) for stretch in stretches))]
+    if snapshot not in _stretches:
+        _stretches[snapshot] = list(StretchFinder(snapshot, on_progress).stretches(_originals_first(snapshot)))
+    found = [*_identical(snapshot), *filter(None, (_named(snapshot, stretch) for stretch in _stretches[snapshot]))]
     kinds = get_args(DuplicateKind)
     return sorted(found, key=lambda one: (kinds.index(one.kind), -round(one.end - one.start), one.video, one.start))
 

@@ -12,16 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine.duplicates.changes import are_same, changes
+from shotfind.engine.duplicates.changes import are_in_step, are_same, changes
 from shotfind.engine.duplicates.frames import Frames
-from shotfind.engine.duplicates.overlay import (
-    Framing,
-    Overlay,
-    Thumbnails,
-    registered,
-    resemblance,
-)
-from shotfind.engine.duplicates.windows import FEWEST, Window
+from shotfind.engine.duplicates.overlay import Framing, Overlay, Thumbnails, registered, resemblance
+from shotfind.engine.duplicates.windows import FEWEST, Window, neighbouring
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.probe import probe
@@ -31,8 +25,9 @@ from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 IN_PLACE = 0.85  # the resemblance at which no crop is sought
+CALM = 0.6  # the resemblance from which the offset is checked by the pictures
 LONGEST = 12  # seconds of a window that are decoded
-_IN_STEP = 0.1  # asked of thumbnails on top: they then lie so close in time that their offset will do
+_CLOSE = 0.85  # the correlation of thumbnails that lie so close in time that their offset will do
 _SLIGHT = 0.1  # the correlation of changes that unrelated footage stays below
 _BETTER = 0.02  # by which a crop must raise the resemblance
 
@@ -59,18 +54,23 @@ class Prover:
         self._snapshot, self._thumbnails, self._times = snapshot, thumbnails, snapshot.column(TIME)
         self._probe = lru_cache(64)(probe)
 
-    def by_thumbnails(self, window: Window, may_crop: bool) -> Proof | Doubt | None:
+    def by_thumbnails(self, window: Window) -> Proof | Doubt | None:
         window = self._without_other_scenes(window)
         overlay = self._thumbnails.plain(window.rows, window.others)
-        if may_crop and resemblance(*self._sides(window, overlay)) < IN_PLACE:
+        if not window.in_one_shot and resemblance(*self._sides(window, overlay)) < IN_PLACE:
             greys = (self._thumbnails.grey(side[window.seed]) for side in (window.rows, window.others))
             overlay = max(
                 [overlay, *registered(overlay, *greys)],
                 key=lambda one: resemblance(*self._sides(window, one)) + _BETTER * (one is overlay),
             )
+        if resemblance(*self._sides(window, overlay)) >= CALM:  # texture then hardly tells a second from the next
+            window = max(
+                [window, *neighbouring(self._snapshot, window)],
+                key=lambda one: changes(*self._sides(one, overlay), self._scenes(one)).correlation,
+            )
         sides, scenes = self._sides(window, overlay), self._scenes(window)
         alike = resemblance(*sides)
-        if are_same(*sides, scenes, _IN_STEP):
+        if are_same(*sides, scenes, _CLOSE) and (not window.in_one_shot or are_in_step(*sides)):
             return self._proof(window, self._times[window.rows[len(window.rows) // 2]], window.offset, overlay, alike)
         found = changes(*sides, scenes)
         is_frozen = found.between_stills and scenes[0] == scenes[-1]  # no frame in between would show more
@@ -80,7 +80,7 @@ class Prover:
         # Half a second apart, a copy's key-frames are still closer to the source's than to each other.
         return Doubt(window, overlay, found.correlation + alike - float(steps))
 
-    def by_frames(self, doubt: Doubt, may_crop: bool) -> Proof | None:
+    def by_frames(self, doubt: Doubt) -> Proof | None:
         """Decodes the side with more frames a second, which holds all of the other's. None too if both are offline."""
         window, overlay, _ = doubt
         near = np.abs(self._times[window.rows] - self._times[window.rows[window.seed]]) <= LONGEST / 2
@@ -95,7 +95,7 @@ class Prover:
             frames = Frames(footage, self._times[rows], sign * window.offset)
         except (ShotfindError, OSError):
             return None
-        if (found := self._among(frames, rows, overlay, may_crop)) is None:
+        if (found := self._among(frames, rows, overlay, window.in_one_shot)) is None:
             return None
         time, offset, overlay, alike = found
         if sign > 0:
@@ -103,19 +103,20 @@ class Prover:
         return self._proof(window, time + offset, -offset, overlay.swapped(), alike)
 
     def _among(
-        self, frames: Frames, rows: Rows, overlay: Overlay, may_crop: bool
+        self, frames: Frames, rows: Rows, overlay: Overlay, in_one_shot: bool
     ) -> tuple[float, float, Overlay, float] | None:
         """A time at which the rows are among the frames, with the offset, the overlay and the resemblance."""
         # In a pan, a crop that was taken from two different moments is off to one side, so the plain one is first.
         overlays = list(dict.fromkeys([Overlay(*(Framing(framing.bars) for framing in overlay)), overlay]))
         best, best_offset = -1.0, 0.0
-        for is_last in (not may_crop, True):
+        for is_last in (in_one_shot, True):
             for one in overlays:
                 ours = self._thumbnails.pictures(rows, one.ours)
                 offset, theirs, alike = frames.most_like(ours, one.theirs)
                 kept = np.flatnonzero(alike >= alike.max() / 2)  # the others lie beyond the copy's end
                 sides = [ours[number] for number in kept], [theirs[number] for number in kept]
-                if len(kept) >= FEWEST and are_same(*sides, self._snapshot.scenes_at(rows[kept])):
+                is_copy = len(kept) >= FEWEST and are_same(*sides, self._snapshot.scenes_at(rows[kept]))
+                if is_copy and (not in_one_shot or are_in_step(*sides)):
                     return self._times[rows[kept[len(kept) // 2]]], offset, one, float(alike[kept].mean())
                 best, best_offset = max((best, best_offset), (float(alike.mean()), offset))
             if is_last:
@@ -134,11 +135,9 @@ class Prover:
         own = scenes == scenes[window.seed]
         if own.all() or own.sum() < FEWEST:
             return window
-        part = Window(window.rows[own], window.others[own], window.offset, int(own[: window.seed].sum()))
-        is_still = changes(
-            *self._sides(part, self._thumbnails.plain(part.rows, part.others)), scenes[own]
-        ).between_stills
-        return window if is_still else part
+        part = window._replace(rows=window.rows[own], others=window.others[own], seed=int(own[: window.seed].sum()))
+        sides = self._sides(part, self._thumbnails.plain(part.rows, part.others))
+        return window if changes(*sides, scenes[own]).between_stills else part
 
     def _sides(self, window: Window, overlay: Overlay) -> tuple[list[Picture], list[Picture]]:
         pictures = self._thumbnails.pictures

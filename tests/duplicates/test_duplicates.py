@@ -124,11 +124,10 @@ def test_offline_files_are_flagged_and_changed_ones_left_out(shelf):
 
 def test_progress_may_cancel(shelf):
     def cancel(fraction):
-        if fraction > 0:
-            raise ShotfindError("cancelled")
+        raise ShotfindError(f"cancelled at {fraction}")
 
-    with pytest.raises(ShotfindError, match="cancelled"):
-        shelf.library.duplicates(cancel)
+    with pytest.raises(ShotfindError, match="cancelled at 0"):
+        Library(shelf.library.folder).duplicates(cancel)
 
 
 def test_an_empty_library_has_none(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotfind.engine import Clip, Duplicate, DuplicateKind, Frame, Mark, ShotfindError
-from shotfind.tui.printable import clock, counted, printable, roughly, span
+from shotfind.tui.printable import counted, printable, roughly, span
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.menu import Row
@@ -84,8 +84,8 @@ class Duplicates(ListPage[Frame]):
         marked = any(self._is_marked(side.clip) for side in _sides(one))
         badges = "●" * marked + "⊘" * (one.offline or one.other_offline)
         note = "twice in this video" if one.video == one.other else f"also in {one.other.name}"
-        value = f"{badges} {one.kind} {clock(one.end - one.start)}"
-        return Row(printable(one.video.name), value.strip(), note=printable(note))
+        value = f"reused {roughly(one.end - one.start)}" if one.kind == "reused" else one.kind
+        return Row(printable(f"{badges} {one.video.name}" if badges else one.video.name), value, note=printable(note))
 
     def _is_marked(self, clip: Clip) -> bool:
         return bool(self._session.basket.scenes.of(_mark(clip), by_itself=True))

@@ -17,7 +17,7 @@ from shotfind.engine.indexing.runs.record import IndexingStopped, IndexRun
 from shotfind.engine.indexing.runs.runs import Runs
 from shotfind.engine.indexing.runs.status import Status
 from shotfind.engine.library import Library, Summary
-from shotfind.engine.line import Box, Kind, Line, Source
+from shotfind.engine.line import Kind, Line, Source
 from shotfind.engine.marks.baskets import Basket, Baskets
 from shotfind.engine.marks.mark import Mark
 from shotfind.engine.marks.marks import Marks
@@ -61,6 +61,7 @@ from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.store.files import Failure, VideoFile
 from shotfind.engine.store.results import AnalysisStatus
 from shotfind.engine.video import Facts, IndexedVideo, Pixels
+from shotfind.engine.zones import Box, part_of
 
 __all__ = [
     "DESCRIPTORS",
@@ -150,6 +151,7 @@ __all__ = [
     "format_transcript",
     "is_url",
     "lower_priority",
+    "part_of",
     "path_matcher",
     "read_clips",
     "read_names",

@@ -7,9 +7,10 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from shotfind.engine.zones import Box
+
 Source = Literal["embedded", "sidecar", "speech", "screen", "chapter", "title", "name"]
 Kind = Literal["said", "written", "titled"]
-Box = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 KINDS: dict[Source, Kind] = {
     "embedded": "said",
     "sidecar": "said",

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +12,9 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors import embedding
 from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
 from shotfind.engine.models import wordnet
-from shotfind.engine.models.model import Model, TextInput, blamed_on
-from shotfind.engine.models.text_encoder import text_encoder
+from shotfind.engine.models.model import DATA, Model, TextInput
+from shotfind.engine.models.sentences import sentence_vectors
 from shotfind.engine.store.snapshot import Rows, Snapshot
-from shotfind.engine.whole_file import whole_file
 
 Vectors = NDArray[np.float32]  # in the library's space
 Chances = NDArray[np.float32]  # (rows, names); a row's sum falls short of 1 by the chance that no name fits
@@ -56,41 +53,24 @@ class _Entry(NamedTuple):
 def vocabulary(model: Model) -> Vocabulary:
     if model.text is None:
         return Vocabulary(wordnet.label_names(), np.array(list(map(_label_group, range(wordnet.LABELS)))), _by_labels)
-    names, groups, _ = zip(*_entries(model), strict=True)
-    return Vocabulary(names, np.array(groups), partial(_by_embedding, _vectors(model), model.text))
+    names, groups, _ = zip(*_entries(), strict=True)
+    vectors = embedding.rotate(sentence_vectors(model, subject_sentences()))
+    return Vocabulary(names, np.array(groups), partial(_by_embedding, vectors, model.text))
 
 
-def shipped_vectors(model: Model) -> Path:
-    """The name holds a hash of the sentences, so vectors of older ones are never read."""
-    digest = hashlib.sha256("\n".join(entry.sentence for entry in _entries(model)).encode()).hexdigest()
-    return model.label_vectors.with_name(f"{model.name}_subjects_{digest[:8]}.npy")
+def subject_sentences() -> list[str]:
+    return [entry.sentence for entry in _entries()]
 
 
-def write_vectors(model: Model, path: Path) -> None:
-    """In the library's space, with one byte for each dimension."""
-    vectors = embedding.rotate(np.stack([text_encoder(model)(entry.sentence) for entry in _entries(model)]))
-    with whole_file(path) as draft, draft.open("wb") as file:
-        np.save(file, np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8))
-
-
-def _entries(model: Model) -> list[_Entry]:
+def _entries() -> list[_Entry]:
     entries, group = [], ""
-    for line in model.label_vectors.with_name("subjects.txt").read_text("utf-8").splitlines():
+    for line in (DATA / "subjects.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
             group = line.strip("[]")
         elif line and not line.startswith("#"):
             name, _, sentence = line.partition(": ")
             entries.append(_Entry(name, group, sentence or name))
     return entries
-
-
-def _vectors(model: Model) -> Vectors:
-    """Those that do not ship are computed on first use, and kept beside the model's graphs."""
-    if not (path := shipped_vectors(model)).exists() and not (path := model.graphs() / path.name).exists():
-        write_vectors(model, path)
-    with blamed_on(path):
-        vectors = np.load(path).astype(np.float32)
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 def _by_embedding(

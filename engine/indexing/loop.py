@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo, reason
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
-from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, RefinedEmbeddings
+from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, MissingZones, RefinedEmbeddings
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.screen_text import ScreenText
 from shotfind.engine.indexing.analyses.speech import Speech
@@ -39,6 +39,7 @@ ANALYSES: tuple[Analysis, ...] = (
     Descriptors(),
     Embeddings(),
     RefinedEmbeddings(),
+    MissingZones(),
     Speech(),
     ScreenText(),
 )

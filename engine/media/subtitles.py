@@ -87,7 +87,7 @@ def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator
         if stream not in streams:
             stream.discard = Discard.all  # MP4 then skips over the pictures instead of reading them
     with passing_over_damage():
-        for packet in container.demux(streams):
+        for packet in container.demux(tuple(streams)):
             if packet.pts is None:
                 continue
             start = float(packet.pts * packet.time_base) - origin
@@ -96,7 +96,7 @@ def _stream_events(container: InputContainer, streams: list[Stream]) -> Iterator
                 for subtitle in packet.decode():
                     if isinstance(subtitle, AssSubtitle):
                         text = subtitle.ass.decode(errors="replace").split(",", 8)[-1]
-                        yield packet.stream.index, pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text)
+                        yield packet.stream_index, pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text)
 
 
 def _kept_time(match: re.Match[str]) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,12 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.models.model import Model, blamed_on
 
 Pictures = NDArray[np.uint8]  # (n, side, side, 3): see `squash`
-Encoded = tuple[NDArray[np.float32], NDArray[np.float32]]  # unit embeddings, probabilities (n, 1000)
+
+
+class Encoded(NamedTuple):
+    embeddings: NDArray[np.float32]  # (n, width), of unit length
+    probabilities: NDArray[np.float32]  # (n, 1000)
+    zones: NDArray[np.float32]  # (n, zones, width), of unit length
 
 
 class ImageEncoder(Protocol):
@@ -34,9 +40,7 @@ class CpuEncoder:
         self._threads = ThreadPoolExecutor(threads)
 
     def __call__(self, pictures: Pictures) -> Encoded:
-        outputs = self._threads.map(lambda one: self._session.run(None, {"input": one[None]}), pictures)
-        embeddings, probabilities = zip(*outputs, strict=True)
-        return np.concatenate(embeddings), np.concatenate(probabilities)
+        return _joined(self._threads.map(lambda one: self._session.run(None, {"input": one[None]}), pictures))
 
 
 class TorchEncoder:
@@ -56,8 +60,8 @@ class TorchEncoder:
         try:
             with torch.inference_mode(), precision(self._device):
                 tower = self._tower.to(self._device)
-                embeddings, probabilities = tower(torch.from_numpy(pictures).to(self._device))
-            return embeddings.cpu().numpy(), probabilities.cpu().numpy()
+                outputs = tower(torch.from_numpy(pictures).to(self._device))
+            return Encoded(*(output.cpu().numpy() for output in outputs))
         except RuntimeError as error:  # CUDA and MPS report a full memory by several subclasses
             if "out of memory" not in str(error):
                 raise
@@ -65,8 +69,11 @@ class TorchEncoder:
                 raise ShotfindError(
                     f"{self._device} is out of memory: choose another with --device, or use --device cpu"
                 ) from error
-        embeddings, probabilities = zip(*map(self, np.array_split(pictures, 2)), strict=True)
-        return np.concatenate(embeddings), np.concatenate(probabilities)
+        return _joined(map(self, np.array_split(pictures, 2)))
+
+
+def _joined(batches: Iterable[Sequence[NDArray[np.float32]]]) -> Encoded:
+    return Encoded(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 @cache

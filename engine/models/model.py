@@ -15,7 +15,8 @@ from shotfind.engine.models import hub
 from shotfind.engine.models.child_process import call_in_child
 from shotfind.engine.whole_file import remove_drafts, whole_file
 
-_GRAPH_VERSION = 1  # raise it when the exported graphs change
+DATA = Path(__file__).parent / "data"
+_GRAPH_VERSION = 2  # raise it when the exported graphs change
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class TextInput:
     tokens: int  # in training, text was padded to this length
     scale: float  # nats for each unit of cosine, as the model learnt it
     weak: float  # a best hit below this cosine is a weak match
+    typical_hubness: float  # of ordinary footage: see `analyses/embeddings.py`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +42,7 @@ class Model:
     cut_distance: float  # cosine distance between key-frames that is a new scene by itself
     alike: float  # cosine from which two pictures look like one scene
     weak_example: float  # a best hit below this cosine with the example is a weak match
+    weak_detail: float = 0.6  # the same for a part of a frame, which looks less like any whole one
     example_scale: float = 40.0  # nats for each unit of cosine with an example
     core_seconds: float  # roughly, for one picture; the first guess at the time left
     revision: str | None = None  # None until a library has fixed it
@@ -51,7 +54,7 @@ class Model:
     @property
     def label_vectors(self) -> Path:
         """For a model that reads text: its vectors for the ImageNet classes, from scripts/label_vectors.py."""
-        return Path(__file__).parent / "data" / f"{self.name}_labels.npy"
+        return DATA / f"{self.name}_labels.npy"
 
     def weights(self, on_download: hub.OnDownload | None = None) -> Path:
         return hub.fetch(self.repo, self.files, on_download, self.revision)
@@ -102,7 +105,7 @@ DEFAULT_MODEL = Model(
     loader="siglip",
     picture_side=224,
     width=768,
-    text=TextInput("tokenizer.model", tokens=64, scale=112.0, weak=0.1),
+    text=TextInput("tokenizer.model", tokens=64, scale=112.0, weak=0.095, typical_hubness=0.09),
     int8=True,
     cut_distance=0.2,
     alike=0.85,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from shotfind.engine import zones
 from shotfind.engine.models.model import Model
+
+_ZONE_SHARPNESS = 0.35  # of the attention within a zone, which would otherwise rest on a few patches
 
 
 class ImageTower(nn.Module):
-    """uint8 pictures (n, side, side, 3) to unit embeddings (n, width) and ImageNet probabilities (n, 1000)."""
+    """uint8 pictures (n, side, side, 3) to the three parts of `Encoded`. The body gives the frame, then its zones."""
 
     mean: Tensor
     deviation: Tensor
@@ -25,10 +29,11 @@ class ImageTower(nn.Module):
         self.register_buffer("mean", 255 * torch.tensor(mean))
         self.register_buffer("deviation", 255 * torch.tensor(deviation))
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         features = self.body(((pictures.float() - self.mean) / self.deviation).permute(0, 3, 1, 2)).float()
         with torch.autocast(features.device.type, enabled=False):
-            return nn.functional.normalize(features), self.classifier(features).softmax(dim=1)
+            units = nn.functional.normalize(features, dim=-1)
+            return units[:, 0], self.classifier(features[:, 0]).softmax(dim=1), units[:, 1:]
 
 
 class TextTower(nn.Module):
@@ -48,12 +53,46 @@ class TextTower(nn.Module):
 
 
 class _SiglipBody(nn.Module):
-    def __init__(self, vision: nn.Module) -> None:
+    """SigLIP pools its patches with one attention layer. A zone is that layer again, shown only the zone's patches."""
+
+    mask: Tensor
+    sharpness: Tensor
+
+    def __init__(self, vision: Any) -> None:
         super().__init__()
-        self.vision = vision
+        self.vision, self.head, vision.use_head = vision, vision.head, False
+        self.register_buffer("mask", _frame_and_zones(vision.config.image_size // vision.config.patch_size).log())
+        self.register_buffer("sharpness", torch.tensor([1.0] + [_ZONE_SHARPNESS] * len(zones.ZONES))[:, None])
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return nn.functional.normalize(self.vision(pixel_values=pixels).pooler_output.float())
+        patches, head = self.vision(pixel_values=pixels).last_hidden_state, self.head
+        layers = zip(head.attention.in_proj_weight.chunk(3), head.attention.in_proj_bias.chunk(3), strict=True)
+        query, keys, values = (
+            torch.unflatten(nn.functional.linear(tokens, *layer), -1, (head.attention.num_heads, -1)).transpose(1, 2)
+            for tokens, layer in zip((head.probe, patches, patches), layers, strict=True)
+        )
+        appeal = query @ keys.transpose(2, 3) * head.attention.head_dim**-0.5  # (n, heads, 1, patches)
+        attended = (appeal * self.sharpness + self.mask).softmax(dim=-1) @ values
+        pooled = head.attention.out_proj(attended.transpose(1, 2).flatten(2))
+        return nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=-1)
+
+
+class _ResnetBody(nn.Module):
+    """A zone is the mean of its part of the last feature map."""
+
+    shares: Tensor
+
+    def __init__(self, resnet: nn.Module, picture_side: int) -> None:
+        super().__init__()
+        self.convolutions = nn.Sequential(*list(resnet.children())[:-2])
+        self.register_buffer("shares", nn.functional.normalize(_frame_and_zones(math.ceil(picture_side / 32)), p=1))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.shares @ torch.flatten(self.convolutions(pixels), 2).transpose(1, 2)
+
+
+def _frame_and_zones(side: int) -> Tensor:
+    return torch.cat([torch.ones(1, side * side), torch.from_numpy(zones.coverage(side))])
 
 
 def precision(device: str) -> torch.autocast:
@@ -85,8 +124,7 @@ def _resnet_tower(model: Model, weights: Path, attention: str) -> ImageTower:
 
     resnet = torchvision.models.get_model(json.loads((weights / "config.json").read_bytes())["architecture"])
     resnet.load_state_dict(load_file(weights / "model.safetensors"))
-    classifier, resnet.fc = resnet.fc, nn.Identity()
-    return ImageTower(resnet, classifier, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
+    return ImageTower(_ResnetBody(resnet, model.picture_side), resnet.fc, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
 def _siglip(weights: Path, attention: str) -> Any:

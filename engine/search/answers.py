@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import signature
 from shotfind.engine.descriptors.signature import SPREAD_X, SPREAD_Y, X, Y
-from shotfind.engine.descriptors.zones import zone_box
 from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
-from shotfind.engine.line import Box
 from shotfind.engine.search.query.query import Centroid, ColorModel, Frame, Query, Step, Thing
 from shotfind.engine.search.rankers.color import centroid_scores
 from shotfind.engine.search.rankers.ranker import row_of
 from shotfind.engine.store.columns import BLOCK
 from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.zones import ZONES, Box, zone_at
 
 _LEAST_EVIDENCE = -1.5  # nats; below this, a colour counts clearly against the frame
 
@@ -33,7 +32,7 @@ def answers(snapshot: Snapshot, query: Query, step: Step, frame: Frame) -> list[
     things = [thing for thing in step.things if thing.text.strip()] if query.importance.things else []
     return [
         *(Answer(centroid, matched_region(stored, centroid, query.color_model)) for centroid in centroids),
-        *(Answer(thing, zone_box(thing.x, thing.y)) for thing in things),
+        *(Answer(thing, ZONES[zone_at(thing.x, thing.y)]) for thing in things),
     ]
 
 

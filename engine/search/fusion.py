@@ -28,7 +28,7 @@ class Evidence:
     _: KW_ONLY
     exact: Callable[[Rows], Scores] | None = None  # for a shortlist, where `scores` are estimates
     matches: NDArray[np.bool_] | None = None  # the rows that this evidence alone can make hits; None is all
-    only_against: bool = False  # it lowers scores, and makes no row a hit
+    only_adjusts: bool = False  # the scores of other evidence; it makes no row a hit
     weak_below: float = -np.inf  # a best hit that scores less is called a weak match
     mentions: Mentions | None = None  # of words. Each begins a hit of its own, even inside a scene.
 
@@ -83,7 +83,7 @@ def leading_rows(scores: Scores, count: int) -> Rows:
 
 def _matched_rows(parts: Sequence[Evidence]) -> NDArray[np.bool_] | None:
     """The rows that some part matches; None is all."""
-    masks = [evidence.matches for evidence in parts if not evidence.only_against]
+    masks = [evidence.matches for evidence in parts if not evidence.only_adjusts]
     if not masks or any(mask is None for mask in masks):
         return None
     return reduce(np.logical_or, [mask for mask in masks if mask is not None])

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
-from shotfind.engine.line import KINDS, Box, Kind, Source
+from shotfind.engine.line import KINDS, Kind, Source
 from shotfind.engine.search.query.query import Frame
+from shotfind.engine.zones import Box
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,4 @@
 from collections import Counter
-from dataclasses import replace
-
-import numpy as np
 
 from benchmarks import synthetic
 from shotfind.engine import IndexOptions, Library, Subject
@@ -56,16 +53,7 @@ def test_an_empty_library_has_no_subjects_and_no_posters(tmp_path):
     assert (len(library.subjects()), len(library.posters("in:a", order="date"))) == (0, 0)
 
 
-def test_everyday_names_are_distinct_and_the_default_models_vectors_ship():
-    assert vocabulary.shipped_vectors(DEFAULT_MODEL).exists(), "run: python -m scripts.subject_vectors siglip2"
+def test_everyday_names_are_distinct():
     words = vocabulary.vocabulary(DEFAULT_MODEL)
     assert len({*words.names, *words.groups}) == len(words.names) + len(set(words.groups))
     assert set(vocabulary.SETTINGS) < set(words.groups)
-
-
-def test_vectors_that_do_not_ship_are_computed_once(tmp_path, monkeypatch):
-    model, random, read = replace(DEFAULT_MODEL, name="another"), np.random.default_rng(0), []
-    monkeypatch.setattr(type(model), "graphs", lambda _: tmp_path)
-    monkeypatch.setattr(vocabulary, "text_encoder", lambda _: lambda text: read.append(text) or random.random(8))
-    first, second = (vocabulary.vocabulary.__wrapped__(model) for _ in range(2))
-    assert len(read) == len(first.names) == len(second.names)

@@ -7,13 +7,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from shotfind.engine import IndexOptions, Library, Query, ShotfindError, Step
+from shotfind.engine import IndexOptions, Library, Query, ShotfindError, Step, Thing
+from shotfind.engine.indexing.analyses.embeddings import ZONE_SCALE
 from shotfind.engine.models import hub, wordnet
 from shotfind.engine.models.image_encoder import TorchEncoder, image_encoder, squash
 from shotfind.engine.models.int8 import quantize_encoder
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.text_encoder import text_encoder
-from tests.films import photo
+from shotfind.engine.store.writer import writing
+from tests.films import photo, write_film
 
 SIGLIP, RESNET = MODELS["siglip2"], MODELS["resnet18"]
 
@@ -32,21 +34,26 @@ def siglip_library(films, tmp_path_factory):
 
 @pytest.mark.parametrize(("model", "least"), [(SIGLIP, 0.985), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
 def test_the_cpu_graph_agrees_with_the_model_that_gpus_run(model, least, pictures):
-    embeddings, probabilities = image_encoder(model)(pictures)
-    exact, _ = TorchEncoder(model, "cpu")(pictures)
-    assert (embeddings * exact).sum(axis=1).min() > least
+    embeddings, probabilities, zones = image_encoder(model)(pictures)
+    exact = TorchEncoder(model, "cpu")(pictures)
+    assert (embeddings * exact.embeddings).sum(axis=1).min() > least
+    assert (zones * exact.zones).sum(axis=2).mean() > least - 0.02
     assert wordnet.label_names()[probabilities[1].argmax()] in ("espresso", "cup")
 
 
-def test_the_text_graph_agrees_with_transformers():
+def test_both_towers_agree_with_transformers(pictures):
+    import torch
     import transformers
 
     texts = ["Burning candles", "ein Café am Meer, 海", "word " * 100]
     weights = SIGLIP.weights()
     tokenizer = transformers.AutoTokenizer.from_pretrained(SIGLIP.repo)
     tokens = tokenizer([text.lower() for text in texts], padding="max_length", max_length=64, truncation=True)
-    model = transformers.SiglipModel.from_pretrained(weights).text_model
-    expected = model(tokens.convert_to_tensors("pt")["input_ids"]).pooler_output.detach().numpy()
+    model = transformers.SiglipModel.from_pretrained(weights)
+    pooled = model.vision_model(torch.from_numpy(pictures[:1]).permute(0, 3, 1, 2) / 127.5 - 1).pooler_output
+    ours = torch.from_numpy(TorchEncoder(SIGLIP, "cpu")(pictures[:1]).embeddings)
+    assert torch.cosine_similarity(pooled, ours).item() > 0.9999
+    expected = model.text_model(tokens.convert_to_tensors("pt")["input_ids"]).pooler_output.detach().numpy()
     for text, vector in zip(texts, expected, strict=True):
         assert text_encoder(SIGLIP)(text) @ vector / np.linalg.norm(vector) > 0.9999
 
@@ -56,6 +63,27 @@ def test_free_text_finds_its_scene_and_says_when_nothing_fits(siglip_library):
     assert (results[0].video.name, results[0].start, results.weak) == ("space.mp4", 0, False)
     assert siglip_library.search("a submarine under polar ice").weak
     assert siglip_library.search(Query((Step("beverage"),), labels=True))[0].start == 3
+
+
+def test_placed_words_tell_left_from_right_and_without_zones_count_for_the_whole_frame(tmp_path):
+    def find(*things):
+        results = library.search(Query((Step(things=[Thing(x, 0.5, text) for x, text in things]),)))
+        return [hit.start for hit in results], results.notes
+
+    cat, cup, rocket = (photo(name, (160, 180)) for name in ("chelsea", "coffee", "rocket"))
+    scenes = np.hstack([cat, cup]), np.hstack([rocket, rocket]), np.hstack([cup, cat])
+    library = Library(tmp_path / "library")
+    library.index(
+        write_film(tmp_path / "a.mp4", (one for one in scenes for _ in range(20))), IndexOptions(device="cpu")
+    )
+    assert find((0.2, "cat"), (0.8, "cup")) == ([0, 4, 2], ())
+    assert find((0.9, "cat"), (0.1, "cup"), (0.5, " ")) == ([4, 0, 2], ())
+    with writing(library.folder) as writer:
+        writer.overwrite(np.arange(writer.rows), {ZONE_SCALE.name: np.zeros((writer.rows, 9), np.float32)})
+        writer.catalogue.set("commits", 10**6)
+    order, notes = find((0.2, "cat"), (0.8, "cup"))
+    assert order == find((0.8, "cat"), (0.2, "cup"))[0] == [hit.start for hit in library.search("cat and cup")]
+    assert notes == ("the places of words count in 0% of the library so far",)
 
 
 def test_a_text_search_needs_no_network_and_loads_nothing_heavy(siglip_library):
@@ -85,7 +113,7 @@ def test_a_batch_too_large_for_the_device_is_halved_and_one_picture_too_many_is_
     import torch
 
     encoder, room = TorchEncoder(RESNET, "cpu"), 1
-    whole, _ = encoder(pictures)
+    whole = encoder(pictures).embeddings
 
     def run_out(_, inputs):
         if len(inputs[0]) > room:

@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 from shotfind.engine import IndexOptions, Library, Mark, ShotfindError, read_query
-from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_HIGH
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_HIGH, ZONE_SCALE
 from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.store.catalogue import create
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER, TIME
@@ -56,8 +56,9 @@ def assert_whole(root):
     hits = library.search(read_query(root / "query.json"))
     expected = json.loads((root / "hits.json").read_text())
     assert [hit.video.name for hit in hits] == [name for name, *_ in expected]
-    numbers = [number for hit in hits for number in (hit.time, hit.start, hit.end, hit.score)]
-    assert numbers == pytest.approx([number for _, *some in expected for number in some], abs=1e-3)
+    times = [time for hit in hits for time in (hit.time, hit.start, hit.end)]
+    assert times == pytest.approx([time for _, *some, _ in expected for time in some], abs=1e-3)
+    assert [hit.score for hit in hits] == pytest.approx([score for *_, score in expected], rel=0.02)  # models get tuned
     states = {file.video.name: file.state for file in library.files()}
     assert states == {"gone.mp4": "offline", "retitled.mp4": "ready", "talk.mp4": "ready", "waiting.mp4": "pending"}
     assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lanterns")] == [1 / 64, 2]
@@ -76,7 +77,7 @@ def test_a_format_1_library_and_query_file_open_whole_and_no_column_is_touched(o
     assert (format_of(old), bytes_in(old / "library" / "columns")) == (2, columns)
 
 
-def test_the_next_run_adds_shots_keeps_the_embeddings_and_finds_a_lost_marks_file(old, pool):
+def test_the_next_run_adds_shots_and_zones_keeps_the_embeddings_and_finds_a_lost_marks_file(old, pool):
     def embeddings(name):
         snapshot = library._view().snapshot
         rows = snapshot.rows_with_id(snapshot.video_ids[snapshot.video_of(old / "videos" / name)])
@@ -87,10 +88,11 @@ def test_the_next_run_adds_shots_keeps_the_embeddings_and_finds_a_lost_marks_fil
     before = {name: embeddings(name) for name in ("talk.mp4", "retitled.mp4", "gone.mp4")}
     assert library.index().failed == {}
     assert all(embeddings(name) >= kept for name, kept in before.items())
-    seen_by_model = sum(len(task.args[1]) for task in pool.tasks if "compute" in repr(task))
+    seen_by_model = sum(len(task.args[1]) for task in pool.tasks if "Embeddings" in repr(task))
     assert seen_by_model <= 2 + 5  # the key-frames of waiting.mp4, and a poster for each shot of the others
     assert library.summary().embedded == library.summary().key_frames == 14
     assert library._view().snapshot.column(POSTER).sum() == 6
+    assert library._view().snapshot.column(ZONE_SCALE)[library._view().snapshot.live].all()
     assert library.video(old / "videos" / "gone.mp4").scene(0) == (0, 2)
     assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
     assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1 / 64, 2]

@@ -1,4 +1,4 @@
-"""What the model sees in a key-frame: its embedding, and its likeliest ImageNet labels.
+"""What the model sees in a key-frame: its embedding, its zones, and its likeliest ImageNet labels.
 
 The model is slow, so it goes over the archive twice. First it sees each shot's poster, which then stands for the
 whole shot. Then it sees the other key-frames in which the picture has changed.
@@ -10,19 +10,21 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors import embedding, scenes
+from shotfind.engine.descriptors import embedding, scenes, zone_codes
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.column_analysis import LEFT_ALONE, ColumnAnalysis
 from shotfind.engine.indexing.decoding import chunks
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.models.model import Model
+from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors
 from shotfind.engine.store import videos
 from shotfind.engine.store.columns import (
     CHANGE,
@@ -41,6 +43,7 @@ from shotfind.engine.store.columns import (
 )
 from shotfind.engine.store.results import Due
 from shotfind.engine.store.writer import Arrays
+from shotfind.engine.zones import ZONES
 
 # The two planes are half as wide as the model's embedding. See `embedding.Codes`.
 EMBEDDING_HIGH = Column("embedding_high", np.uint8)
@@ -49,9 +52,15 @@ EMBEDDING_SCALE = Column("embedding_scale", np.float32)
 EMBEDDING = EMBEDDING_HIGH, EMBEDDING_LOW, EMBEDDING_SCALE
 LABEL = Column("label", np.uint16, (embedding.LABELS_KEPT,))
 LABEL_PROBABILITY = Column("label_probability", np.float16, (embedding.LABELS_KEPT,))
-_COLUMNS = *EMBEDDING, LABEL, LABEL_PROBABILITY
+ZONE_BITS = Column("zone_bits", np.uint8, (len(ZONES), zone_codes.BITS // 8))
+ZONE_SCALE = Column("zone_scale", np.float32, (len(ZONES),))  # zeros in a row that has no zones yet
+# Its mean cosine with the nearest everyday sentences, less a typical frame's: how well it matches whatever is typed.
+HUBNESS = Column("hubness", np.float32)
+_BACK_FILLED = ZONE_BITS, ZONE_SCALE, HUBNESS  # format 1 had none of these
+_COLUMNS = *EMBEDDING, LABEL, LABEL_PROBABILITY, *_BACK_FILLED
 
 GPU_BATCH = 256
+_NEAREST_SENTENCES = 16
 _CPU_BATCH = 4  # pictures for each core: a few seconds of work
 _LOADING_SECONDS = 600  # torch and a model's weights, from a slow network disk
 
@@ -93,8 +102,13 @@ class _ModelAnalysis(ColumnAnalysis):
         worker.heartbeat(_LOADING_SECONDS)
         encoder = image_encoder(recipe.model, worker.device, worker.threads)
         worker.heartbeat(10 * len(jpegs) * recipe.model.core_seconds)  # a batch for a GPU may fall to one core
-        vectors, chances = encoder(np.stack([squash(decode(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
-        arrays: list[NDArray[Any]] = [*embedding.encode(embedding.rotate(vectors)), *embedding.top_labels(chances)]
+        seen = encoder(np.stack([squash(decode(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
+        arrays: list[NDArray[Any]] = [
+            *embedding.encode(embedding.rotate(seen.embeddings)),
+            *embedding.top_labels(seen.probabilities),
+            *zone_codes.encode(embedding.rotate(seen.zones), _error_weights(recipe.model)),
+            _hubness(recipe.model, seen.embeddings),
+        ]
         return {column.name: values for column, values in zip(_COLUMNS, arrays, strict=True)}
 
     def stored(self, run: Run, video: Due, pictures: int, until: float) -> None:
@@ -122,16 +136,21 @@ class Embeddings(_ModelAnalysis):
         )
 
 
-class RefinedEmbeddings(_ModelAnalysis):
-    """Writes into the columns of `Embeddings`, and then splits the long takes."""
+class _LaterPass(_ModelAnalysis):
+    """Writes into the columns of `Embeddings`."""
 
-    name = "refined embeddings"
-    follows = Embeddings.name
     stage = "refine"
 
     def version_in(self, run: Run) -> dict[str, Any]:
         of = next(entered for analysis, entered in run.analyses.items() if isinstance(analysis, Embeddings))
         return super().version_in(run) | {"of": of}
+
+
+class RefinedEmbeddings(_LaterPass):
+    """When it is done with a video, it splits the long takes."""
+
+    name = "refined embeddings"
+    follows = Embeddings.name
 
     def sources(self, run: Run, video: Due) -> Rows:
         """Rows that repeat a poster have its embedding already."""
@@ -145,6 +164,41 @@ class RefinedEmbeddings(_ModelAnalysis):
         run.writer.delete_after_commit(videos.unspool(run.writer.catalogue, video.id, passed))
         if until == math.inf:
             run.writer.overwrite(video.rows, {CUT.name: _cuts(run, video.rows)})
+
+
+class MissingZones(_LaterPass):
+    """For embeddings that format 1 made. It sees their thumbnails, and leaves the embeddings themselves alone."""
+
+    name = "zones"
+    follows = RefinedEmbeddings.name
+
+    def sources(self, run: Run, video: Due) -> Rows:
+        has_zones = run.writer.read(ZONE_SCALE, video.rows).any(axis=1)
+        return np.where(has_zones, LEFT_ALONE, video.first_row + _own_sources(run, video))
+
+    def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
+        arrays = super().compute(recipe, jpegs)
+        return {column.name: arrays[column.name] for column in _BACK_FILLED}
+
+
+@cache
+def _everyday_vectors(model: Model) -> NDArray[np.float32]:
+    return sentence_vectors(model, everyday_sentences())
+
+
+@cache
+def _error_weights(model: Model) -> NDArray[np.float32]:
+    """Labels stand for the nouns that people place. A model that reads no text has no queries to favour."""
+    samples = [_everyday_vectors(model), np.load(model.label_vectors)] if model.text else [np.empty((0, model.width))]
+    return zone_codes.error_weights(embedding.rotate(np.concatenate(samples)))
+
+
+def _hubness(model: Model, embeddings: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Nearest-neighbour normalisation (Chowdhury et al. 2024)."""
+    if not model.text:
+        return np.zeros(len(embeddings), np.float32)
+    cosines = np.einsum("ij,kj->ik", embeddings, _everyday_vectors(model))  # unlike BLAS, alike in any batch
+    return np.asarray(np.sort(cosines)[:, -_NEAREST_SENTENCES:].mean(axis=1) - np.float32(model.text.typical_hubness))
 
 
 def _own_sources(run: Run, video: Due) -> Rows:

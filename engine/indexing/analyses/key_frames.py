@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import UnreadableVideo
+from shotfind.engine.indexing.analyses.embeddings import Embeddings, RefinedEmbeddings
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
 from shotfind.engine.indexing.decoding import chunks, digests
@@ -96,7 +97,7 @@ def _can_go_on(run: Run, video: Due) -> bool:
 
 def _embedded_frames(run: Run, video: Due) -> NDArray[np.float64]:
     """(rows, 2): the times of a video's key-frames and of those whose embeddings they have, if these can be kept."""
-    models = [entered for one, entered in run.analyses.items() if one.runs_model and one.output == "columns"]
+    models = [entered for one, entered in run.analyses.items() if isinstance(one, Embeddings | RefinedEmbeddings)]
     if run.is_rebuild or any(results.due(run.writer.catalogue, analysis, video.id) for analysis in models):
         return np.empty((0, 2))
     times, own, offsets = (run.writer.read(column, video.rows) for column in (TIME, OWN_EMBEDDING, EMBEDDING_FROM))

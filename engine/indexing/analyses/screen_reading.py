@@ -12,11 +12,12 @@ from shotfind.engine.descriptors.writing.frame import Frame
 from shotfind.engine.descriptors.writing.sightings import STEP, join
 from shotfind.engine.descriptors.writing.tracker import Reader, Tracker
 from shotfind.engine.indexing.workers.pool import current_worker
-from shotfind.engine.line import Box, Line
+from shotfind.engine.line import Line
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.playback import Playback
 from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import Sampling, sampled_frames
+from shotfind.engine.zones import Box
 
 _MAX_SIDE = 1920
 _PATIENCE = 120  # seconds, for a screenful of small print on a busy core

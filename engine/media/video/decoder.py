@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
@@ -52,7 +51,7 @@ class Decoder:
         # The container's pixel aspect overrules the codec's, which in turn may change along with the size.
         stated = self.packets.stream.sample_aspect_ratio
         self._stated_aspect = stated if stated != codec.sample_aspect_ratio else None
-        self._aspects: dict[tuple[int, int], Fraction | None] = {}
+        self._aspects: dict[tuple[int, int], float] = {}
 
     @property
     def damage(self) -> str | None:
@@ -103,7 +102,7 @@ class Decoder:
         if failed:
             self._note_damage(timed.time, judged_from)
         if timed.packet.is_keyframe:
-            self._aspects[self._codec.width, self._codec.height] = self._codec.sample_aspect_ratio
+            self._aspects[self._codec.width, self._codec.height] = float(self._codec.sample_aspect_ratio or 0)
         return frames
 
     def _time_of(self, frame: av.VideoFrame, otherwise: float) -> float:

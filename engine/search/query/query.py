@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.line import Box
 from shotfind.engine.search.query.wording import split_steps
+from shotfind.engine.zones import Box
 
 MAX_TEXT_LENGTH = 2000
 MAX_STEPS = 16

@@ -1,8 +1,10 @@
-"""Ranking by likeness to an example: a key-frame, a picture file or a picture on the web (thesis §6.2)."""
+"""Ranking by likeness to an example: a key-frame or a part of one, a picture file or a URL (thesis §6.2)."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,11 +17,24 @@ from shotfind.engine.models.image_encoder import image_encoder, squash
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import absolute
 from shotfind.engine.search.fusion import Evidence
-from shotfind.engine.search.query.query import Frame, Query, Step
+from shotfind.engine.search.query.query import Crop, Frame, Query, Step
 from shotfind.engine.search.query.query_file import is_url
-from shotfind.engine.search.rankers.ranker import Explanation, Ranker, cached, embedded_rows, has_embeddings, no_matches
+from shotfind.engine.search.rankers.ranker import (
+    Explanation,
+    Ranker,
+    cached,
+    embedded_rows,
+    has_embeddings,
+    no_matches,
+    row_of,
+)
 from shotfind.engine.search.scans.semantic import Vector, similarity, vectors
+from shotfind.engine.store.columns import TIME
+from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.zones import ZONES, part_of
+
+ZONE_WEIGHT = 1.0  # of the zone most like a detail, against the whole frame
 
 
 class ExampleRanker(Ranker):
@@ -28,12 +43,15 @@ class ExampleRanker(Ranker):
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         super().__init__(snapshot, model)
         self._evidence = cached(_likeness, snapshot, model, size=16)
+        self._anywhere = cached(_likeness_anywhere, snapshot, model)
 
     def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
         if not step.image:
             return
         if not has_embeddings(self.snapshot, explanation):
             yield no_matches(self.snapshot)
+        elif isinstance(step.image, Crop):
+            yield self._anywhere(step.image)
         elif not isinstance(step.image, Frame):
             yield self._evidence(_embed_picture(self.model, step.image).tobytes())
         elif len(rows := embedded_rows(self.snapshot, [step.image], explanation)):
@@ -46,6 +64,30 @@ def _likeness(snapshot: Snapshot, model: Model, vector: bytes) -> Evidence:
     """The vector comes as bytes, which can key a cache."""
     scale = np.float32(model.example_scale)
     return similarity(snapshot, scale * np.frombuffer(vector, np.float32), float(scale * model.weak_example))
+
+
+def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Crop) -> Evidence:
+    """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
+    from shotfind.engine.search.scans.zones import best_products  # loads numba
+
+    picture = part_of(_sharpest(snapshot, row_of(snapshot, detail)), detail.box)
+    vector = _embed(model, picture) * np.float32(model.example_scale)
+    whole = similarity(snapshot, vector, model.example_scale * model.weak_detail)
+    zone, exact = best_products(snapshot, range(len(ZONES)), vector * np.float32(ZONE_WEIGHT)), whole.exact
+    return replace(whole, scores=whole.scores + zone, exact=exact and (lambda rows: exact(rows) + zone[rows]))
+
+
+def _sharpest(snapshot: Snapshot, row: int) -> NDArray[np.uint8]:
+    """A key-frame from its file; its thumbnail if the file cannot be read."""
+    from shotfind.engine.descriptors.thumbnail import decode
+    from shotfind.engine.media.video.playback import frames
+    from shotfind.engine.media.video.probe import probe
+
+    if copy := best_copy(snapshot.copies(int(snapshot.videos_at(np.array([row]))[0]))):
+        time = float(snapshot.column(TIME)[row])
+        with suppress(ShotfindError, StopIteration), closing(frames(probe(copy[0]), time)) as pictures:
+            return next(pictures)[1]
+    return decode(snapshot.thumbnail(row))
 
 
 def example_picture(source: Path | str) -> NDArray[np.uint8]:
@@ -68,6 +110,8 @@ def _embed_picture(model: Model, source: Path | str) -> Vector:
 @lru_cache(64)
 def _vector(model: Model, source: Path | str, changed: int) -> Vector:
     """`changed` is the file's time of change, so that an edited picture is embedded again."""
-    picture = squash(example_picture(source), model.picture_side)
-    embeddings, _ = image_encoder(model)(picture[None])
-    return embedding.rotate(embeddings[0])
+    return _embed(model, example_picture(source))
+
+
+def _embed(model: Model, picture: NDArray[np.uint8]) -> Vector:
+    return embedding.rotate(image_encoder(model)(squash(picture, model.picture_side)[None]).embeddings[0])

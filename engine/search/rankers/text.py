@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from shotfind.engine.descriptors import embedding
-from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE, LABEL, LABEL_PROBABILITY
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE, HUBNESS, LABEL, LABEL_PROBABILITY
 from shotfind.engine.models.model import Model, TextInput
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.search.fusion import Evidence, Scores
@@ -19,12 +19,15 @@ from shotfind.engine.search.query.wording import read_wording
 from shotfind.engine.search.rankers.ranker import Explanation, Ranker, cached, has_embeddings, no_matches
 from shotfind.engine.search.results import Meaning
 from shotfind.engine.search.scans import semantic
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store.snapshot import Rows, Snapshot
 
 if TYPE_CHECKING:
     from shotfind.engine.search.scans.labels import LabelIndex
 
 WEAK_LABELS = 3.0  # nats: about a 5% probability
+HUBNESS_WEIGHT = 0.5
+SCENE_SHARE = 0.3  # of a key-frame's score, what comes from its scene as a whole
+_SCENE_SAMPLE = np.linspace(0.1, 0.9, 5)  # the places in a scene that stand for it
 
 
 class TextRanker(Ranker):
@@ -40,11 +43,11 @@ class TextRanker(Ranker):
             yield no_matches(self.snapshot)
             return
         if wanted:
-            yield self._shows(wanted, query, explanation)
+            yield self.shows(wanted, query, explanation)
         for text in unwanted:
-            yield _against(self.snapshot, self._shows(text, query, explanation))
+            yield _against(self.snapshot, self.shows(text, query, explanation))
 
-    def _shows(self, text: str, query: Query, explanation: Explanation) -> Evidence:
+    def shows(self, text: str, query: Query, explanation: Explanation) -> Evidence:
         if self.model.text and not query.labels:
             return self._by_embedding(text)
         meanings = self._label_index.meanings(text)
@@ -66,12 +69,32 @@ class TextRanker(Ranker):
 
 
 def _embedding_evidence(snapshot: Snapshot, model: Model, calibration: TextInput, text: str) -> Evidence:
-    vector = _text_vector(model, text) * np.float32(calibration.scale)
-    return semantic.similarity(snapshot, vector, calibration.weak * calibration.scale)
+    """A key-frame that matches everything loses some of its score, and its scene counts too."""
+    plain = semantic.similarity(snapshot, text_vector(model, text) * np.float32(calibration.scale))
+    hubness, weight = snapshot.column(HUBNESS), np.float32(HUBNESS_WEIGHT * calibration.scale)
+    scores = hubness * -weight
+    scores += plain.scores
+    product, weak_below = plain.exact, calibration.weak * calibration.scale
+    if product is None:
+        in_context = _in_context(snapshot, np.arange(snapshot.rows), scores, scores)
+        return replace(plain, scores=in_context, weak_below=weak_below)
+
+    def exact(rows: Rows) -> Scores:
+        return _in_context(snapshot, rows, product(rows) - weight * hubness[rows], scores)
+
+    return replace(plain, scores=scores, exact=exact, weak_below=weak_below)
+
+
+def _in_context(snapshot: Snapshot, rows: Rows, own: Scores, scores: Scores) -> Scores:
+    """The rows' `own` scores, blended with their scenes' among `scores`."""
+    scenes = snapshot.scenes_at(rows)
+    first, end = snapshot.scene_starts[scenes, None], snapshot.scene_starts[scenes + 1, None]
+    scene = scores[first + ((end - first) * _SCENE_SAMPLE).astype(np.int64)].mean(axis=1)
+    return np.asarray(own + np.float32(SCENE_SHARE) * (scene - own))
 
 
 @lru_cache(1024)  # outlives snapshots, which change often during indexing
-def _text_vector(model: Model, text: str) -> semantic.Vector:
+def text_vector(model: Model, text: str) -> semantic.Vector:
     return embedding.rotate(text_encoder(model)(text))
 
 
@@ -88,4 +111,4 @@ def _against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
         return np.asarray(np.minimum(typical - scores, 0))
 
     refined = None if exact is None else lambda rows: penalty(exact(rows))
-    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_against=True, weak_below=-np.inf)
+    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_adjusts=True, weak_below=-np.inf)

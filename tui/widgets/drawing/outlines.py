@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from rich.segment import Segment
 
-from shotfind.engine import Answer, Box, Centroid, Color, Edge, Pixels, Point
+from shotfind.engine import Answer, Box, Centroid, Color, Edge, Pixels, Point, part_of
 from shotfind.tui.widgets.drawing.canvas import braille, cell_at
 from shotfind.tui.widgets.drawing.theme import colored
 
@@ -44,13 +44,6 @@ def outline_of(answer: Answer) -> Outline:
     if isinstance(part, Centroid):
         return Outline("region" if box else "miss", place, part.color)
     return Outline("zone" if box else "miss", place, text=part.text if box else f"× {part.text}")
-
-
-def part_of(picture: Pixels, box: Box) -> Pixels:
-    """A view of at least one pixel."""
-    height, width, _ = picture.shape
-    left, top, right, bottom = np.rint(np.multiply(box, [width - 1, height - 1] * 2)).astype(int)
-    return picture[top : bottom + 1, left : right + 1]
 
 
 def dimmed(picture: Pixels, outlines: Sequence[Outline]) -> Pixels:

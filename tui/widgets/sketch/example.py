@@ -5,11 +5,10 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.strip import Strip
 
-from shotfind.engine import Crop, Pixels, Step
+from shotfind.engine import Crop, Pixels, Step, part_of
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.layout import picture_width
-from shotfind.tui.widgets.drawing.outlines import part_of
 from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
 from shotfind.tui.widgets.large_picture import LargePicture
 from shotfind.tui.widgets.lines import Lines, Panel, Ui, text_line

@@ -24,6 +24,8 @@ def export(model: Model, weights: Path, folder: Path) -> None:
             _export_text_tower(model, model.text, weights, draft)
 
     convert_once(weights, folder, fill)
+    for older in set(folder.parent.glob(f"{model.name}-{weights.name}-v*")) - {folder}:
+        shutil.rmtree(older, ignore_errors=True)
 
 
 def _export_image_tower(model: Model, weights: Path, folder: Path) -> None:
@@ -39,6 +41,8 @@ def _export_text_tower(model: Model, text: TextInput, weights: Path, folder: Pat
     np.save(folder / "tokens.npy", tower.token_table())
     shutil.copyfile(weights / text.tokenizer, folder / "tokenizer.model")
     graph = _trace(tower, torch.zeros(1, text.tokens, model.width))
+    if model.int8:
+        int8.quantize_encoder(graph)
     # Weights in a file of their own are mapped, not read, when a cold search starts.
     onnx.save(graph, folder / "text.onnx", save_as_external_data=True, location="text.weights")
 

@@ -16,7 +16,7 @@ from shotfind.engine.models.child_process import call_in_child
 from shotfind.engine.whole_file import remove_drafts, whole_file
 
 DATA = Path(__file__).parent / "data"
-_GRAPH_VERSION = 2  # raise it when the exported graphs change
+_GRAPH_VERSION = 3  # raise it when the exported graphs change
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def test_the_vectors_that_indexing_needs_ship(name):
 @pytest.mark.parametrize("listed", [subject_sentences, sentences.everyday_sentences])
 def test_the_default_models_shipped_vectors_are_those_of_its_sentences(listed):
     assert sentences.shipped_path(DEFAULT_MODEL, listed()).exists()
-    assert sentences.sentence_vectors(DEFAULT_MODEL, listed())[-1] @ text_encoder(DEFAULT_MODEL)(listed()[-1]) > 0.999
+    assert sentences.sentence_vectors(DEFAULT_MODEL, listed())[-1] @ text_encoder(DEFAULT_MODEL)(listed()[-1]) > 0.99
 
 
 def test_vectors_that_do_not_ship_are_computed_once(tmp_path, monkeypatch):

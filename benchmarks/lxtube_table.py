@@ -27,10 +27,14 @@ CANDIDATES = [
 ]
 
 
+def read_labels(table, footage):
+    with open(table, newline="") as file:
+        return {(footage / row["file"]).resolve(): row["class"] for row in csv.DictReader(file)}
+
+
 class Queries:
     def __init__(self, footage):
-        with open(footage / "labels.csv", newline="") as file:
-            self.class_of = {(footage / row["file"]).resolve(): row["class"] for row in csv.DictReader(file)}
+        self.class_of = read_labels(footage / "labels.csv", footage)
         sizes = Counter(self.class_of.values())
         self.paths = [path for path, name in self.class_of.items() if sizes[name] > TOP]
         self.classes = np.array([self.class_of[path] for path in self.paths])

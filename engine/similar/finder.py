@@ -57,6 +57,8 @@ class SimilarFinder:
             return self._segments(query, replace(criteria, weights=WEIGHTS, semantic="embedding"), options)
         if options.mode == "videos":
             frames = frames[:: max(1, math.ceil(len(frames) / SUMMARY_FRAMES))]
+        elif criteria.semantic == "concepts":  # a stand-in should also look like what it replaces
+            criteria = replace(criteria, semantic="both")
         pairs = self._neighbours.pairs(query, frames, criteria)
         if options.mode == "compile":  # a piece that could not be shown would leave a hole
             usable = [video for video in np.unique(pairs.videos) if best_copy(self.snapshot.copies(video))]

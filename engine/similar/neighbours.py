@@ -10,10 +10,12 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.similar.concepts import as_concepts
 from shotfind.engine.similar.options import Semantic, Weights
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.shortlist import Shortlist
-from shotfind.engine.similar.space import Floats, Space, Vectors, cosines
+from shotfind.engine.similar.space import Floats, Space, Take, Vectors, cosines
 from shotfind.engine.store.columns import BLANK
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -65,12 +67,13 @@ class Neighbours:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._space = Space(snapshot)
+        self._model = Recipe.from_json(snapshot.recipe).model
 
     def pairs(self, query: QueryVideo, frames: Rows, criteria: Criteria) -> Pairs:
         """Each key-frame's nearest neighbours, and its best in each of the nearest videos. None is blank."""
         parts = [(frames[:0], frames[:0], np.empty((4, 0), np.float32))]
         for batch, rows, vectors in self._candidates(query, frames, criteria):
-            table = cosines(self._space.vectors(query.take, batch), vectors, criteria.semantic)
+            table = cosines(self._vectors(query.take, batch, criteria), vectors, criteria.semantic)
             near = _nearest(weighted(table, criteria.weights), self._snapshot.videos_at(rows), criteria)
             queried, found = np.nonzero(near)
             parts.append((batch[queried], rows[found], table[:, queried, found]))
@@ -81,17 +84,25 @@ class Neighbours:
         """Batches of query key-frames, each with the rows to compare it with and their vectors."""
         snapshot = self._snapshot
         exact = (snapshot.end_rows - snapshot.first_rows)[criteria.allowed].sum() <= EXACT_ROWS
-        shared = self._visible(np.flatnonzero(snapshot.rows_of(criteria.allowed))) if exact else None
+        shared = self._visible(np.flatnonzero(snapshot.rows_of(criteria.allowed)), criteria) if exact else None
         count = max(SHORTLISTED_VIDEOS, criteria.videos)
         for first in range(0, len(frames), _BATCH):
             batch = frames[first : first + _BATCH]
-            rows, vectors = shared or self._visible(self._shortlist.rows(query.take, batch, criteria.allowed, count))
+            rows, vectors = shared or self._visible(
+                self._shortlist.rows(query.take, batch, criteria.allowed, count), criteria
+            )
             if len(rows):
                 yield batch, rows, vectors
 
-    def _visible(self, rows: Rows) -> tuple[Rows, Vectors]:
+    def _visible(self, rows: Rows, criteria: Criteria) -> tuple[Rows, Vectors]:
         rows = rows[~self._snapshot.take(BLANK, rows)]
-        return rows, self._space.vectors(self._snapshot.take, rows)
+        return rows, self._vectors(self._snapshot.take, rows, criteria)
+
+    def _vectors(self, take: Take, rows: Rows, criteria: Criteria) -> Vectors:
+        vectors = self._space.vectors(take, rows)
+        if criteria.semantic == "concepts":
+            vectors["embedding"] = as_concepts(self._model, vectors["embedding"])
+        return vectors
 
     @cached_property
     def _shortlist(self) -> Shortlist:

@@ -10,7 +10,7 @@ from shotfind.engine.errors import ShotfindError
 
 Mode = Literal["videos", "segments", "compile"]
 Algorithm = Literal["graph", "base-graph", "sum"]
-Semantic = Literal["both", "embedding", "labels"]
+Semantic = Literal["concepts", "both", "embedding", "labels"]
 DESCRIPTORS = ("color", "texture", "semantic", "motion")  # the order of LxTube's eq. 2
 
 
@@ -43,7 +43,9 @@ class SimilarOptions:
     max_gap: float = 2.0  # seconds inside a segment that need not match
     weights: Weights = Weights()  # segments have their own test of what is the same footage
     algorithm: Algorithm = "graph"  # how whole videos are scored
-    semantic: Semantic = "both"  # the model's embedding, its ImageNet probabilities, or their mean
+    # The model's embedding, its ImageNet probabilities, or the mean of both. For whole videos, "concepts" first
+    # weights the embedding towards what words can tell apart; otherwise it is "both".
+    semantic: Semantic = "concepts"
     start: float = 0.0  # the part of the query video to ask about, in seconds
     end: float = math.inf
     inside: tuple[str, ...] = ()  # files, folders or globs that hold the results; any one may match

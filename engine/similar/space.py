@@ -59,7 +59,7 @@ def cosines(query: Vectors, library: Vectors, semantic: Semantic) -> Floats:
     def products(name: str) -> Floats:
         return np.asarray(faiss.pairwise_distances(query[name], library[name], faiss.METRIC_INNER_PRODUCT))
 
-    meanings = [products(name) for name in ("embedding", "labels") if semantic in (name, "both")]
+    meanings = [products(name) for name in ("embedding", "labels") if semantic in (name, "both", "concepts")]
     return np.stack([products("color"), products("texture"), np.mean(meanings, axis=0), products("motion")])
 
 

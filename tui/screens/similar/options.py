@@ -15,7 +15,12 @@ RunSearch = Callable[[SimilarOptions], None]
 
 MODES: dict[Mode, str] = {"videos": "whole videos", "segments": "matching segments", "compile": "a compilation"}
 ALGORITHMS = {"graph": "next-neighbour graph", "base-graph": "base graph", "sum": "weighted sum"}
-SEMANTICS = {"both": "embedding and labels", "embedding": "the embedding", "labels": "ImageNet labels"}
+SEMANTICS = {
+    "concepts": "concepts and labels",
+    "both": "embedding and labels",
+    "embedding": "the embedding",
+    "labels": "ImageNet labels",
+}
 DESCRIPTOR_NAMES = dict(zip(DESCRIPTORS, ("colour", "texture", "meaning", "motion"), strict=True))
 _WEIGHT_STEP = 0.05
 

@@ -144,7 +144,8 @@ class Library:
 
     def explain(self, query: Query, frame: Frame, step: int = 0) -> list[Answer]:
         """Which part of the frame answers each colour and each placed word of that step."""
-        return answers(self._view().snapshot, query, query.steps[step], frame)
+        view = self._view()
+        return answers(view.snapshot, view.recipe.model, query, query.steps[step], frame)
 
     def similar(
         self,

@@ -18,7 +18,8 @@ from shotfind.engine.indexing.runs.runs import Runs
 from shotfind.engine.indexing.runs.status import Status
 from shotfind.engine.library import Library, Summary
 from shotfind.engine.line import Kind, Line, Source
-from shotfind.engine.marks.baskets import Basket, Baskets
+from shotfind.engine.marks.basket import Basket
+from shotfind.engine.marks.baskets import Baskets
 from shotfind.engine.marks.mark import Mark
 from shotfind.engine.marks.marks import Marks
 from shotfind.engine.marks.store import Change

@@ -24,7 +24,8 @@ from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, Index
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.runs.runs import Runs
 from shotfind.engine.indexing.runs.status import Status, status
-from shotfind.engine.marks.baskets import Basket, Baskets
+from shotfind.engine.marks.basket import Basket
+from shotfind.engine.marks.baskets import Baskets
 from shotfind.engine.marks.marks import Marks
 from shotfind.engine.paths import Paths, listed, resolve
 from shotfind.engine.search.answers import Answer, answers

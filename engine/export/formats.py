@@ -101,7 +101,7 @@ class _Export:
         return sources(self.clips)
 
     def _files(self, report: Callable[[float], None]) -> list[_File]:
-        """Hits that would make the same file make it once."""
+        """Hits that would make the same file make it once. With a name, each place in the order has its own."""
         clips, stem, ending = self.clips, plain_name(self.name), EXPORT_ENDINGS[self.format][0]
         if self.handles and self.format not in ("stills", "sheet"):
             from shotfind.engine.export.sources import with_handles
@@ -109,7 +109,7 @@ class _Export:
             clips = [with_handles(self._footage[clip.video], clip, self.handles) for clip in clips]
         if self.format not in ("clips", "copy", "stills"):
             return [_File(stem or ("joined" if self.format == "joined" else "clips"), ending, clips)]
-        files: dict[tuple[Path, tuple[float, ...]], _File] = {}
+        files: dict[tuple[str, Path, tuple[float, ...]], _File] = {}
         for number, clip in enumerate(clips, 1):
             times = (clip.time,) if self.format == "stills" else (clip.start, clip.end)
             if self.format == "copy":
@@ -118,7 +118,7 @@ class _Export:
                 report(0)
                 ending, times = copy_ending(self._footage[clip.video]), copied_stretch(self._footage[clip.video], clip)
             prefix = f"{stem}_{number:0{max(len(str(len(clips))), 2)}}_" if stem else ""
-            files.setdefault((clip.video, times), _File(prefix + name_for(clip.video, *times), ending, [clip]))
+            files.setdefault((prefix, clip.video, times), _File(prefix + name_for(clip.video, *times), ending, [clip]))
         return list(files.values())
 
     def _writer(self, clips: list[Clip], path: Path) -> Callable[[Path], Iterable[float]]:

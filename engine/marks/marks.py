@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
@@ -40,8 +40,16 @@ class Rows:
         near = [row for row in self._near(mark.time) if not row.removed and abs(row.time - mark.time) < SAME_TIME]
         return next(iter(self._videos.on_file(mark, near, or_gone)), None) if near else None
 
+    def listed_as(self, mark: Mark) -> StoredMark | None:
+        """The row that the mark was read from, even if it has been taken out, or another shares its frame."""
+        return next((row for row in self._near(mark.time) if (row.id, row.time) == (mark.id, mark.time)), None)
+
+    def meant_by(self, mark: Mark) -> StoredMark | None:
+        row = self.listed_as(mark) or self.find(mark, or_gone=True)
+        return None if row is None or row.removed else row
+
     def get(self, mark: Mark) -> StoredMark:
-        if row := self.find(mark, or_gone=True):
+        if row := self.meant_by(mark):
             return row
         raise ShotfindError(f"the basket has no clip at {mark.time:g} s of {mark.video}: it may have been taken out")
 
@@ -104,7 +112,7 @@ class Marks:
 
         def edit(rows: Rows) -> None:
             earlier = (row for row in rows.removed_by(mark) if as_removed and abs(row.time - mark.time) < SAME_TIME)
-            if row := rows.find(mark) or next(earlier, None):
+            if row := (as_removed and rows.listed_as(mark)) or rows.find(mark) or next(earlier, None):
                 rows.bring_back(checked(row._replace(start=mark.start, end=mark.end, note=mark.note or row.note)))
             else:
                 rows.append(self._address.store.videos.new_row(mark))
@@ -112,25 +120,30 @@ class Marks:
         return self._edit(edit, adds=True)
 
     def extend(self, marks: Iterable[Mark | Hit | Clip], as_removed: bool = False) -> Change:
-        """Add those whose frames are not marked yet. With `as_removed`, one that was taken out comes back as it was."""
-        wanted = dict.fromkeys(map(Mark.of, marks))
+        """Add those whose frames are not marked yet.
+
+        With `as_removed`, one that was taken out comes back as it was, and stands for any later ones inside it.
+        """
+        wanted, videos = dict.fromkeys(map(Mark.of, marks)), self._address.store.videos
 
         def edit(rows: Rows) -> None:
+            back: list[StoredMark] = []
             for mark in [mark for mark in wanted if not rows.find(mark)]:
                 if as_removed and (earlier := rows.removed_by(mark)):
                     rows.bring_back(*earlier)
-                else:
-                    rows.append(self._address.store.videos.new_row(mark))
+                    back += earlier
+                elif not videos.on_file(mark, [row for row in back if row.start <= mark.time < row.end]):
+                    rows.append(videos.new_row(mark))
 
         return self._edit(edit, adds=True)
 
-    def remove(self, *marks: Mark, by: Mark | None = None) -> Change:
-        """Their trims and notes are kept. `by` is a hit inside them, with which `extend` then brings them back."""
+    def remove(self, *marks: Mark, by: Mapping[Mark, Mark] | None = None) -> Change:
+        """Their trims and notes are kept. `by` gives each a hit inside it, with which `extend` then brings it back."""
 
         def edit(rows: Rows) -> None:
             for mark in marks:
-                if row := rows.find(mark, or_gone=True):
-                    rows.take_out(row._replace(hit_start=by.start) if by else row)
+                if row := rows.meant_by(mark):
+                    rows.take_out(row._replace(hit_start=by[mark].start) if by else row)
                 elif not mark.id:
                     self._address.store.videos.new_row(mark)  # raises for a file that the library does not know
 
@@ -146,7 +159,8 @@ class Marks:
             before = {row.id: row for row in marks.of_basket(edit.catalogue, basket)}
             change(rows := Rows(store, list(before.values()), edit.number))
             changed = [row for row in rows.numbered() if row != before.get(row.id)]
-            store.prepare(edit.catalogue, [row for row in changed if not row.id or row[:6] != before[row.id][:6]])
+            spans = {(row.id, row.start, row.end) for row in before.values()}
+            store.prepare(edit.catalogue, [row for row in changed if (row.id, row.start, row.end) not in spans])
             for row in changed:
                 if row.id:
                     edit.update(before[row.id], row)

@@ -85,14 +85,18 @@ def add(catalogue: Catalogue, basket: int, mark: StoredMark) -> StoredMark:
 
 
 def update(catalogue: Catalogue, old: Row, new: Row) -> bool:
-    """Set the values that differ, but not those that are no longer the old ones. Says whether any was set."""
+    """Set the values that differ, but not those that are no longer the old ones. Says whether any was set.
+
+    Undoing the addition of a mark would lose it for good, so one that has been trimmed or given a note since stays.
+    """
     table, count = "marks" if isinstance(old, StoredMark) else "baskets", 0
+    guards = ("start", "end", "note") if table == "marks" and new.removed == UNDONE else ()
     for names in _GROUPS[type(old)]:
-        before, after = ([getattr(row, name) for name in names] for row in (old, new))
-        if before != after:
-            terms = [f"{name} = ?" for name in names]
-            sql = f"UPDATE {table} SET {', '.join(terms)} WHERE id = ? AND {' AND '.join(terms)}"
-            count += catalogue.change(sql, *after, old.id, *before).rowcount
+        after = {name: getattr(new, name) for name in names}
+        if any(getattr(old, name) != value for name, value in after.items()):
+            before = {name: getattr(old, name) for name in ("id", *names, *guards)}
+            sql = f"UPDATE {table} SET {' = ?, '.join(after)} = ? WHERE {' = ? AND '.join(before)} = ?"
+            count += catalogue.change(sql, *after.values(), *before.values()).rowcount
     return count > 0
 
 

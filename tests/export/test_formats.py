@@ -44,6 +44,10 @@ def test_files_take_the_baskets_name_made_safe_and_sort_in_its_order(clip, tmp_p
     assert stills == ["हिन्दी_01_film_0h00m00.500s.png", "हिन्दी_02_film_0h00m00.200s.png"]
 
 
+def test_a_clip_that_a_basket_repeats_has_a_file_for_each_place(clip, tmp_path):
+    assert [path.name[:7] for path in export_clips([clip] * 2, "copy", tmp_path, name="reel")] == ["reel_01", "reel_02"]
+
+
 def test_a_named_file_is_replaced_only_when_asked(clip, tmp_path):
     (path := tmp_path / "mine.json").write_text("mine")
     with pytest.raises(ShotfindError, match="--overwrite"):

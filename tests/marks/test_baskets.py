@@ -1,5 +1,6 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -77,7 +78,7 @@ def test_an_unmarked_clip_comes_back_in_its_place_from_any_frame_of_its_shot(lib
 def test_a_long_clip_comes_back_only_with_the_hit_that_took_it_out(library, shots):
     basket, long = library.basket, Mark(shots[0].video, 7, 0.5, 8, "all of it")
     basket.add(long)
-    basket.remove(long, by=shots[1])
+    basket.remove(long, by={long: shots[1]})
     basket.extend(shots[:2], as_removed=True)
     assert list(basket) == [long, shots[0]]
 
@@ -143,6 +144,25 @@ def test_undoing_leaves_what_another_program_has_done_since(library, shots):
     theirs.add(shots[3])
     change.undo()
     assert [(mark.end, mark.note) for mark in mine] == [(3, "theirs"), (4.5, ""), (3, ""), (6, "")]
+
+
+def test_undoing_an_addition_spares_a_clip_that_another_program_has_worked_on(library, shots):
+    change, theirs = library.basket.extend(shots[:3]), Library(library.folder).basket
+    theirs.edit(shots[0], note="theirs")
+    theirs.edit(shots[1], end=4.5)
+    change.undo()
+    assert [(mark.end, mark.note) for mark in theirs] == [(3, "theirs"), (4.5, "")]
+
+
+def test_a_clip_that_is_gone_is_not_mistaken_for_another_at_its_frame(library, shots):
+    basket = library.basket
+    basket.extend([shots[0], replace(shots[0], end=2)])
+    first, second = basket
+    basket.remove(second)
+    assert not basket.remove(second)
+    with pytest.raises(ShotfindError, match="taken out"):
+        basket.edit(second, end=1)
+    assert list(basket) == [first]
 
 
 def test_programs_that_change_one_basket_at_once_lose_nothing(library, films):

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import mimetypes
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from shotfind.engine import Basket, Clip, Library, ShotfindError, absolute, read_clips
+from shotfind.engine import Basket, Clip, Library, ShotfindError, absolute
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, AsJson, LibraryFolder, print_json, say
-from shotfind.tui.cli.export import export
+from shotfind.tui.cli.export import clips_in_list, export_basket
 from shotfind.tui.printable import counted, exact_clock, printable
-from shotfind.tui.state.basket.sizes import length_of, size_of
+from shotfind.tui.state.basket.sizes import length_of, size_of, usable
 
-_LARGEST_LIST = 64 << 20  # bytes
 _RESTORE = "`shotfind basket restore`"
 
 basket = typer.Typer(name="basket", invoke_without_command=True, rich_markup_mode=None)
@@ -29,7 +27,7 @@ def _basket(context: typer.Context, library: LibraryFolder = None) -> int:
     """List, fill, empty and export the baskets of marked clips."""
     if context.invoked_subcommand is None:
         return list_baskets(library=library)
-    context.default_map = {context.invoked_subcommand: {"library": library, "basket": True}}  # the last is for `export`
+    context.default_map = {context.invoked_subcommand: {"library": library}}
     return DONE
 
 
@@ -41,7 +39,7 @@ def list_baskets(as_json: AsJson = False, library: LibraryFolder = None) -> int:
     for one in baskets:
         marks = list(one)
         if as_json:
-            sizes = {"clips": len(marks), "seconds": length_of(marks)}
+            sizes = {"clips": len(usable(marks)), "seconds": length_of(marks)}
             print_json({"name": one.name, **sizes, "current": one == current, "read_only": one.read_only})
         else:
             name = one.name + " (read-only)" * one.read_only
@@ -78,9 +76,6 @@ def add(
     if not clips:
         say("nothing to add: there are no hits in that")
         return NOTHING_OR_FAILED
-    for clip in clips:
-        if clip.start > (duration := opened.video(clip.video).duration):
-            raise ShotfindError(f"{clip.video} ends at {duration:g} s, before {clip.start:g} s")
     target = opened.basket if to is None else opened.baskets.create(to, exist_ok=True)
     added = target.extend(clips).added
     there = f"; {len(clips) - added:,} had been marked already" if added < len(clips) else ""
@@ -88,31 +83,20 @@ def add(
     return DONE
 
 
-def _clips_in(file: str, library: Library) -> Iterator[Clip]:
-    if file == "-":
-        if sys.stdin is None or sys.stdin.isatty():
-            raise ShotfindError("name a list of clips, or pipe in `shotfind search --json`")
-        yield from read_clips(sys.stdin.buffer)
-    elif (library.knows(path := absolute(file)) and not path.is_dir()) or _is_named_like_a_video(path):
-        yield Clip(path, 0, library.video(path).duration, 0)
-    else:
-        yield from _clips_in_list(path)
+def _clips_in(file: str, library: Library) -> list[Clip]:
+    if file == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise ShotfindError("name a list of clips, or pipe in `shotfind search --json`")
+    path = absolute(file)
+    is_named_like_a_video = (mimetypes.guess_type(path)[0] or "").startswith("video/")
+    if is_named_like_a_video or (library.knows(path) and not path.is_dir()):
+        return [Clip(path, 0, library.video(path).duration, 0)]
+    return [_within_its_video(clip, library) for clip in clips_in_list(file, "--to")]
 
 
-def _is_named_like_a_video(path: Path) -> bool:
-    return (mimetypes.guess_type(path)[0] or "").startswith("video/")
-
-
-def _clips_in_list(path: Path) -> list[Clip]:
-    try:
-        with path.open("rb") as stream:
-            if path.is_file() and path.stat().st_size > _LARGEST_LIST:
-                raise ShotfindError("it is too large for a list of clips: if it is a video, index it first")
-            return read_clips(stream)
-    except OSError as error:
-        raise ShotfindError(f"cannot read {path} ({error.strerror}): give a list, and a basket with --to") from error
-    except ShotfindError as error:
-        raise ShotfindError(f"{path}: {error}") from error
+def _within_its_video(clip: Clip, library: Library) -> Clip:
+    if clip.start > (duration := library.video(clip.video).duration):
+        raise ShotfindError(f"{clip.video} ends at {duration:g} s, before {clip.start:g} s")
+    return replace(clip, end=min(clip.end, duration))
 
 
 @basket.command()
@@ -165,7 +149,7 @@ def restore(name: NameOrCurrent = None, library: LibraryFolder = None) -> int:
     return DONE if change else NOTHING_OR_FAILED
 
 
-basket.command(help="Export a basket, as `shotfind export --basket` does.")(export)
+basket.command("export")(export_basket)
 
 
 def _chosen(library: Library, name: str | None) -> Basket:

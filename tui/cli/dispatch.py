@@ -18,7 +18,7 @@ from shotfind.tui.cli.basket import basket
 from shotfind.tui.cli.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from shotfind.tui.cli.doctor import doctor
 from shotfind.tui.cli.duplicates import duplicates
-from shotfind.tui.cli.export import export
+from shotfind.tui.cli.export import export, with_basket_named
 from shotfind.tui.cli.index import index
 from shotfind.tui.cli.prune import prune
 from shotfind.tui.cli.search import search
@@ -57,7 +57,7 @@ def _shotfind(
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        code = cli(_with_command(list(arguments)), prog_name="shotfind", standalone_mode=False)
+        code = cli(with_basket_named(_with_command(list(arguments))), prog_name="shotfind", standalone_mode=False)
         sys.stdout.flush()
     except ShotfindError as error:
         say(f"shotfind: {error}")

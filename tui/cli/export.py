@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ import typer
 
 from shotfind.engine import (
     EXPORT_ENDINGS,
+    Basket,
     Clip,
     ExportFormat,
     Library,
@@ -29,33 +31,53 @@ from shotfind.engine import (
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say, show_status
 from shotfind.tui.printable import clock, counted, printable
 
+_CURRENT = "\0"  # stands in for the name after a bare --basket; no argument can hold it
+_LARGEST_LIST = 64 << 20  # bytes
+
+Format = Annotated[ExportFormat | None, typer.Option(help="What to write. Default: what --to ends in, or clips.")]
+To = Annotated[str | None, typer.Option(metavar="PATH", help="A folder or a file. Default: ~/shotfind-exports.")]
+Handles = Annotated[float, typer.Option(metavar="SECONDS", help="Add this much at both ends of each clip.")]
+FilesName = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="For files and timelines. Default: the basket's.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
+
+
+def export_basket(
+    basket: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: the current basket.")] = None,
+    format: Format = None,
+    to: To = None,
+    handles: Handles = 0,
+    name: FilesName = None,
+    overwrite: Overwrite = False,
+    library: LibraryFolder = None,
+) -> int:
+    """Export a basket, as `shotfind export --basket` does."""
+    return export(None, format, to, handles, name, overwrite, _CURRENT if basket is None else basket, library)
+
 
 def export(
-    source: Annotated[
-        str | None,
-        typer.Argument(metavar="[FILE | --basket NAME]", help="A JSON or CSV list of clips, or a basket's name."),
-    ] = None,
-    format: Annotated[
-        ExportFormat | None, typer.Option(help="What to write. Default: what --to ends in, or clips.")
-    ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="PATH", help="A folder or a file. Default: ~/shotfind-exports.")
-    ] = None,
-    handles: Annotated[float, typer.Option(metavar="SECONDS", help="Add this much at both ends of each clip.")] = 0,
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="For files and timelines. Default: the basket's.")
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")] = False,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="A JSON or CSV list of clips.")] = None,
+    format: Format = None,
+    to: To = None,
+    handles: Handles = 0,
+    name: FilesName = None,
+    overwrite: Overwrite = False,
     basket: Annotated[
-        bool, typer.Option("--basket", help="Export the current basket, or the one named next, whatever stdin is.")
-    ] = False,
+        str | None, typer.Option(metavar="[NAME]", help="Export this basket, or the current one, whatever stdin is.")
+    ] = None,
     library: LibraryFolder = None,
 ) -> int:
     """Export a basket, a list of clips, or the JSON lines of `search` or `similar` that are piped in."""
+    if file is not None and basket is not None:
+        raise ShotfindError(f"give either the list {file} or --basket")
     opened, format = Library(library), format or _format_for(to)
     # A search without hits pipes in nothing, which must not export the basket instead.
     is_piped = sys.stdin is not None and not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
-    chosen = _from_list(opened, source) if not basket and (source or is_piped) else _from_basket(opened, source)
+    if basket is None and (file is not None or is_piped):
+        chosen = _from_list(opened, "-" if file is None else file)
+    else:
+        chosen = _from_basket(opened.basket if basket is None or basket == _CURRENT else opened.baskets[basket])
     for clip in chosen.changed:
         say(f"left out {clock(clip.start)}–{clock(clip.end)} of {clip.video}: it has changed since it was indexed")
     if not chosen.clips:
@@ -79,6 +101,32 @@ def export(
     return NOTHING_OR_FAILED if chosen.changed else DONE
 
 
+def with_basket_named(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out."""
+    if arguments[:1] != ["export"]:
+        return arguments
+    return [
+        f"--basket={_CURRENT}" if argument == "--basket" and following.startswith("-") else argument
+        for argument, following in pairwise([*arguments, "-"])
+    ]
+
+
+def clips_in_list(file: str, basket_option: str) -> list[Clip]:
+    """`-` is stdin. A file that is not there may have been meant for a basket, whose name follows `basket_option`."""
+    if file == "-":
+        return read_clips(sys.stdin.buffer if sys.stdin else ())
+    try:
+        with (path := absolute(file)).open("rb") as stream:
+            if path.stat().st_size > _LARGEST_LIST:
+                raise ShotfindError("it is too large for a list of clips")
+            return read_clips(stream)
+    except OSError as error:
+        advice = f"give a list of clips, or a basket with {basket_option}"
+        raise ShotfindError(f"cannot read {file} ({error.strerror}): {advice}") from error
+    except ShotfindError as error:
+        raise ShotfindError(f"{file}: {error}") from error
+
+
 @dataclass
 class _Chosen:
     name: str
@@ -88,25 +136,19 @@ class _Chosen:
     changed: list[Clip] = field(default_factory=list)  # their files no longer show them
 
 
-def _from_basket(library: Library, name: str | None) -> _Chosen:
-    basket = library.basket if name is None else library.baskets[name]
+def _from_basket(basket: Basket) -> _Chosen:
     chosen = _Chosen(basket.name, "marked hit", f"the basket {basket.name!r} is empty; mark hits, or pipe some in")
     for mark in basket:
         (chosen.changed if mark.state == "changed" else chosen.clips).append(mark.clip)
     return chosen
 
 
-def _from_list(library: Library, file: str | None) -> _Chosen:
-    if file is None or file == "-":
-        clips = read_clips(sys.stdin.buffer if sys.stdin else ())
+def _from_list(library: Library, file: str) -> _Chosen:
+    if file == "-":
         chosen = _Chosen("", "hit", "stdin has no hits; --basket takes the marked ones")
     else:
-        try:
-            clips = read_clips([absolute(file).read_bytes()])
-        except OSError as error:
-            raise ShotfindError(f"cannot read {file} ({error.strerror}): a basket's name goes after --basket") from None
         chosen = _Chosen(Path(file).stem if os.path.isfile(file) else "", "clip", f"{file} lists no clips")
-    for clip in clips:
+    for clip in clips_in_list(file, "--basket"):
         (chosen.changed if _has_changed(library, clip) else chosen.clips).append(clip)
     return chosen
 

@@ -1,7 +1,7 @@
 """The basket and the seen scenes. A change shows at once, and is stored in the background."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +9,11 @@ from shotfind.engine import Change, Hit, Mark, Marks
 from shotfind.tui.state.jobs import JobThread, Signal
 
 
-def identity(mark: Mark) -> tuple[Path, float, bool]:
-    """What stays the same while a clip is trimmed, moved and stored."""
-    return mark.video, mark.time, mark.state == "changed"
+def is_same(one: Mark, other: Mark) -> bool:
+    """Whether they are one clip, however it was trimmed. Two clips may share a frame; one not yet stored has no id."""
+    if one.id and other.id:
+        return one.id == other.id
+    return (one.video, one.time, one.state == "changed") == (other.video, other.time, other.state == "changed")
 
 
 class MarkedScenes:
@@ -34,6 +36,13 @@ class MarkedScenes:
         marks = self._marks.get(clip.video, ())
         return [mark for mark in marks if mark.time == clip.time or (mark.start, mark.end) == (clip.start, clip.end)]
 
+    def lacking(self, hits: Sequence[Mark], by_itself: bool) -> list[Mark]:
+        return [hit for hit in hits if not self.of(hit, by_itself)]
+
+    def covering(self, hits: Sequence[Mark], by_itself: bool) -> list[tuple[Mark, Mark]]:
+        """Their marks, each with the first hit that it covers."""
+        return list({(mark.id, mark): (mark, hit) for hit in hits[::-1] for mark in self.of(hit, by_itself)}.values())
+
     def spans(self, video: Path) -> frozenset[tuple[float, float]]:
         return frozenset((mark.start, mark.end) for mark in self._marks.get(video, ()))
 
@@ -54,20 +63,25 @@ class MarkList:
         """Gives the marks once all changes so far are stored."""
         self.jobs.submit(use, lambda: list(self._stored()), use)
 
-    def toggle(self, mark: Mark, by_itself: bool = False) -> None:
-        """Take away the marks that it has. If there are none, add it, with any trim and note that it once had."""
+    def toggle(self, *hits: Mark, by_itself: bool = False) -> None:
+        """Add those that are not marked, with any trim and note that they once had. If all are, unmark them."""
 
         def store() -> Change:
             stored = self._stored()
-            covering = [] if stored.read_only else MarkedScenes(stored).of(mark, by_itself)
-            return stored.remove(*covering, by=mark) if covering else stored.extend([mark], as_removed=True)
+            scenes = MarkedScenes(() if stored.read_only else stored)
+            if new := scenes.lacking(hits, by_itself):
+                return stored.extend(new, as_removed=True)
+            covering = scenes.covering(hits, by_itself)
+            return stored.remove(*(mark for mark, _ in covering), by=dict(covering))
 
-        shown = self.scenes.of(mark, by_itself)
-        self._change(store, self._without(shown) if shown else [*self.marks, mark])
+        if new := self.scenes.lacking(hits, by_itself):
+            self._change(store, [*self.marks, *new])
+        else:
+            self._change(store, self._without(mark for mark, _ in self.scenes.covering(hits, by_itself)))
 
     def _without(self, marks: Iterable[Mark]) -> list[Mark]:
-        gone = set(map(identity, marks))
-        return [mark for mark in self.marks if identity(mark) not in gone]
+        gone = {(mark.id, mark) for mark in marks}
+        return [mark for mark in self.marks if (mark.id, mark) not in gone]
 
     def _change(self, store: Callable[[], Change], expected: list[Mark] | None = None) -> None:
         self.jobs.submit(None, partial(self._store, store))

@@ -127,6 +127,8 @@ def _clip(fields: dict[str, Any]) -> Clip:
         raise ShotfindError("it names no video")
     video = absolute(fields["video"])
     if "start" in fields or "end" in fields:
+        if fields.get("state") == "changed":  # as `basket show` flags it; the file now has other frames at those times
+            raise ShotfindError(f"{video} no longer shows what was marked: leave that clip out")
         start, end = _seconds(fields, "start"), _seconds(fields, "end")
     else:  # `similar` lists whole videos
         from shotfind.engine.export.sources import source

@@ -40,11 +40,17 @@ def test_lists_and_whole_videos_are_added_and_notes_stay_text(basket, library, f
     assert basket("show")[1].splitlines()[0].endswith("home.mp4  two lines \ufffd[2J")
 
 
+def test_a_clip_ends_with_its_video(basket, library, films):
+    basket("add", stdin=f"video,start,end\n{films / 'home.mp4'},6,600")
+    assert [(mark.start, mark.end) for mark in library.basket] == [(6, 9)]
+
+
 @pytest.mark.parametrize(
     ("arguments", "clip", "message"),
     [
         (["add", "--to", "new"], {"video": "/nowhere.mp4"}, "not in the library"),
         (["add", "--to", "new"], {"start": 50, "end": 51}, "ends at 9 s"),
+        (["add"], {"state": "changed"}, "no longer shows"),
         (["add", "reel"], {}, "a basket with --to"),
         (["add", "new.mp4"], {}, "index it first"),
         (["switch", "reel"], {}, "no basket 'reel'"),

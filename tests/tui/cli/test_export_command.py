@@ -41,6 +41,24 @@ def test_a_named_basket_goes_out_as_a_table_and_comes_back_with_its_notes(shotfi
     assert "--basket" in shotfind("export", "Reel 2", *folder)[2]
 
 
+@pytest.mark.parametrize(
+    ("words", "written"),
+    [
+        (["export", "--basket=-reel"], "reel.json"),
+        (["export", "--basket", "CLIPS"], "clips.json"),
+        (["export", "--basket"], "clips.json"),
+        (["basket", "export", "clips", "--name", "cut"], "cut.json"),
+        (["export", "--basket", ""], None),
+        (["export", "list.csv", "--basket"], None),
+    ],
+)
+def test_a_basket_is_named_in_the_usual_ways_of_options(shotfind, library, films, tmp_path, words, written):
+    for basket in (library.basket, library.baskets.create("-reel")):
+        basket.add(Mark(films / "home.mp4", 4, 3, 5))
+    status, out, _ = shotfind(*words, "--format", "json", "--to", tmp_path, "--library", library.folder, stdin="")
+    assert (status, out) == ((0, f"{tmp_path / written}\n") if written else (2, ""))
+
+
 @pytest.mark.parametrize(("name", "start"), [("a.html", b"<!DOCTYPE html>"), ("a.edl", b"# mpv"), ("a.MKV", b"\x1aE")])
 def test_the_ending_chooses_the_format(shotfind, films, tmp_path, name, start):
     hit = json.dumps({"video": str(films / "home.mp4"), "start": 0, "end": 0.2})

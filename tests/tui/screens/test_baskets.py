@@ -90,6 +90,15 @@ async def test_unmarking_by_accident_loses_no_trim_note_or_place_even_after_a_re
         assert list(three) == expected
 
 
+async def test_a_range_that_is_unmarked_and_marked_again_brings_back_the_clips_that_it_took(library, films):
+    library.basket.add(long := Mark(films / "home.mp4", 2.5, 0.5, 5.5, "two\nshots"))
+    async with using(library) as user:
+        await user.press("enter", "l", ":")
+        assert list(library.basket) == []
+        await user.press(":", "b", "n", "enter")  # a note that is only looked at stays as it is
+    assert list(library.basket) == [long]
+
+
 async def test_baskets_are_made_filled_from_each_other_deleted_and_brought_back(library, three):
     def contents():
         return {basket.name: spans(basket) for basket in library.baskets}

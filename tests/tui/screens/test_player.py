@@ -82,6 +82,19 @@ async def test_a_marked_hit_is_trimmed_in_the_player_and_can_be_taken_out(librar
         assert clips(library) == []
 
 
+async def test_marking_in_the_player_touches_no_other_clip_and_keeps_notes_and_places(library, films):
+    home, basket = films / "home.mp4", library.basket
+    basket.extend([Mark(home, 4.5, 3, 4, "one"), Mark(home, 4.5, 3, 4.2, "same frame"), Mark(home, 1, 0, 3)])
+    first, _, last = basket
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "b", "j", "p")
+        await user.type("0K.immm")  # new points, out, and in again
+        assert list(basket) == [first, Mark(home, 4.5, pytest.approx(3.1), 4.2, "same frame"), last]
+        await user.type("t4.4", "enter")
+        await user.type("i.om")  # the middle of this is the frame of the first two
+        assert (clips(library)[0], clips(library)[3:]) == (("home", 3, 4), [("home", 4.4, 4.6)])
+
+
 async def test_a_typed_time_is_gone_to_and_kept_after_leaving(library):
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "p", "t")

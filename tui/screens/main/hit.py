@@ -33,10 +33,6 @@ def _plays_from(hit: Hit) -> float:
     return hit.start if hit.words or isinstance(hit, Poster) else hit.time
 
 
-def _clip(hit: Hit) -> Mark:
-    return Mark(hit.video, hit.time, hit.start, hit.end)
-
-
 class HitActions(Actions):
     def __init__(self, app: App[Any], ui: Ui, session: Session, canvas: SketchCanvas, view: ResultsView) -> None:
         super().__init__(app, ui, session)
@@ -57,7 +53,7 @@ class HitActions(Actions):
     async def action_play(self) -> None:
         if hit := self.search.hit:
             marked = self.session.basket.scenes.of(hit, by_itself=bool(hit.words))
-            clip = None if isinstance(hit, Poster) else marked[0] if marked else _clip(hit)
+            clip = None if isinstance(hit, Poster) else marked[0] if marked else Mark.of(hit)
             player = Player(self.ui, self.session, hit.video, _plays_from(hit), clip=clip)
             await self.app.push_screen(player, partial(self._keep_place, hit))
 
@@ -86,22 +82,18 @@ class HitActions(Actions):
     def _toggle_all(self, ranks: list[int]) -> None:
         """As one step to undo. They come out only if all are in."""
         browsing, basket, by_itself = self.search.browsing, self.session.basket, self.view.has_lines
-        clips = [_clip(hit) for hit in map(browsing.at, ranks) if has_picture(hit)]
-        marked = [basket.scenes.of(clip, by_itself) for clip in clips]
+        clips = [Mark.of(hit) for hit in map(browsing.at, ranks) if has_picture(hit)]
+        new = clips if basket.read_only else basket.scenes.lacking(clips, by_itself)
         browsing.anchor = None
-        if all(marked):
-            basket.remove(*dict.fromkeys(mark for marks in marked for mark in marks))
-        else:
-            basket.add_many(clips, by_itself)
-        done = "came out of" if all(marked) else "went into"
-        self.app.notify(f"{counted(marked.count([]) or len(clips), 'hit')} {done} the basket.")
+        basket.toggle(*clips, by_itself=by_itself)
+        self.app.notify(f"{counted(len(new or clips), 'hit')} {'went into' if new else 'came out of'} the basket.")
 
     def action_seen(self) -> None:
         self._toggle(self.session.seen)
 
     def _toggle(self, marks: MarkList) -> None:
         if hit := self.search.hit:
-            marks.toggle(_clip(hit), by_itself=bool(hit.words))
+            marks.toggle(Mark.of(hit), by_itself=bool(hit.words))
 
     def _with_regions(self, use: Callable[[list[Region]], object]) -> None:
         def read(video: IndexedVideo) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shotfind.engine import Basket, Change, Library, Mark
 from shotfind.tui.state.jobs import JobThread
-from shotfind.tui.state.marks import MarkedScenes, MarkList, identity
+from shotfind.tui.state.marks import MarkList, is_same
 from shotfind.tui.state.query.history import DEPTH
 
 
@@ -75,19 +75,9 @@ class CurrentBasket(MarkList):
 
     def add(self, mark: Mark) -> None:
         """Put in a clip with these in and out points. One at the same frame takes them, and keeps its place."""
-        same = any(identity(one) == identity(mark) for one in self.marks)
-        shown = self._with(mark, start=mark.start, end=mark.end) if same else [*self.marks, mark]
-        self._change(lambda: self._current().add(mark, as_removed=True), shown)
-
-    def add_many(self, marks: Sequence[Mark], by_itself: bool = False) -> None:
-        """Put in the hits that are not in yet. Those that once were come back with their trims and notes."""
-
-        def store() -> Change:
-            basket = self._current()
-            there = MarkedScenes(() if basket.read_only else basket)
-            return basket.extend((mark for mark in marks if not there.of(mark, by_itself)), as_removed=True)
-
-        self._change(store, [*self.marks, *(mark for mark in marks if not self.scenes.of(mark, by_itself))])
+        shown = [replace(one, start=mark.start, end=mark.end) if is_same(one, mark) else one for one in self.marks]
+        is_new = not any(is_same(one, mark) for one in self.marks)
+        self._change(lambda: self._current().add(mark, as_removed=True), shown + [mark] * is_new)
 
     def remove(self, *marks: Mark) -> None:
         self._change(lambda: self._current().remove(*marks), self._without(marks))
@@ -115,10 +105,11 @@ class CurrentBasket(MarkList):
         self._change(store)
 
     def annotate(self, mark: Mark, note: str) -> None:
-        self._change(lambda: self._current().edit(mark, note=note), self._with(mark, note=note))
+        shown = [replace(one, note=note) if is_same(one, mark) else one for one in self.marks]
+        self._change(lambda: self._current().edit(mark, note=note), shown)
 
     def move(self, mark: Mark, index: int) -> None:
-        (shown := self._without([mark])).insert(max(index, 0), mark)
+        (shown := [one for one in self.marks if not is_same(one, mark)]).insert(max(index, 0), mark)
         self._change(lambda: self._current().move(mark, index), shown)
 
     def sort(self) -> None:
@@ -199,11 +190,5 @@ class CurrentBasket(MarkList):
         self._future.clear()
 
     def _as_stored(self, shown: Iterable[Mark]) -> list[Mark]:
-        """A mark that was shown before it was stored has no id yet."""
         stored = list(self._current())
-        by_id, by_frame = {one.id: one for one in stored}, {identity(one): one for one in stored}
-        found = (by_id.get(mark.id) if mark.id else by_frame.get(identity(mark)) for mark in shown)
-        return [mark for mark in found if mark]
-
-    def _with(self, mark: Mark, **changes: float | str) -> list[Mark]:
-        return [replace(one, **changes) if identity(one) == identity(mark) else one for one in self.marks]  # type: ignore[arg-type]
+        return list(filter(None, (next((one for one in stored if is_same(one, mark)), None) for mark in shown)))

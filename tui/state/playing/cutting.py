@@ -11,6 +11,7 @@ from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.basket.current import CurrentBasket
 from shotfind.tui.state.frames import FrameReader
 from shotfind.tui.state.jobs import Signal
+from shotfind.tui.state.marks import is_same
 from shotfind.tui.state.playing.cuts import scene_at
 from shotfind.tui.state.playing.playback import Position
 
@@ -25,16 +26,21 @@ class Cutting:
         self._archive, self._basket, self._jobs = archive, basket, basket.jobs
         self._video, self.clip, self._follows = video, clip, follows
         self._is_set, self._waiting_edits = False, 0
+        self._taken_out: list[Mark] = []  # marked again, they keep their notes and places
         self._reader = FrameReader(partial(archive.video, video), max_side=0)
         self.changed = Signal[[]]()
 
     @property
     def in_basket(self) -> Mark | None:
-        """The clip as it was marked. One that has moved clear of that is another clip."""
-        if (clip := self.clip) is None:
-            return None
-        marks = [mark for mark in self._basket.scenes.at(clip.video, clip.time) if mark.time == clip.time]
-        return next((mark for mark in marks if mark.start < clip.end and clip.start < mark.end), None)
+        """The clip as it was marked."""
+        marks = self._basket.scenes.at(self.clip.video, self.clip.time) if self.clip else []
+        return next(filter(self._is_clip, marks), None)
+
+    def _is_clip(self, mark: Mark) -> bool:
+        """A clip that has moved clear of its mark is another clip."""
+        clip = self.clip
+        overlaps = clip and mark.start < clip.end and clip.start < mark.end
+        return bool(clip and overlaps and is_same(mark, replace(clip, video=mark.video)))  # this file may be a copy
 
     @property
     def is_marked(self) -> bool:
@@ -86,17 +92,22 @@ class Cutting:
         self.when_settled(self._toggle)
 
     def _toggle(self, clip: Mark) -> None:
-        marked = self.in_basket
-        if marked and self.is_marked:
+        if self.is_marked and (marked := self.in_basket):
             self._basket.remove(marked)
-        elif marked:
+            self._taken_out.append(marked)
+        elif marked := self.in_basket or next(filter(self._is_clip, self._taken_out), None):
             self._basket.add(replace(marked, start=clip.start, end=clip.end))
         else:
-            is_free = all(mark.time != clip.time for mark in self._basket.scenes.at(clip.video, clip.time))
-            time = clip.time if is_free and clip.start <= clip.time < clip.end else (clip.start + clip.end) / 2
-            clip = Mark(clip.video, time, clip.start, clip.end)
+            clip = Mark(clip.video, self._free_time(clip), clip.start, clip.end)
             self._basket.add(clip)
         self._take(clip, is_set=False)
+
+    def _free_time(self, clip: Mark) -> float:
+        """A frame inside it that stands for no other clip, which would take its points."""
+        own = [clip.time] if clip.start <= clip.time < clip.end else []
+        times = [*own, *(clip.start + (clip.end - clip.start) / parts for parts in range(2, 10))]
+        marks_at = partial(self._basket.scenes.at, clip.video)
+        return min(times, key=lambda time: any(mark.time == time for mark in marks_at(time)))
 
     def _take(self, clip: Mark, is_set: bool = True) -> None:
         self.clip, self._is_set = clip, is_set

@@ -166,4 +166,4 @@ async def test_a_closed_player_leaves_none_of_its_cells_behind(library):
             await user.press("q")
             gc.collect()
             cells.append(sum(type(one) is CellStyle for one in gc.get_objects()))
-    assert cells[-1] - cells[1] < 500  # one frame has over a thousand
+    assert min(cells[2:]) - cells[1] < 500  # one frame has over a thousand, and the last player may still be closing

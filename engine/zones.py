@@ -16,10 +16,10 @@ ZONES: tuple[Box, ...] = tuple(
 )
 
 
-def zone_at(x: float, y: float) -> int:
-    """The zone whose centre is nearest."""
-    column, row = (int(np.abs(np.subtract(CENTRES, value)).argmin()) for value in (x, y))
-    return row * len(CENTRES) + column
+def shares_at(x: float, y: float) -> dict[int, float]:
+    """The one to four zones whose centres lie round a point, each with its share in a bilinear mix."""
+    across, down = ([np.interp(value, CENTRES, peak) for peak in np.eye(len(CENTRES))] for value in (x, y))
+    return {zone: share for zone, share in enumerate(np.outer(down, across).ravel().tolist()) if share > 1e-6}
 
 
 def coverage(side: int) -> NDArray[np.float32]:

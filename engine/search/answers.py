@@ -20,7 +20,7 @@ from shotfind.engine.search.rankers.text import text_vector
 from shotfind.engine.search.scans.semantic import Vector
 from shotfind.engine.store.columns import BLOCK
 from shotfind.engine.store.snapshot import Snapshot
-from shotfind.engine.zones import ZONES, Box, zone_at
+from shotfind.engine.zones import ZONES, Box, shares_at
 
 _LEAST_EVIDENCE = -1.5  # nats; below this, a colour counts clearly against the frame
 _WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
@@ -29,7 +29,7 @@ _WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
 @dataclass(frozen=True)
 class Answer:
     part: Centroid | Thing
-    box: Box | None  # round the colour's region, or what the words were compared with; None if it does not fit
+    box: Box | None  # round the colour's region, or the zone that counts most for the words; None if it does not fit
 
 
 def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: Frame) -> list[Answer]:
@@ -40,7 +40,9 @@ def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: F
     places_count = model.text and not query.labels and scales.any()
 
     def zone_of(thing: Thing) -> Box | None:
-        return matched_zone(bits, thing, text_vector(model, thing.text.strip())) if places_count else _WHOLE_FRAME
+        if not places_count:
+            return _WHOLE_FRAME
+        return matched_zone(bits, scales, thing, text_vector(model, thing.text.strip()))
 
     return [
         *(Answer(centroid, matched_region(stored, centroid, query.color_model)) for centroid in centroids),
@@ -48,11 +50,12 @@ def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: F
     ]
 
 
-def matched_zone(bits: NDArray[np.uint8], thing: Thing, vector: Vector) -> Box | None:
-    """None if the thing's zone fits its words worse than the frame's zones do on average, which lowers the score."""
-    zone = zone_at(thing.x, thing.y)
-    signs = np.where(np.unpackbits(bits[zone], bitorder="little"), 1, -1)
-    return ZONES[zone] if signs @ fitted(vector) >= 0 else None
+def matched_zone(bits: NDArray[np.uint8], scales: NDArray[np.float32], thing: Thing, vector: Vector) -> Box | None:
+    """None if the thing's place fits its words worse than the frame's zones do on average, which lowers the score."""
+    shares = shares_at(thing.x, thing.y)
+    products = scales * (np.where(np.unpackbits(bits, axis=1, bitorder="little"), 1, -1) @ fitted(vector))
+    fits = sum(share * products[zone] for zone, share in shares.items()) >= 0
+    return ZONES[max(shares, key=shares.__getitem__)] if fits else None
 
 
 def matched_region(stored: NDArray[np.uint8], centroid: Centroid, model: ColorModel) -> Box | None:

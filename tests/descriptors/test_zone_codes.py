@@ -18,8 +18,10 @@ def decoded(bits, scales):
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.floats(0, 1), st.floats(0, 1))
-def test_a_point_lies_in_its_zone_and_so_do_the_cells_that_the_zone_pools(x, y):
-    zone = zones.zone_at(x, y)
+def test_a_point_lies_in_its_main_zone_and_so_do_the_cells_that_the_zone_pools(x, y):
+    shares = zones.shares_at(x, y)
+    assert sum(shares.values()) == pytest.approx(1, abs=1e-5)
+    zone = max(shares, key=shares.get)
     left, top, right, bottom = zones.ZONES[zone]
     assert left <= x <= right
     assert top <= y <= bottom

@@ -7,22 +7,22 @@ from hypothesis import strategies as st
 
 from shotfind.engine import Crop, IndexOptions, Library, Query, Step, Thing, read_query, write_query
 from shotfind.engine.indexing.analyses.embeddings import ZONE_BITS, ZONE_SCALE
-from shotfind.engine.search.scans.zones import best_products
+from shotfind.engine.search.scans.zones import zone_products
 from tests.films import photo, write_film
 
 
 @settings(derandomize=True, max_examples=20, deadline=None)
-@given(st.integers(0, 2**32), st.integers(0, 8), st.integers(1, 9))
-def test_the_scan_agrees_with_plain_products(seed, first, count):
-    random, zones = np.random.default_rng(seed), range(first, min(first + count, 9))
+@given(st.integers(0, 2**32), st.integers(0, 8))
+def test_the_scan_agrees_with_plain_products(seed, zone):
+    random = np.random.default_rng(seed)
     vector = random.standard_normal(768, np.float32)
     signs = random.choice([-1, 1], (20, 9, 768))
     signs[0], signs[1] = np.sign(vector), -np.sign(vector)  # the sums that come nearest to overflowing
     columns = {ZONE_BITS: np.packbits(signs > 0, -1, "little"), ZONE_SCALE: random.random((20, 9), np.float32)}
     for column in columns.values():
         column.flags.writeable = False
-    expected = (signs @ vector * columns[ZONE_SCALE])[:, zones].max(axis=1)
-    assert best_products(SimpleNamespace(rows=20, column=columns.get), zones, vector) == pytest.approx(expected, abs=1)
+    expected = (signs @ vector * columns[ZONE_SCALE])[:, zone]
+    assert zone_products(SimpleNamespace(rows=20, column=columns.get), zone, vector) == pytest.approx(expected, abs=1)
 
 
 def test_a_box_finds_its_thing_elsewhere_in_another_frame_also_when_the_file_is_away(tmp_path):

@@ -8,6 +8,7 @@ from textual.widgets import Input
 
 from shotfind.engine import MAX_TEXT_LENGTH
 from shotfind.tui.keymap import bindings
+from shotfind.tui.printable import printable
 from shotfind.tui.terminal.internals import SurvivesErrors, own_bindings
 
 
@@ -15,6 +16,10 @@ class TextBox(SurvivesErrors, Input):
     def __init__(self, value: str = "", placeholder: str = "") -> None:
         super().__init__(value, placeholder, max_length=MAX_TEXT_LENGTH, compact=True)
         self.cursor_blink = False  # a still screen sends nothing
+
+    def validate_value(self, text: str) -> str:
+        """A paste or a query file may hold control characters, which Textual would send to the terminal."""
+        return printable(text)
 
     def restricted(self) -> None:
         self.notify(f"That is too long: the limit is {MAX_TEXT_LENGTH:,} characters.", severity="error")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,6 @@ from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.zones import ZONES, part_of
-
-ZONE_WEIGHT = 1.0  # of the zone most like a detail, against the whole frame
 
 
 class ExampleRanker(Ranker):
@@ -68,12 +66,12 @@ def _likeness(snapshot: Snapshot, model: Model, vector: bytes) -> Evidence:
 
 def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Crop) -> Evidence:
     """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
-    from shotfind.engine.search.scans.zones import best_products  # loads numba
+    from shotfind.engine.search.scans.zones import zone_products  # loads numba
 
     picture = part_of(_sharpest(snapshot, row_of(snapshot, detail)), detail.box)
     vector = _embed(model, picture) * np.float32(model.example_scale)
     whole = similarity(snapshot, vector, model.example_scale * model.weak_detail)
-    zone, exact = best_products(snapshot, range(len(ZONES)), vector * np.float32(ZONE_WEIGHT)), whole.exact
+    zone, exact = reduce(np.maximum, (zone_products(snapshot, one, vector) for one in range(len(ZONES)))), whole.exact
     return replace(whole, scores=whole.scores + zone, exact=exact and (lambda rows: exact(rows) + zone[rows]))
 
 

@@ -26,16 +26,16 @@ if TYPE_CHECKING:
 
 WEAK_LABELS = 3.0  # nats: about a 5% probability
 HUBNESS_WEIGHT = 0.5
-SCENE_SHARE = 0.3  # of a key-frame's score, what comes from its scene as a whole
 _SCENE_SAMPLE = np.linspace(0.1, 0.9, 5)  # the places in a scene that stand for it
 
 
 class TextRanker(Ranker):
     modality = "text"
+    scene_share = 0.3  # of a key-frame's score, what comes from its scene as a whole
 
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         super().__init__(snapshot, model)
-        self._by_embedding = cached(_embedding_evidence, snapshot, model, model.text, size=16)
+        self._by_embedding = cached(_embedding_evidence, snapshot, model, model.text, self.scene_share, size=16)
 
     def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
         wanted, unwanted, _ = read_wording(step.text)
@@ -68,29 +68,29 @@ class TextRanker(Ranker):
         return cached(_label_evidence, self._label_index)
 
 
-def _embedding_evidence(snapshot: Snapshot, model: Model, calibration: TextInput, text: str) -> Evidence:
+def _embedding_evidence(
+    snapshot: Snapshot, model: Model, calibration: TextInput, scene_share: float, text: str
+) -> Evidence:
     """A key-frame that matches everything loses some of its score, and its scene counts too."""
     plain = semantic.similarity(snapshot, text_vector(model, text) * np.float32(calibration.scale))
     hubness, weight = snapshot.column(HUBNESS), np.float32(HUBNESS_WEIGHT * calibration.scale)
     scores = hubness * -weight
     scores += plain.scores
     product, weak_below = plain.exact, calibration.weak * calibration.scale
-    if product is None:
-        in_context = _in_context(snapshot, np.arange(snapshot.rows), scores, scores)
-        return replace(plain, scores=in_context, weak_below=weak_below)
 
     def exact(rows: Rows) -> Scores:
-        return _in_context(snapshot, rows, product(rows) - weight * hubness[rows], scores)
+        own = product(rows) - weight * hubness[rows] if product else scores[rows]
+        return np.asarray(own + np.float32(scene_share) * (_scene_means(snapshot, scores, rows) - own))
 
-    return replace(plain, scores=scores, exact=exact, weak_below=weak_below)
+    if product:  # only the shortlist of a large library is set in context
+        return replace(plain, scores=scores, exact=exact, weak_below=weak_below)
+    return replace(plain, scores=exact(np.arange(snapshot.rows)), weak_below=weak_below)
 
 
-def _in_context(snapshot: Snapshot, rows: Rows, own: Scores, scores: Scores) -> Scores:
-    """The rows' `own` scores, blended with their scenes' among `scores`."""
+def _scene_means(snapshot: Snapshot, scores: Scores, rows: Rows) -> Scores:
     scenes = snapshot.scenes_at(rows)
     first, end = snapshot.scene_starts[scenes, None], snapshot.scene_starts[scenes + 1, None]
-    scene = scores[first + ((end - first) * _SCENE_SAMPLE).astype(np.int64)].mean(axis=1)
-    return np.asarray(own + np.float32(SCENE_SHARE) * (scene - own))
+    return np.asarray(scores[first + ((end - first) * _SCENE_SAMPLE).astype(np.int64)].mean(axis=1))
 
 
 @lru_cache(1024)  # outlives snapshots, which change often during indexing

@@ -16,8 +16,7 @@ from shotfind.engine.store.snapshot import Snapshot
 _BYTES = BITS // 8
 
 
-def best_products(snapshot: Snapshot, zones: range, vector: Vector) -> Scores:
-    """For each row, the greatest product of `vector` with one of these zones."""
+def zone_products(snapshot: Snapshot, zone: int, vector: Vector) -> Scores:
     bits, scales, vector = snapshot.column(ZONE_BITS), snapshot.column(ZONE_SCALE), fitted(vector)
     gain = 30_000 / max(float(np.abs(vector).sum()), 1e-12)  # so that sums fit 16 bits
     weights = np.rint(vector * gain).astype(np.int16).reshape(_BYTES, 8).T
@@ -25,24 +24,20 @@ def best_products(snapshot: Snapshot, zones: range, vector: Vector) -> Scores:
     shifted_weights = (2 * weights - 4 * np.pad(weights, ((1, 0), (0, 0)))[:-1]).copy(order="C")
 
     def score(rows: slice, out: Scores) -> None:
-        _best_sums(bits[rows], scales[rows], zones.start, zones.stop, shifted_weights, -int(weights.sum()), out)
+        _sums(bits[rows], zone, shifted_weights, -int(weights.sum()), out)
+        out *= scales[rows, zone]
         out /= np.float32(gain)
 
     return scan(score, snapshot.rows)
 
 
 @njit(cache=True, nogil=True)
-def _best_sums(
-    bits: NDArray[np.uint8], scales: Scores, first: int, stop: int, weights: NDArray[np.int16], start: int, out: Scores
-) -> None:
+def _sums(bits: NDArray[np.uint8], zone: int, weights: NDArray[np.int16], start: int, out: Scores) -> None:
     """Partial sums may wrap around; the weights are such that the whole sum fits."""
     for row in range(len(bits)):
-        best = np.float32(-np.inf)
-        for zone in range(first, stop):
-            total = np.int16(0)
-            for i in range(_BYTES):
-                byte = np.int16(bits[row, zone, i])
-                for shift in range(8):
-                    total = np.int16(total + (byte >> shift) * weights[shift, i])
-            best = max(best, np.int16(total + start) * scales[row, zone])
-        out[row] = best
+        total = np.int16(0)
+        for i in range(_BYTES):
+            byte = np.int16(bits[row, zone, i])
+            for shift in range(8):
+                total = np.int16(total + (byte >> shift) * weights[shift, i])
+        out[row] = np.int16(total + start)

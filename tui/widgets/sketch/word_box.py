@@ -30,10 +30,6 @@ class WordBox(TextBox):
         """Keys that edit text are not the canvas's. Only the app's quit keys are left to it."""
         return key != "ctrl+c" and (super().check_consume_key(key, character) or bool(own_bindings(self, key)))
 
-    def validate_value(self, text: str) -> str:
-        """A paste or a query file may hold control characters, which Textual would send to the terminal."""
-        return printable(text)
-
     def watch_value(self, text: str) -> None:
         self._on_typed(text)
 

@@ -16,7 +16,7 @@ import skimage
 from PIL import Image
 from text_recall import SECONDS_EACH, SIZE, write_slideshow
 
-from shotfind.engine import Crop, Frame, Library, Query, Step, part_of
+from shotfind.engine import Detail, Frame, Library, Query, Step, part_of
 
 TUNING = "astronaut.png", "coffee.png", "logo.png", "motorcycle_left.png", "coins.png", "color.png"
 REPORTED = "chelsea.png", "rocket.jpg", "camera.png", "horse.png", "retina.jpg", "chessboard_RGB.png"
@@ -61,7 +61,7 @@ if __name__ == "__main__":
     library.index(film)
     for number, box in enumerate(boxes):
         time, cut_out = (number + 0.5) * SECONDS_EACH, work / f"cut_out_{number}.png"
-        detail = Crop(film, time, box)
+        detail = Detail(film, time, box)
         Image.fromarray(part_of(library.video(film).picture(time), box)).save(cut_out)
         found.append([precision(library, image, number, len(photos)) for image in (Frame(film, time), cut_out, detail)])
     means = np.mean(found, axis=0).round(3).tolist()

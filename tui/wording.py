@@ -9,7 +9,7 @@ from shotfind.engine import (
     MAX_IMPORTANCE,
     MODALITY_NAMES,
     Backlog,
-    Crop,
+    Detail,
     Extra,
     Filters,
     Frame,
@@ -175,7 +175,7 @@ def moment(frame: Frame) -> str:
 
 
 def example(image: Frame | Path | str) -> str:
-    if isinstance(image, Crop):
+    if isinstance(image, Detail):
         return f"a part of {moment(image)}"
     return moment(image) if isinstance(image, Frame) else printable(Path(image).name)
 

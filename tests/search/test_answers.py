@@ -25,9 +25,9 @@ def test_nothing_answers_a_colour_that_is_absent_or_far_away():
 
 def test_words_are_answered_only_by_a_zone_that_shows_them():
     cat, wall = np.random.default_rng(0).standard_normal((2, 768), np.float32)
-    (bits,), _ = zone_codes.encode(np.array([[cat, *[wall] * 8]]), np.eye(768, dtype=np.float32))
-    assert matched_zone(bits, Thing(0.1, 0.2, "cat"), cat) == (0, 0, 0.4, 0.4)
-    assert matched_zone(bits, Thing(0.9, 0.2, "cat"), cat) is None
+    (bits,), (scales,) = zone_codes.encode(np.array([[cat, *[wall] * 8]]), np.eye(768, dtype=np.float32))
+    assert matched_zone(bits, scales, Thing(0.1, 0.2, "cat"), cat) == (0, 0, 0.4, 0.4)
+    assert matched_zone(bits, scales, Thing(0.9, 0.2, "cat"), cat) is None
 
 
 def test_the_parts_of_a_step_that_count_are_explained(library, films):

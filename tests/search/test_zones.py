@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shotfind.engine import Crop, IndexOptions, Library, Query, Step, Thing, read_query, write_query
+from shotfind.engine import Detail, IndexOptions, Library, Query, Step, Thing, read_query, write_query
 from shotfind.engine.indexing.analyses.embeddings import ZONE_BITS, ZONE_SCALE
 from shotfind.engine.search.scans.zones import zone_products
 from tests.films import photo, write_film
@@ -39,7 +39,7 @@ def test_a_box_finds_its_thing_elsewhere_in_another_frame_also_when_the_file_is_
     ]
     film, library = write_film(tmp_path / "a.mp4", pictures), Library(tmp_path / "library")
     library.index(film, IndexOptions(model="resnet18", device="cpu"))
-    cat = Query((Step(image=Crop(film, 1, (0, 0, 0.4, 0.5))),))
+    cat = Query((Step(image=Detail(film, 1, (0, 0, 0.4, 0.5))),))
     assert {hit.start for hit in library.search(cat, 2)} == {0, 6}
     film.unlink()
     assert {hit.start for hit in Library(library.folder).search(cat, 2)} == {0, 6}
@@ -53,7 +53,7 @@ def test_without_a_text_model_placed_words_are_labels_of_the_whole_frame(library
 
 def test_placed_words_and_a_box_are_saved(tmp_path):
     query = Query(
-        (Step(things=(Thing(0.2, 0.5, "白い rabbit"),), image=Crop(tmp_path / "a.mp4", 12, (0.7, 0, 1, 0.3))),)
+        (Step(things=(Thing(0.2, 0.5, "白い rabbit"),), image=Detail(tmp_path / "a.mp4", 12, (0.7, 0, 1, 0.3))),)
     )
     write_query(query, tmp_path / "query.json")
     assert read_query(tmp_path / "query.json") == query

@@ -1,5 +1,6 @@
 """A one-line text field that keeps a burst of keys in order."""
 
+import re
 from typing import ClassVar
 
 from textual import events
@@ -19,7 +20,7 @@ class TextBox(SurvivesErrors, Input):
 
     def validate_value(self, text: str) -> str:
         """A paste or a query file may hold control characters, which Textual would send to the terminal."""
-        return printable(text)
+        return printable(re.sub(r"\s", " ", text))
 
     def restricted(self) -> None:
         self.notify(f"That is too long: the limit is {MAX_TEXT_LENGTH:,} characters.", severity="error")

@@ -79,7 +79,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Crop(Frame):
+class Detail(Frame):
     """A part of a key-frame. As an example, it is looked for anywhere in other frames."""
 
     box: Box
@@ -124,7 +124,7 @@ class Step:
     said: str = ""
     centroids: tuple[Centroid, ...] = ()
     edges: tuple[Edge, ...] = ()
-    image: Frame | Path | str | None = None  # a key-frame or a `Crop` of one, a picture file, or an http(s) URL
+    image: Frame | Path | str | None = None  # a key-frame or a `Detail` of one, a picture file, or an http(s) URL
     closer: tuple[Frame, ...] = ()  # relevance feedback, which has the example's importance
     further: tuple[Frame, ...] = ()
     written: str = ""  # on screen

@@ -19,7 +19,7 @@ from shotfind.engine.search.query.query import (
     Centroid,
     Color,
     ColorModel,
-    Crop,
+    Detail,
     Filters,
     Frame,
     Importance,
@@ -128,7 +128,7 @@ def _query(described: Any, folder: Path) -> Query:
         if isinstance(value, dict):
             if value.get("box") is None:
                 return frame({name: part for name, part in value.items() if name != "box"})
-            return _build(Crop, value, {"video": path, "time": _number, "box": _each(_number)})
+            return _build(Detail, value, {"video": path, "time": _number, "box": _each(_number)})
         return value or None if not _of(str, value) or is_url(value) else path(value)
 
     step_fields: dict[str, Reader] = {

@@ -17,7 +17,7 @@ from shotfind.engine.models.image_encoder import image_encoder, squash
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import absolute
 from shotfind.engine.search.fusion import Evidence
-from shotfind.engine.search.query.query import Crop, Frame, Query, Step
+from shotfind.engine.search.query.query import Detail, Frame, Query, Step
 from shotfind.engine.search.query.query_file import is_url
 from shotfind.engine.search.rankers.ranker import (
     Explanation,
@@ -48,7 +48,7 @@ class ExampleRanker(Ranker):
             return
         if not has_embeddings(self.snapshot, explanation):
             yield no_matches(self.snapshot)
-        elif isinstance(step.image, Crop):
+        elif isinstance(step.image, Detail):
             yield self._anywhere(step.image)
         elif not isinstance(step.image, Frame):
             yield self._evidence(_embed_picture(self.model, step.image).tobytes())
@@ -64,7 +64,7 @@ def _likeness(snapshot: Snapshot, model: Model, vector: bytes) -> Evidence:
     return similarity(snapshot, scale * np.frombuffer(vector, np.float32), float(scale * model.weak_example))
 
 
-def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Crop) -> Evidence:
+def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Detail) -> Evidence:
     """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
     from shotfind.engine.search.scans.zones import zone_products  # loads numba
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from textual import events
 
-from shotfind.engine import MAX_CENTROIDS, Crop
+from shotfind.engine import MAX_CENTROIDS, Detail
 from shotfind.tui.state.query.palette import PALETTE, PICKER, SHADES
 from tests.tui.driving import using
 
@@ -152,7 +152,7 @@ async def test_a_box_by_keys_or_by_mouse_becomes_the_example(library):
         await user.type("Z3--", "escape")
         assert (user.query.steps[0].image, user.main.preview.picture.outlines) == (None, ())
         await user.type("Z3--LLh", "enter")
-        assert user.query.steps[0].image == Crop(frame.video, frame.time, (0.55, 0.05, 0.95, 0.35))
+        assert user.query.steps[0].image == Detail(frame.video, frame.time, (0.55, 0.05, 0.95, 0.35))
         assert "like a part of home.mp4" in user.text
         video, shown = library.video(frame.video), user.main.example.picture.picture
         whole = video.thumbnail(video.index_at(frame.time))

@@ -5,7 +5,7 @@ from typing import Any
 
 from textual.app import App
 
-from shotfind.engine import Box, Crop, ShotfindError, is_url, read_query, write_query
+from shotfind.engine import Box, Detail, ShotfindError, is_url, read_query, write_query
 from shotfind.tui.screens.box import BoxEditor
 from shotfind.tui.screens.main.actions import Actions
 from shotfind.tui.screens.prompt import Prompt, typed_path
@@ -38,12 +38,12 @@ class QueryActions(Actions):
     async def action_draw_box(self) -> None:
         if self.search.moment:
             example = self.draft.step.image
-            box = example.box if isinstance(example, Crop) else FIRST_BOX
+            box = example.box if isinstance(example, Detail) else FIRST_BOX
             await self.app.push_screen(BoxEditor(self.ui, self._preview, box), self.action_search_box)
 
     def action_search_box(self, box: Box | None) -> None:
         if box and (hit := self.search.moment):
-            self.search.edit(self.draft.with_step(image=Crop(hit.video, pictured_at(hit), box)))
+            self.search.edit(self.draft.with_step(image=Detail(hit.video, pictured_at(hit), box)))
 
     def action_undo(self) -> None:
         self.search.undo()

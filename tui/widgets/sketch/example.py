@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.strip import Strip
 
-from shotfind.engine import Crop, Pixels, Step, part_of
+from shotfind.engine import Detail, Pixels, Step, part_of
 from shotfind.tui.printable import clock, printable
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.layout import picture_width
@@ -15,12 +15,12 @@ from shotfind.tui.widgets.lines import Lines, Panel, Ui, text_line
 
 
 class _Source(Lines):
-    crop: Crop | None = None
+    detail: Detail | None = None
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        if self.crop is None:
+        if self.detail is None:
             return []
-        theme, name, time = self.ui.theme, printable(self.crop.video.name), clock(self.crop.time)
+        theme, name, time = self.ui.theme, printable(self.detail.video.name), clock(self.detail.time)
         return [
             text_line(width, theme.text, [(" Like this part of", theme.faint)]),
             text_line(width, theme.text, [(f" {name}", theme.text)], [(f" {time}", theme.text)]),
@@ -43,16 +43,16 @@ class Example(Panel):
         self.picture.styles.width = picture_width(self.size.height)
 
     def show(self, step: Step) -> None:
-        crop = step.image if isinstance(step.image, Crop) else None
-        if crop == self._source.crop:
+        detail = step.image if isinstance(step.image, Detail) else None
+        if detail == self._source.detail:
             return
-        self._source.crop, self.display = crop, crop is not None
+        self._source.detail, self.display = detail, detail is not None
         self._source.redraw()
         self.picture.show(None, None)
         self._renderer.cancel(self)
-        if crop:
-            self._renderer.submit(self, partial(self._cut, crop), partial(self.picture.show, crop), SURROUNDINGS)
+        if detail:
+            self._renderer.submit(self, partial(self._cut, detail), partial(self.picture.show, detail), SURROUNDINGS)
 
-    def _cut(self, crop: Crop) -> Pixels:
-        video = self._archive.video(crop.video)
-        return part_of(self._renderer.thumbnails.picture(video, video.index_at(crop.time)), crop.box)
+    def _cut(self, detail: Detail) -> Pixels:
+        video = self._archive.video(detail.video)
+        return part_of(self._renderer.thumbnails.picture(video, video.index_at(detail.time)), detail.box)

@@ -8,7 +8,6 @@ from textual.binding import BindingType
 from textual.widgets import Input
 
 from shotfind.tui.keymap import bindings
-from shotfind.tui.printable import printable
 from shotfind.tui.terminal.internals import own_bindings
 from shotfind.tui.widgets.text_box import TextBox
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shotfind.engine import Crop
+from shotfind.engine import Detail
 from shotfind.tui.state.query.box import FIRST_BOX, centered, grown, moved
 
 STEPS = st.integers(-20, 20)
@@ -18,4 +18,4 @@ def test_any_run_of_keys_leaves_a_valid_crop(edits):
     box = FIRST_BOX
     for edit, across, down in edits:
         box = edit(box, across, down)
-        assert Crop(Path("a.mp4"), 0, box).box == box
+        assert Detail(Path("a.mp4"), 0, box).box == box

@@ -160,7 +160,7 @@ class Preview(Panel):
     def show_box(self, box: Box | None) -> None:
         """While there is one, it takes the place of the other outlines."""
         self._box, contents = box, self.details.contents
-        self.picture.outline((Outline("crop", box),) if box else contents.outlines if contents else ())
+        self.picture.outline((Outline("detail", box),) if box else contents.outlines if contents else ())
 
     def _sharpen_soon(self) -> None:
         if self._resting is not None:

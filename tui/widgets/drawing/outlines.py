@@ -21,7 +21,7 @@ _TURN = [2 * math.pi * step / 40 for step in range(41)]
 
 
 class Outline(NamedTuple):
-    shape: Literal["region", "miss", "zone", "crop"]
+    shape: Literal["region", "miss", "zone", "detail"]
     box: Box
     color: Color | None = None  # of the centroid that it answers
     text: str = ""  # or the words
@@ -47,8 +47,8 @@ def outline_of(answer: Answer) -> Outline:
 
 
 def dimmed(picture: Pixels, outlines: Sequence[Outline]) -> Pixels:
-    """All but the crop, if there is one."""
-    for box in (outline.box for outline in outlines if outline.shape == "crop"):
+    """All but the detail, if there is one."""
+    for box in (outline.box for outline in outlines if outline.shape == "detail"):
         lit, picture = part_of(picture, box), (picture * np.float32(_OUTSIDE)).astype(np.uint8)
         part_of(picture, box)[:] = lit
     return picture

@@ -19,7 +19,7 @@ _RESTORE = "`shotfind basket restore`"
 
 basket = typer.Typer(name="basket", invoke_without_command=True, rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(metavar="NAME")]
-NameOrCurrent = Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: the current basket.")]
+NameOrCurrent = Annotated[str | None, typer.Argument(metavar="NAME", help="Default: the current basket.")]
 
 
 @basket.callback()
@@ -66,7 +66,7 @@ def show(name: NameOrCurrent = None, as_json: AsJson = False, library: LibraryFo
 
 @basket.command()
 def add(
-    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="Default: stdin.")] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Default: stdin.")] = None,
     to: Annotated[str | None, typer.Option(metavar="NAME", help="This basket, which is made if need be.")] = None,
     library: LibraryFolder = None,
 ) -> int:

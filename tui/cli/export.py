@@ -44,7 +44,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that
 
 
 def export_basket(
-    basket: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: the current basket.")] = None,
+    basket: Annotated[str | None, typer.Argument(metavar="NAME", help="Default: the current basket.")] = None,
     format: Format = None,
     to: To = None,
     handles: Handles = 0,
@@ -57,7 +57,7 @@ def export_basket(
 
 
 def export(
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="A JSON or CSV list of clips.")] = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help="A JSON or CSV list of clips.")] = None,
     format: Format = None,
     to: To = None,
     handles: Handles = 0,

@@ -60,8 +60,12 @@ class MarkList:
         self.jobs.submit(self, lambda: list(self._stored()), self._show)
 
     def when_stored(self, use: Callable[[list[Mark]], object]) -> None:
-        """Gives the marks once all changes so far are stored."""
-        self.jobs.submit(use, lambda: list(self._stored()), use)
+        """Gives the marks once all changes so far are stored, with those that waiting jobs make when they are done."""
+
+        def read(_: None) -> None:
+            self.jobs.submit(use, lambda: list(self._stored()), use)
+
+        self.jobs.submit(use, lambda: None, read)
 
     def toggle(self, *hits: Mark, by_itself: bool = False) -> None:
         """Add those that are not marked, with any trim and note that they once had. If all are, unmark them."""

@@ -4,7 +4,8 @@ from threading import Event
 
 import pytest
 
-from shotfind.engine import Mark
+from shotfind.engine import Library, Mark
+from shotfind.engine.marks.store import Store
 from shotfind.tui.screens.clips.playlist import Playlist
 from shotfind.tui.terminal.internals import CellStyle
 from tests.tui.driving import using
@@ -93,6 +94,30 @@ async def test_marking_in_the_player_touches_no_other_clip_and_keeps_notes_and_p
         await user.type("t4.4", "enter")
         await user.type("i.om")  # the middle of this is the frame of the first two
         assert (clips(library)[0], clips(library)[3:]) == (("home", 3, 4), [("home", 4.4, 4.6)])
+
+
+async def test_an_export_waits_for_a_clip_whose_frames_are_still_being_read(library, monkeypatch):
+    async with using(library, size=(80, 24)) as user:
+        asked, when_stored = [], user.session.basket.when_stored
+        monkeypatch.setattr(user.session.basket, "when_stored", lambda use: asked.append(when_stored(use)))
+        await user.press("enter", "space", "l", "p")
+        user.session.mark_jobs.submit(None, (slow := Event()).wait)
+        user.send(*"0Kim")
+        await user.wait_for(lambda: "Paused" in user.text)
+        user.send("q", "e")
+        await user.wait_for(lambda: asked)
+        slow.set()
+        await user.wait_for(lambda: "Export the basket" in user.text)
+        assert "”: 2 clips" in user.text
+
+
+async def test_a_reader_marks_a_clip_of_the_librarys_basket_into_their_own(library, films, monkeypatch, tmp_path):
+    library.basket.extend([Mark(films / "space.mp4", 1, 0, 3), theirs := Mark(films / "home.mp4", 4, 3, 5, "cup")])
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr(Store, "read_only", property(lambda store: store.folder == library.folder))
+    async with using(reader := Library(library.folder), size=(80, 24)) as user:
+        await user.press("enter", "b", "j", "p", "K", "m")
+        assert (list(reader.baskets["my clips"]), "● in the basket" in user.text) == ([theirs], True)
 
 
 async def test_a_typed_time_is_gone_to_and_kept_after_leaving(library):

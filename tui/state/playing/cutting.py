@@ -92,7 +92,9 @@ class Cutting:
         self.when_settled(self._toggle)
 
     def _toggle(self, clip: Mark) -> None:
-        if self.is_marked and (marked := self.in_basket):
+        if self._basket.read_only:  # it goes to the reader's own basket, as a new clip
+            self._basket.add(clip := replace(clip, id=0))
+        elif self.is_marked and (marked := self.in_basket):
             self._basket.remove(marked)
             self._taken_out.append(marked)
         elif marked := self.in_basket or next(filter(self._is_clip, self._taken_out), None):

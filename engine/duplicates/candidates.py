@@ -26,7 +26,7 @@ STRIDE = 2  # key-frames of a scene that share a code
 BITS = 512
 NEIGHBOURS = 24
 APART = 10  # seconds; a scene is compared with itself from this distance on
-_CELL, _CELLS_SEARCHED = 256, 32  # codes in an average cell of the inverted file; cells that a look-up reads
+_CELL = 256  # codes in an average cell of the inverted file
 _BLOCK, _CACHED_BLOCKS = 16, 512  # rows whose vectors are made together
 _PIECE = 512  # probes that are handled at once
 
@@ -67,7 +67,7 @@ class Candidates:
         self._cells = faiss.IndexBinaryFlat(BITS)
         self._cells.add(centres)
         self._index = faiss.IndexBinaryIVF(self._cells, BITS, len(centres))
-        self._index.nprobe = _CELLS_SEARCHED
+        self._index.nprobe = max(32, round(3 * len(centres) ** 0.5))  # among more cells, a neighbour strays further
 
     def probes(self, video: int) -> Rows:
         """The video's key-frames that are looked up."""

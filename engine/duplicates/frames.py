@@ -9,6 +9,7 @@ import numpy as np
 
 from shotfind.engine.descriptors.thumbnail import MAX_SIDE
 from shotfind.engine.duplicates.overlay import COARSE, Framing, Grey, shapes
+from shotfind.engine.duplicates.windows import FEWEST
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.video import playback
 from shotfind.engine.media.video.footage import Footage
@@ -18,6 +19,7 @@ from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.snapshot import Rows
 
 LEEWAY = 1.5  # seconds by which the expected offset may be wrong
+_MOMENT = 0.001  # what an offset gains with each moment that it has inside the copy
 _TICK = 0.01  # seconds between the offsets that are tried
 
 
@@ -40,12 +42,18 @@ class Frames:
         return self._greys[int(self._on_show(np.array(time)))]
 
     def most_like(self, ours: list[Picture], framing: Framing) -> tuple[float, list[Picture], Floats]:
-        """The offset at which the frames resemble the moments' pictures most, those frames, and how much each does."""
+        """The offset at which the frames resemble the moments' pictures most, those frames, and how much each does.
+
+        A moment or two may lie beyond the copy's ends. They get 0, and do not draw the offset towards themselves.
+        """
         pictures = [framing.apply(grey) for grey in self._greys]
         table = shapes(ours, COARSE) @ shapes(pictures, COARSE).T
         shown = self._on_show(self._moments + self._offsets[:, None])
         alike = table[np.arange(len(ours)), shown]  # (offsets, moments)
-        equals = np.flatnonzero(alike.sum(axis=1) == alike.sum(axis=1).max())
+        alike *= alike >= alike.max(axis=1, keepdims=True) / 2
+        inside = np.count_nonzero(alike, axis=1)
+        scores = alike.sum(axis=1) / np.maximum(inside, max(FEWEST, len(ours) - 2)) + _MOMENT * inside
+        equals = np.flatnonzero(scores == scores.max())
         best = equals[len(equals) // 2]
         return float(self._offsets[best]), [pictures[number] for number in shown[best]], alike[best]
 

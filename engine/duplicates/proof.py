@@ -19,7 +19,7 @@ from shotfind.engine.duplicates.windows import FEWEST, Window, neighbouring
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.probe import probe
-from shotfind.engine.similar.segments import geometry
+from shotfind.engine.similar.segments import geometry, seeds
 from shotfind.engine.similar.segments.geometry import Picture
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -74,7 +74,8 @@ class Prover:
             return self._proof(window, self._times[window.rows[len(window.rows) // 2]], window.offset, overlay, alike)
         found = changes(*sides, scenes)
         is_frozen = found.between_stills and scenes[0] == scenes[-1]  # no frame in between would show more
-        if is_frozen or (alike < geometry.FAINT and found.correlation < _SLIGHT):
+        is_unlike = alike < geometry.FAINT and found.correlation < _SLIGHT and window.cosine < seeds.CLOSE
+        if is_frozen or is_unlike:
             return None
         steps = np.mean([resemblance(side[1:], side[:-1]) for side in sides])
         # Half a second apart, a copy's key-frames are still closer to the source's than to each other.
@@ -113,7 +114,7 @@ class Prover:
             for one in overlays:
                 ours = self._thumbnails.pictures(rows, one.ours)
                 offset, theirs, alike = frames.most_like(ours, one.theirs)
-                kept = np.flatnonzero(alike >= alike.max() / 2)  # the others lie beyond the copy's end
+                kept = np.flatnonzero(alike > 0)
                 sides = [ours[number] for number in kept], [theirs[number] for number in kept]
                 is_copy = len(kept) >= FEWEST and are_same(*sides, self._snapshot.scenes_at(rows[kept]))
                 if is_copy and (not in_one_shot or are_in_step(*sides)):

@@ -24,6 +24,7 @@ class Window(NamedTuple):
     others: Rows  # the other side's key-frame nearest to each
     offset: float  # how many seconds later the other side shows it
     seed: int  # its place in `rows`
+    cosine: float  # of their descriptors, on average
     in_one_shot: bool  # both sides are, so neither is cropped or otherwise altered
 
 
@@ -53,12 +54,12 @@ def window_at(snapshot: Snapshot, descriptors: Descriptors, seed: Seed) -> Windo
     best = int(np.where(is_paired[:, middle], gains.sum(axis=1), -np.inf).argmax())
     runs = np.cumsum(~is_paired[best])
     kept = is_paired[best] & (runs == runs[middle])
-    if not kept[middle] or kept.sum() < FEWEST or cosines[along][best, kept].mean() < LIKELY:
+    if not kept[middle] or kept.sum() < FEWEST or (cosine := float(cosines[along][best, kept].mean())) < LIKELY:
         return None
     between = slice(others[shown[best, middle]], seed.row + 1)
     in_one_shot = video == other and not shot_starts(times[between], snapshot.column(SHOT)[between])[1:].any()
     place = int(kept[:middle].sum())
-    return Window(rows[kept], others[shown[best, kept]], float(offsets[best]), place, bool(in_one_shot))
+    return Window(rows[kept], others[shown[best, kept]], float(offsets[best]), place, cosine, bool(in_one_shot))
 
 
 def neighbouring(snapshot: Snapshot, window: Window) -> Iterator[Window]:

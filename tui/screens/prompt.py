@@ -11,7 +11,7 @@ from pathlib import Path
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
 
-from shotfind.engine import resolve
+from shotfind.engine import ShotfindError, resolve
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.state.jobs import EXPECTED_ERRORS, error_message
@@ -22,9 +22,21 @@ from shotfind.tui.widgets.text_box import TextBox
 def typed_path(text: str) -> Path:
     """As typed, or as a terminal pastes a dropped file: in quotes, or with backslashes."""
     with suppress(ValueError):
-        if not os.path.lexists(os.path.expanduser(text)) and len(words := shlex.split(text)) == 1:
+        if not os.path.lexists(_on_disk(text)) and len(words := shlex.split(text)) == 1:
             text = words[0]
-    return Path(resolve(text))
+    return Path(resolve(_on_disk(text)))
+
+
+def _on_disk(shown: str) -> str:
+    """A box holds only printable text, so a name with other bytes is found again by how it looks there."""
+    path = os.path.expanduser(shown)
+    if "\ufffd" not in path or os.path.lexists(path):
+        return path
+    folder, name = os.path.split(path)
+    alike = [one for one in _beginning_like(path) if printable(one) == path]
+    if len(alike) > 1:
+        raise ShotfindError(f"{len(alike)} paths look like {shown}: rename one, or name it on the command line")
+    return alike[0] if alike else os.path.join(_on_disk(folder), name)
 
 
 class PathSuggester(Suggester):
@@ -32,11 +44,20 @@ class PathSuggester(Suggester):
         super().__init__(use_cache=False, case_sensitive=True)
 
     async def get_suggestion(self, value: str) -> str | None:
-        start = os.path.expanduser(value)
-        found = await asyncio.to_thread(glob.glob, glob.escape(start) + "*")
-        shared = os.path.commonprefix([path for path in found if path.isprintable()])  # noqa: RUF071
-        ending = "/" if len(found) == 1 and os.path.isdir(shared) else ""
-        return value + shared[len(start) :] + ending if shared else None
+        return await asyncio.to_thread(_completed, value)
+
+
+def _completed(value: str) -> str | None:
+    start = os.path.expanduser(value)
+    found = _beginning_like(start)
+    shared = os.path.commonprefix(list(map(printable, found)))  # noqa: RUF071
+    ending = "/" if len(found) == 1 and os.path.isdir(found[0]) else ""
+    return value + shared[len(start) :] + ending if shared else None
+
+
+def _beginning_like(shown: str) -> list[str]:
+    found = glob.glob(glob.escape(shown).replace("\ufffd", "?") + "*")
+    return [path for path in found if printable(path).startswith(shown)]
 
 
 class Prompt(Dialog[None]):

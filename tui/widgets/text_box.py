@@ -19,8 +19,11 @@ class TextBox(SurvivesErrors, Input):
         self.cursor_blink = False  # a still screen sends nothing
 
     def validate_value(self, text: str) -> str:
-        """A paste or a query file may hold control characters, which Textual would send to the terminal."""
-        return printable(re.sub(r"\s", " ", text))
+        """A paste or a query file may hold control characters, which Textual would send to the terminal.
+
+        Other kinds of space stay, since paths have them: macOS puts a narrow one into each screenshot's name.
+        """
+        return printable(re.sub(r"[\t-\r\x85\u2028\u2029]", " ", text))
 
     def restricted(self) -> None:
         self.notify(f"That is too long: the limit is {MAX_TEXT_LENGTH:,} characters.", severity="error")

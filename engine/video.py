@@ -63,7 +63,7 @@ class IndexedVideo:
         return cuts
 
     def facts(self) -> Facts:
-        """Reads the file's header."""
+        """Reads the file's header and its first frame."""
         from shotfind.engine.media.video.probe import stream_format
 
         stream = None

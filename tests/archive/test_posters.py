@@ -96,6 +96,13 @@ def test_filters_choose_the_videos_and_their_frames(library, films):
     assert listed(excluded_scenes=[Frame(poster.video, poster.time)])[0].time // 3 != poster.time // 3
 
 
+def test_a_phone_video_has_the_size_that_it_is_shown_at(archive):
+    upright = slideshow(archive.videos / "home.mp4", ["moon"], 1, prepare=lambda one: one.set_display_rotation(90))
+    archive.library.index()
+    stream = archive.library.video(upright).facts().stream
+    assert (stream.width, stream.height) == (180, 320)
+
+
 def test_facts_come_from_the_header_and_do_without_the_file(archive):
     video = archive.library.video(archive.videos / "home.mp4")
     facts, size = video.facts(), video.path.stat().st_size

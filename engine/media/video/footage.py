@@ -12,7 +12,7 @@ FRAME_TOLERANCE = 0.002
 
 @dataclass(frozen=True)
 class StreamFormat:
-    """As the file's header states it."""
+    """As the file's header states it, with the picture turned upright."""
 
     width: int
     height: int

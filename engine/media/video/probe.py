@@ -54,8 +54,7 @@ def probe(path: str | Path) -> Footage:
         footage = _with_seeking_checked(footage, container)
     as_stored = Renderer(Orientation(), Crop())
     crop = find_bars(map(as_stored.key_frame, chain([first], _overview(footage))))
-    matrix = first.frame.side_data.get("DISPLAYMATRIX")
-    orientation = Orientation.from_matrix(bytes(matrix)) if matrix else Orientation()
+    orientation = _orientation(first)
     width, height = (max(1, round(side)) for side in crop.remainder(*first.size))
     if orientation.transpose:
         width, height = height, width
@@ -66,7 +65,14 @@ def stream_format(path: str | Path) -> StreamFormat:
     with open_video(path) as container:
         footage, codec = _from_headers(str(path), container), _main_stream(container).codec_context.codec
         sounds = (sound.codec_context.codec.canonical_name for sound in container.streams.audio if sound.codec_context)
-        return StreamFormat(footage.width, footage.height, footage.frame_rate, codec.canonical_name, next(sounds, None))
+        size, first = (footage.width, footage.height), next(Decoder(container, footage).frames(near=0), None)
+        width, height = size[::-1] if first and _orientation(first).transpose else size
+        return StreamFormat(width, height, footage.frame_rate, codec.canonical_name, next(sounds, None))
+
+
+def _orientation(decoded: Decoded) -> Orientation:
+    matrix = decoded.frame.side_data.get("DISPLAYMATRIX")
+    return Orientation.from_matrix(bytes(matrix)) if matrix else Orientation()
 
 
 def _from_headers(path: str, container: InputContainer) -> Footage:

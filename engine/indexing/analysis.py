@@ -57,10 +57,10 @@ class Analysis(ABC):
     def columns(self, recipe: Recipe) -> tuple[Column, ...]:
         return ()
 
-    def version_in(self, run: Run) -> dict[str, Any]:
+    def version_in(self, catalogue: Catalogue, recipe: Recipe) -> dict[str, Any]:
         """All that its results depend on. Those of another version are computed again."""
-        recipe = run.recipe.to_json()
-        return {"version": self.version} | {name: recipe[name] for name in self.depends_on}
+        parts = recipe.to_json()
+        return {"version": self.version} | {name: parts[name] for name in self.depends_on}
 
     def pace(self, catalogue: Catalogue) -> float:
         """`core_seconds`, as the library's settings make it."""

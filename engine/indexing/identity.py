@@ -89,12 +89,7 @@ class FileMatcher:
     def enter(self, file: FoundFile, identity: Identity) -> int:
         """Returns its video. If the file has moved, its old path goes; a copy's stays, even when offline."""
         catalogue, before = self._catalogue, files.video_at(self._catalogue, file.path)
-        video = before
-        if identity.fingerprint:
-            video = contents.video_with(catalogue, identity.fingerprint, identity.digest)
-            if video is None:
-                video = videos.add(catalogue, identity.fingerprint)
-                contents.add(catalogue, video, file.size, identity.digest)
+        video = self._video_with(file, identity) if identity.fingerprint else before
         assert video
         files.set_content(catalogue, file, video, identity.sample, identity.inode)
         if video != before:
@@ -103,6 +98,19 @@ class FileMatcher:
             files.remove(catalogue, moved)
             for path in moved:
                 del missing[path]
+        return video
+
+    def _video_with(self, file: FoundFile, identity: Identity) -> int:
+        """A new one, if none has that content."""
+        catalogue, (fingerprint, digest, sample, inode) = self._catalogue, identity
+        assert fingerprint
+        if video := contents.video_with(catalogue, fingerprint, digest):
+            return video
+        if digest and (video := contents.moved_before_digest(catalogue, file.size, file.mtime_ns, sample, inode)):
+            contents.set_digest(catalogue, video, digest)
+            return video
+        video = videos.add(catalogue, fingerprint)
+        contents.add(catalogue, video, file.size, digest)
         return video
 
     def _missing_copies(self, video: int) -> dict[str, int]:

@@ -24,6 +24,7 @@ from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.decoding import digests
 from shotfind.engine.indexing.identity import FileChanged, ReadFailed
 from shotfind.engine.indexing.options import Stage
+from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.store import results, videos
 from shotfind.engine.store.catalogue import Catalogue
@@ -175,7 +176,7 @@ class Loop:
             raise _NewOrder
 
     def _register(self, analysis: Analysis) -> None:
-        writer, version = self.run.writer, analysis.version_in(self.run)
+        writer, version = self.run.writer, analysis.version_in(self._catalogue, self.run.recipe)
         self._catalogue.set("recipe", self.run.recipe.to_json())
         number = results.register(self._catalogue, analysis.name, version, analysis.output, not analysis.option)
         self.run.analyses[analysis] = number
@@ -215,11 +216,22 @@ def asked_for(catalogue: Catalogue) -> list[Analysis]:
     return [analysis for analysis in ANALYSES if not analysis.option or catalogue.setting(analysis.option)]
 
 
+def outdated(catalogue: Catalogue) -> list[str]:
+    """The analyses that shotfind has gained or changed since the library's last run. Every video lacks them."""
+    recipe = Recipe.of(catalogue)
+    return [
+        analysis.name
+        for analysis in asked_for(catalogue)
+        if not results.is_newest(catalogue, analysis.name, analysis.version_in(catalogue, recipe))
+    ]
+
+
 def has_work(catalogue: Catalogue, at_hand: Container[int]) -> bool:
     """Whether a run would get further, given the files of the videos `at_hand`. What keeps failing does not count."""
     numbers = results.newest(catalogue)
-    entered = [analysis for analysis in asked_for(catalogue) if analysis.name in numbers]
-    return any(due.tries < MAX_TRIES for one in entered for due in _workable(catalogue, one, numbers, at_hand))
+    return bool(outdated(catalogue)) or any(
+        due.tries < MAX_TRIES for one in asked_for(catalogue) for due in _workable(catalogue, one, numbers, at_hand)
+    )
 
 
 def _workable(

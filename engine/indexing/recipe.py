@@ -10,6 +10,7 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.options import IndexOptions
 from shotfind.engine.media.video.sampling import Sampling
 from shotfind.engine.models.model import DEFAULT_MODEL, Model, model_named
+from shotfind.engine.store.catalogue import Catalogue
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Recipe:
             return cls()
         model = model_named(stored["model"], stored["revision"])
         return cls(model, Sampling(**stored["sampling"]), SignatureParameters(**stored["signature"]))
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> Recipe:
+        return cls.from_json(catalogue.setting("recipe", {}))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -79,9 +79,15 @@ def accepted(
 
 
 def work(
-    record: Record, on_progress: Callable[[Progress], None], is_copied: Callable[[FoundFile], bool] = lambda _: True
+    record: Record,
+    on_progress: Callable[[Progress], None],
+    is_copied: Callable[[FoundFile], bool] = lambda _: True,
+    is_asked_for: bool = True,
 ) -> IndexReport:
-    """Does what an accepted run has to. A new file is left for later unless it `is_copied`, or another run names it."""
+    """Does what an accepted run has to. A new file is left for later unless it `is_copied`, or another run names it.
+
+    Only work that `is_asked_for` by the user tries again a named file that has been given up.
+    """
     folder, outcome = record.folder, Outcome()
 
     def show(progress: Progress) -> None:
@@ -110,8 +116,9 @@ def work(
                 waiting = [other for other in running(folder) if other.kind == "index" and other.id != record.run.id]
                 is_rebuild = any(one.options.rebuild for one in (record.run, *waiting))
                 on_gpu = devices.names != ("cpu",)
-                run = Run(writer, pool, meter, _stored_recipe(writer), is_rebuild, on_gpu, jobs, check)
-                Turn(run, outcome, is_copied).take(record.run.paths, [other.paths for other in reversed(waiting)])
+                run = Run(writer, pool, meter, Recipe.of(writer.catalogue), is_rebuild, on_gpu, jobs, check)
+                named_since = [other.paths for other in reversed(waiting)]
+                Turn(run, outcome, is_copied, is_asked_for).take(record.run.paths, named_since)
                 upkeep.tidy_up(run)
                 is_done = True
     report = outcome.report(meter, folder / LOG)
@@ -123,7 +130,7 @@ def work(
 def retune(folder: Path, parameters: SignatureParameters) -> None:
     pool = LocalPool(min(_DEFAULT_JOBS, allowed_cores()), ["cpu"], folder / LOG)
     with writing(folder, lambda _: None) as writer, closing(pool):
-        recipe = replace(_stored_recipe(writer), signature=parameters)
+        recipe = replace(Recipe.of(writer.catalogue), signature=parameters)
         retuning = loop.Loop(Run(writer, pool, ProgressMeter(lambda _: None), recipe), [Signatures()])
         retuning.run_all()
         for error in retuning.failures.values():
@@ -159,12 +166,8 @@ def _remember(catalogue: Catalogue, options: IndexOptions) -> None:
             catalogue.set(name, given)
 
 
-def _stored_recipe(writer: Writer) -> Recipe:
-    return Recipe.from_json(writer.catalogue.setting("recipe", {}))
-
-
 def _recipe(writer: Writer, options: IndexOptions, meter: ProgressMeter) -> Recipe:
-    old = _stored_recipe(writer)
+    old = Recipe.of(writer.catalogue)
     new = old.asked_for(options)
     if not options.rebuild and (writer.rows or any(other.is_indexing for other in running(writer.catalogue.folder))):
         old.refuse_change_to(new)

@@ -24,6 +24,7 @@ class Changes(NamedTuple):
     links: dict[str, str]
     sidecars: dict[str, str]
     excluded: dict[str, bool]
+    dropped: list[str]  # files that were excluded, deleted or moved before they gave any key-frames
 
 
 class Scan(NamedTuple):
@@ -59,10 +60,10 @@ def remember_roots(catalogue: Catalogue, paths: Sequence[str | Path], options: I
 
 
 def forget_roots(catalogue: Catalogue, path: str) -> None:
-    """Drop the roots under `path`, and keep a root above it from bringing it back."""
+    """Drop the roots under `path`, and keep the others, and their symlinks, from bringing it back."""
     roots = [root for root in files.roots(catalogue) if not is_under(root, path)]
     files.set_roots(catalogue, roots)
-    if any(is_under(path, root) for root in roots):
+    if any(is_under(path, one) or is_under(one, path) for one in files.with_linked(catalogue, roots)):
         catalogue.set("exclude", sorted({*catalogue.setting("exclude", []), glob.escape(path)}))
 
 
@@ -81,41 +82,37 @@ def scan(
     found = {file.path: file for file in find_videos(map(Path, sorted(present)), exclude, on_note, links.__setitem__)}
     beside = {path: describe_sidecars(names) for path, names in sidecars(found).items()}
     entries = files.entries(catalogue)
-    excluded = [
-        path
-        for path in entries.keys() - found.keys()
-        if not entries[path].excluded and any(is_under(path, root) for root in present) and os.path.exists(path)
-    ]
+    missed = [path for path in entries.keys() - found.keys() if any(is_under(path, root) for root in present)]
+    excluded = [path for path in missed if not entries[path].excluded and os.path.exists(path)]
 
     known: dict[int, list[FoundFile]] = {}
     to_identify: list[tuple[FoundFile, bytes | None]] = []
     retried = []
     for path, file in found.items():
         entry, stamp, is_named = entries.get(path), files.stamp(*file[1:]), is_retried(path)
-        if entry is None or entry[:3] != stamp:
-            to_identify.append((file, entry.sample if entry and entry[:2] == stamp[:2] else None))
-        elif entry.video is not None:
+        if entry and entry.video is not None and entry[:3] == stamp and not entry.tries:
             known.setdefault(entry.video, []).append(file)
             retried += [entry.video] if is_named else []
-        elif is_named or entry.tries < results.MAX_TRIES:
-            to_identify.append((file, None))
+        elif not entry or entry.ctime_ns != stamp[2] or is_named or entry.tries < results.MAX_TRIES:
+            to_identify.append((file, entry.sample if entry and entry[:2] == stamp[:2] else None))
     noted = {
         path: text for path, text in beside.items() if text != (entries[path].sidecars if path in entries else "[]")
     }
     returned = [path for path in found if path in entries and entries[path].excluded]
     new_links = dict(links.items() - files.links(catalogue).items())
-    changes = Changes(new_links, noted, dict.fromkeys(excluded, True) | dict.fromkeys(returned, False))
+    exclusions = dict.fromkeys(excluded, True) | dict.fromkeys(returned, False)
+    changes = Changes(new_links, noted, exclusions, files.without_key_frames(catalogue, missed))
     new = [file for path, file in found.items() if path not in entries]
     return Scan(len(found), known, to_identify, new, retried, changes)
 
 
 def store(catalogue: Catalogue, scanned: Scan) -> None:
     """New files are entered as pending. A changed one keeps its entry until its hash says what it now holds."""
-    links, noted, excluded = scanned.changes
+    links, noted, excluded, dropped = scanned.changes
     files.record_links(catalogue, links)
     files.add(catalogue, scanned.new)
     files.set_each(catalogue, "sidecars", noted)
     results.redo(catalogue, SubtitleFiles.name, [video for path in noted if (video := files.video_at(catalogue, path))])
     results.try_again(catalogue, scanned.retried)
     files.set_each(catalogue, "excluded", excluded)
-    files.drop_unread(catalogue, [path for path, is_excluded in excluded.items() if is_excluded])
+    files.remove(catalogue, dropped)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Container
 
 from shotfind.engine.store.catalogue import Catalogue
+from shotfind.engine.store.files import stamp
 
 
 class _EverySize:
@@ -25,6 +26,15 @@ def video_with(catalogue: Catalogue, sha256: bytes, digest: bytes | None) -> int
     """Format 1 has left only the first of the two, as the fingerprint."""
     sql = "SELECT id FROM videos WHERE fingerprint = ? UNION ALL SELECT video FROM contents WHERE digest = ?"
     return next(iter(catalogue.values(sql, sha256, digest)), None)
+
+
+def moved_before_digest(catalogue: Catalogue, size: int, mtime_ns: int, sample: bytes, inode: int) -> int | None:
+    """The video whose file this was, if it was moved before all of it had been hashed."""
+    sql = (
+        "SELECT video FROM contents JOIN files USING (video)"
+        " WHERE digest IS NULL AND files.size = ? AND mtime_ns = ? AND sample = ? AND inode = ?"
+    )
+    return next(iter(catalogue.values(sql, *stamp(size, mtime_ns), sample, inode)), None)
 
 
 def sizes(catalogue: Catalogue) -> Container[int]:

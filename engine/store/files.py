@@ -144,10 +144,17 @@ def set_content(catalogue: Catalogue, file: tuple[str, int, int, int], video: in
         _note_if_unheld(catalogue, before, path)
 
 
-def fail(catalogue: Catalogue, path: str, reason: str) -> None:
-    """The file keeps the video that it held: one read that fails says nothing about its content."""
-    reason = reason.encode(errors="replace").decode()
-    catalogue.change("UPDATE files SET failure = ?, tries = tries + 1 WHERE path = ?", reason, os.fsencode(path))
+def fail(catalogue: Catalogue, file: tuple[str, int, int, int], reason: str) -> None:
+    """The file keeps the video that it held, and that one's size and date: a failed read says nothing of its content.
+
+    The tries are counted since its last change.
+    """
+    path, (size, mtime_ns, ctime_ns) = os.fsencode(file[0]), stamp(*file[1:])
+    catalogue.change(
+        "UPDATE files SET failure = ?1, tries = 1 + tries * (ctime_ns = ?2), ctime_ns = ?2 WHERE path = ?3",
+        *(reason.encode(errors="replace").decode(), ctime_ns, path),
+    )
+    catalogue.change("UPDATE files SET size = ?, mtime_ns = ? WHERE path = ? AND video IS NULL", size, mtime_ns, path)
 
 
 def remove(catalogue: Catalogue, paths: Iterable[str]) -> None:
@@ -157,10 +164,10 @@ def remove(catalogue: Catalogue, paths: Iterable[str]) -> None:
         _note_if_unheld(catalogue, video, os.fsencode(path))
 
 
-def drop_unread(catalogue: Catalogue, paths: Iterable[str]) -> None:
-    """Remove those of the files that have no key-frames."""
-    has_rows = "SELECT 1 FROM files JOIN videos ON id = video WHERE path = ? AND key_frames"
-    remove(catalogue, [path for path in paths if not catalogue.query(has_rows, os.fsencode(path))])
+def without_key_frames(catalogue: Catalogue, paths: Iterable[str]) -> list[str]:
+    sql = "SELECT path FROM files LEFT JOIN videos ON id = video WHERE NOT ifnull(key_frames, 0)"
+    bare = set(catalogue.values(sql))
+    return [path for path in paths if os.fsencode(path) in bare]
 
 
 def video_at(catalogue: Catalogue, path: str) -> int | None:

@@ -108,6 +108,11 @@ def newest(catalogue: Catalogue) -> dict[str, int]:
     return dict(catalogue.query("SELECT name, max(id) FROM analyses GROUP BY name"))
 
 
+def is_newest(catalogue: Catalogue, name: str, version: Mapping[str, Any]) -> bool:
+    newest = catalogue.values("SELECT version FROM analyses WHERE name = ? ORDER BY id DESC LIMIT 1", name)
+    return version in map(json.loads, newest)
+
+
 def tally(catalogue: Catalogue) -> list[AnalysisStatus]:
     """Of each analysis's newest version, with the key-frames first."""
     rows = catalogue.query(

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shotfind.engine import Mark
 from shotfind.engine.indexing import identity
 from shotfind.engine.media import blocks
 from shotfind.engine.store import files
@@ -73,3 +74,16 @@ def test_a_copy_of_a_video_whose_run_was_cut_short_is_known(archive):
     copy = shutil.copy(path, archive.videos.parent / "copy.mp4")
     library.index(copy)
     assert library.summary().videos == library.status().analyses[0].videos == 4
+
+
+def test_a_file_that_is_moved_before_it_is_hashed_keeps_its_video_and_marks(archive):
+    library, path = archive.library, padded(archive.videos / "new.mp4", 2)
+    with pytest.MonkeyPatch.context() as patch:  # as if the run had been killed first
+        patch.setattr("shotfind.engine.store.contents.set_digest", lambda *_: None)
+        library.index()
+    library.basket.add(Mark(path, 0, 0, 1))
+    moved = path.rename(path.with_name("moved.mp4"))
+    assert library.index().decoded == 0
+    assert [(mark.video, mark.state) for mark in library.basket] == [(moved, "present")]
+    shutil.copy(moved, path)
+    assert library.index().decoded == 0

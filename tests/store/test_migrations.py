@@ -71,6 +71,10 @@ def assert_whole(root):
     return library
 
 
+def test_the_status_says_what_a_format_1_library_lacks(old):
+    assert Library(old / "library").status().outdated[:2] == ("key-frames", "embedded subtitles")
+
+
 def test_a_format_1_library_and_query_file_open_whole_and_no_column_is_touched(old):
     columns = bytes_in(old / "library" / "columns")
     assert_whole(old)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.pseudo_terminal import PseudoTerminal
+from shotfind.engine.store.lock import indexer_lock
 from shotfind.tui.cli import run
 
 COMMITS = int(os.environ.get("SHOTFIND_COMMITS", 150))
@@ -109,6 +110,18 @@ def test_ending_the_app_during_an_export_leaves_no_file_and_keeps_the_mark(libra
         wait_until(terminal, lambda: terminal.process.poll() is not None)
     assert list(exports.iterdir()) == []
     assert len(list(library.basket)) == 1
+
+
+def test_a_lost_terminal_ends_the_app_and_leaves_its_run_going(library, films):
+    program = "-m", "shotfind.tui", str(films)
+    with indexer_lock(library.folder, print), closing(PseudoTerminal(library.folder, (80, 24), program=program)) as app:
+        wait_until(app, lambda: library.status().indexing)
+        app.hang_up()
+        app.process.send_signal(signal.SIGHUP)
+        app.process.wait(60)
+        assert library.status().indexing
+        assert not list(library.folder.glob("runs/*.stop"))
+        assert not library.runs.stop()
 
 
 @pytest.mark.parametrize("path", ["~no-such-user/videos", "x" * 300, "loop"])

@@ -51,6 +51,9 @@ def _lines(found: Status) -> Iterator[str]:
     yield from (f"{one.name.capitalize():{width}}  {_counts(one)}" for one in found.analyses)
     if found.unread_files:
         yield f"Not yet read: {counted(found.unread_files, 'file')}"
+    if found.outdated:
+        yield f"Missing or made by an older shotfind: {', '.join(found.outdated)}"
+        yield "  `shotfind index`, a watch or the app brings them up to date."
     if found.analyses or found.unread_files:
         yield ""
     for failure in found.failures[:_FAILURES_SHOWN]:

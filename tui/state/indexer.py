@@ -120,10 +120,12 @@ class Indexer:
     def _rescan(self) -> tuple[IndexRun | None, float]:
         started = monotonic()
         try:
-            run = self._library_runs.rescan()
+            if run := self._library_runs.rescan():
+                self._started.append(run)
+                if self.is_paused:  # the user has quit or said stop during the look
+                    self._library_runs.stop([run], 0)
         except EXPECTED_ERRORS:  # nobody has asked for it, and a library that cannot be read says so elsewhere
             run = None
-        self._started += [run] if run else []
         return run, max(RESCAN_EVERY, _REST * (monotonic() - started))
 
     def _rescanned(self, outcome: tuple[IndexRun | None, float]) -> None:

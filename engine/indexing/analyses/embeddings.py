@@ -25,7 +25,8 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.models.model import Model
 from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors
-from shotfind.engine.store import videos
+from shotfind.engine.store import results, videos
+from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import (
     CHANGE,
     CUT,
@@ -141,9 +142,8 @@ class _LaterPass(_ModelAnalysis):
 
     stage = "refine"
 
-    def version_in(self, run: Run) -> dict[str, Any]:
-        of = next(entered for analysis, entered in run.analyses.items() if isinstance(analysis, Embeddings))
-        return super().version_in(run) | {"of": of}
+    def version_in(self, catalogue: Catalogue, recipe: Recipe) -> dict[str, Any]:
+        return super().version_in(catalogue, recipe) | {"of": results.newest(catalogue).get(Embeddings.name)}
 
 
 class RefinedEmbeddings(_LaterPass):

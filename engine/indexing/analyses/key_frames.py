@@ -22,6 +22,7 @@ from shotfind.engine.indexing.identity import FileChanged
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.media.blocks import FileDigest
 from shotfind.engine.store import columns, contents, results, videos
+from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import CHANGE, CUT, EMBEDDING_FROM, OWN_EMBEDDING, SHOT, TIME, Column
 from shotfind.engine.store.results import Due
 
@@ -41,9 +42,9 @@ class KeyFrameAnalysis(Analysis):
     def columns(self, recipe: Recipe) -> tuple[Column, ...]:
         return columns.KEY_FRAME_COLUMNS
 
-    def version_in(self, run: Run) -> dict[str, Any]:
+    def version_in(self, catalogue: Catalogue, recipe: Recipe) -> dict[str, Any]:
         """Version 2 added shots, which the codec's key-frames alone cannot show."""
-        return super().version_in(run) | ({"version": 1} if run.recipe.sampling.codec_key_frames else {})
+        return super().version_in(catalogue, recipe) | ({"version": 1} if recipe.sampling.codec_key_frames else {})
 
     def tasks(self, run: Run, videos: Iterable[Due]) -> Iterator[Task]:
         from shotfind.engine.indexing.decoding.spans import Span, read_footage  # loads the decoder

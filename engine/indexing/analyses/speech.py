@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from shotfind.engine.indexing.analysis import LineAnalysis, Run
 from shotfind.engine.indexing.identity import reading
+from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.line import Line
 from shotfind.engine.media.discovery import FoundFile
@@ -26,10 +27,10 @@ class Speech(LineAnalysis):
     runs_model = True
     span_seconds = 300
 
-    def version_in(self, run: Run) -> dict[str, Any]:
+    def version_in(self, catalogue: Catalogue, recipe: Recipe) -> dict[str, Any]:
         """Only a model that was asked for by name makes earlier transcripts due again."""
-        named = run.writer.catalogue.setting("speech_model")
-        return super().version_in(run) | ({"speech_model": named} if named else {})
+        named = catalogue.setting("speech_model")
+        return super().version_in(catalogue, recipe) | ({"speech_model": named} if named else {})
 
     def pace(self, catalogue: Catalogue) -> float:
         return _model(catalogue).core_seconds

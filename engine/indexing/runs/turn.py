@@ -59,8 +59,8 @@ class Outcome:
 
 
 class Turn:
-    def __init__(self, run: Run, outcome: Outcome, is_copied: Callable[[FoundFile], bool]) -> None:
-        self._run, self._outcome, self._is_copied = run, outcome, is_copied
+    def __init__(self, run: Run, outcome: Outcome, is_copied: Callable[[FoundFile], bool], is_asked_for: bool) -> None:
+        self._run, self._outcome, self._is_copied, self._is_asked_for = run, outcome, is_copied, is_asked_for
         self._catalogue, run.notes = run.writer.catalogue, outcome.notes
         self._loop = loop.Loop(run, loop.asked_for(self._catalogue))
         self._key_frames = next(analysis for analysis in run.analyses if isinstance(analysis, KeyFrameAnalysis))
@@ -88,7 +88,8 @@ class Turn:
         run.writer.commit()
         asked = [()] if run.is_rebuild else [paths, *named_since]
         roots = {root for some in asked for root in scan.current_roots(catalogue, some)}
-        scanned = scan.scan(catalogue, sorted(roots), lambda path: run.is_rebuild or path in roots, run.notes.append)
+        named = roots if self._is_asked_for else {path for some in named_since for path in some}
+        scanned = scan.scan(catalogue, sorted(roots), lambda path: run.is_rebuild or path in named, run.notes.append)
         scan.store(catalogue, scanned)
         run.writer.commit()
         run.files, self._outcome.found = scanned.known, scanned.found
@@ -144,7 +145,7 @@ class Turn:
                 assert identity
                 outcome.errors[file.path] = identity
                 if not isinstance(identity, FileChanged):
-                    files.fail(catalogue, file.path, reason(identity))
+                    files.fail(catalogue, file, reason(identity))
                 run.meter.pass_over(file.size)
                 continue
             video = self._matcher.enter(file, identity)

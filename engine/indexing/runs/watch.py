@@ -56,14 +56,16 @@ def watch(
 def keep_up(record: Record, on_progress: Callable[[Progress], None], on_report: Callable[[IndexReport], None]) -> None:
     """Until it is stopped, or for a rescan once. After the first round, an error only makes it wait for longer."""
     rounds = _Rounds(record, on_progress, on_report)
-    rest = rounds.run(is_certain=record.run.kind == "watch")
+    rest = rounds.run(is_asked_for=record.run.kind == "watch")
     record.run = replace(record.run, options=replace(record.run.options, rebuild=False))
     while record.run.kind == "watch":
         if record.run.progress.stage != "watching":
             rounds.show(Progress("watching"))
         rounds.sleep(rest)
+        if rest == RETRY_AFTER:  # the error is given again if it still holds
+            record.run = replace(record.run, warnings=())
         try:
-            rest = rounds.run(is_certain=False)
+            rest = rounds.run(is_asked_for=False)
         except IndexingStopped:
             raise
         except (ShotfindError, OSError) as error:
@@ -77,17 +79,17 @@ class _Rounds:
     ) -> None:
         self._record, self._on_progress, self._on_report = record, on_progress, on_report
 
-    def run(self, is_certain: bool) -> float:
-        """Indexes if there is work, or if that `is_certain`. Returns the seconds to rest before the next round."""
+    def run(self, is_asked_for: bool) -> float:
+        """Indexes if there is work, or if that `is_asked_for`. Returns the seconds to rest before the next round."""
         record, started = self._record, time.monotonic()
         with closing(Catalogue(record.folder)) as catalogue:
             news = look(catalogue, record.run.paths)
             rest = max(LOOK_EVERY, _REST * (time.monotonic() - started))
             copied = self._copied(news.files)
-            if not (is_certain or copied or news.has_other_work):
+            if not (is_asked_for or copied or news.has_other_work):
                 return rest
             catalogue.check_integrity()
-        self._on_report(run.work(record, self._on_progress, copied.__contains__))
+        self._on_report(run.work(record, self._on_progress, copied.__contains__, is_asked_for))
         return rest
 
     def show(self, progress: Progress) -> None:

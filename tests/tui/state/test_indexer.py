@@ -62,6 +62,20 @@ async def test_it_looks_again_now_and_then_and_an_idle_look_shows_nothing(librar
         assert (any(looks), changes, user.session.archive.revision) == (False, [], 0)
 
 
+async def test_a_look_that_is_under_way_when_the_user_says_stop_leaves_no_run(library, monkeypatch):
+    records = []
+
+    def rescan():
+        user.session.indexer.is_paused = True
+        records.append(Record.begin(library.folder, "rescan", (), IndexOptions()))
+        return records[0].run
+
+    monkeypatch.setattr(library.runs, "rescan", rescan)
+    async with using(library) as user:
+        await user.wait_for(lambda: records and records[0].is_told_to_stop)
+        records[0].lock.close()
+
+
 async def test_a_refusal_comes_back_as_a_line(library, tmp_path):
     async with using(library) as user:
         user.session.indexer.start([tmp_path / "nowhere"])

@@ -17,6 +17,7 @@ from shotfind.engine.search.query.query import Centroid, ColorModel, Frame, Quer
 from shotfind.engine.search.rankers.color import centroid_scores
 from shotfind.engine.search.rankers.ranker import row_of
 from shotfind.engine.search.rankers.text import text_vector
+from shotfind.engine.search.rankers.things import wanted_words
 from shotfind.engine.search.scans.semantic import Vector
 from shotfind.engine.store.columns import BLOCK
 from shotfind.engine.store.snapshot import Snapshot
@@ -36,13 +37,13 @@ def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: F
     row = np.array([row_of(snapshot, frame)])
     stored, bits, scales = (snapshot.take(column, row)[0] for column in (SIGNATURE, ZONE_BITS, ZONE_SCALE))
     centroids = step.centroids if query.importance.color else ()
-    things = [thing for thing in step.things if thing.text.strip()] if query.importance.things else []
+    things = [thing for thing in step.things if wanted_words(thing)] if query.importance.things else []
     places_count = model.text and not query.labels and scales.any()
 
     def zone_of(thing: Thing) -> Box | None:
         if not places_count:
             return _WHOLE_FRAME
-        return matched_zone(bits, scales, thing, text_vector(model, thing.text.strip()))
+        return matched_zone(bits, scales, thing, text_vector(model, wanted_words(thing)))
 
     return [
         *(Answer(centroid, matched_region(stored, centroid, query.color_model)) for centroid in centroids),

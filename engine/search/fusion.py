@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -31,6 +31,10 @@ class Evidence:
     only_adjusts: bool = False  # the scores of other evidence; it makes no row a hit
     weak_below: float = -np.inf  # a best hit that scores less is called a weak match
     mentions: Mentions | None = None  # of words. Each begins a hit of its own, even inside a scene.
+
+    def plus(self, scores: Scores) -> Evidence:
+        exact = self.exact
+        return replace(self, scores=self.scores + scores, exact=exact and (lambda rows: exact(rows) + scores[rows]))
 
 
 def fuse(parts: Sequence[tuple[float, Evidence]], filter_scores: Scores, top: int) -> Scores:

@@ -78,6 +78,8 @@ def test_placed_words_tell_left_from_right_and_without_zones_count_for_the_whole
     )
     assert find((0.2, "cat"), (0.8, "cup")) == ([0, 4, 2], ())
     assert find((0.9, "cat"), (0.1, "cup"), (0.5, " ")) == ([4, 0, 2], ())
+    assert find((0.2, ' "cat"\xa0')) == find((0.2, "cat"))
+    assert (find((0.2, "-cat"))[0][-1], find((0.8, "-cat"))[0][-1]) == (0, 4)
     with writing(library.folder) as writer:
         writer.overwrite(np.arange(writer.rows), {ZONE_SCALE.name: np.zeros((writer.rows, 9), np.float32)})
         writer.catalogue.set("commits", 10**6)
@@ -124,6 +126,29 @@ def test_a_batch_too_large_for_the_device_is_halved_and_one_picture_too_many_is_
     room = 0
     with pytest.raises(ShotfindError, match=r"out of memory.*--device cpu"):
         encoder(pictures)
+
+
+@pytest.mark.parametrize("kind", ["bfloat16", "float16"])
+def test_the_towers_keep_their_results_in_the_16_bits_of_a_gpu(kind):
+    """On small random networks, as CPUs are slow at 16 bits. The meta device fails on a tensor that was left behind."""
+    import torch
+    import transformers
+
+    from shotfind.engine.models import towers
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    siglip = transformers.SiglipModel(transformers.SiglipConfig(text_config=sizes, vision_config=sizes))
+    resnet = torch.nn.Sequential(torch.nn.Conv2d(3, 32, 32, 32), torch.nn.Identity(), torch.nn.Identity())
+    picture = torch.from_numpy(photo("coffee", (224, 224))[None])
+    for body in (towers._SiglipBody(siglip.vision_model), towers._ResnetBody(resnet, 224)):
+        tower = towers.ImageTower(body, torch.nn.Linear(32, 5), 0.5, 0.5).eval()
+        with torch.inference_mode():
+            exact = tower(picture)
+            with torch.autocast("cpu", getattr(torch, kind)):
+                for rough, wanted in zip(tower(picture), exact, strict=True):
+                    torch.testing.assert_close(rough, wanted, atol=0.02, rtol=0)
+        assert body.to("meta")(torch.zeros(2, 3, 224, 224, device="meta")).shape == (2, 10, 32)
 
 
 def one_layer(name):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import replace
 from functools import lru_cache, reduce
 from pathlib import Path
 
@@ -68,24 +67,30 @@ def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Detail) -> Evid
     """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
     from shotfind.engine.search.scans.zones import zone_products  # loads numba
 
-    picture = part_of(_sharpest(snapshot, row_of(snapshot, detail)), detail.box)
-    vector = _embed(model, picture) * np.float32(model.example_scale)
+    vector = _embed_detail(snapshot, model, detail) * np.float32(model.example_scale)
     whole = similarity(snapshot, vector, model.example_scale * model.weak_detail)
-    zone, exact = reduce(np.maximum, (zone_products(snapshot, one, vector) for one in range(len(ZONES)))), whole.exact
-    return replace(whole, scores=whole.scores + zone, exact=exact and (lambda rows: exact(rows) + zone[rows]))
+    return whole.plus(reduce(np.maximum, (zone_products(snapshot, zone, vector) for zone in range(len(ZONES)))))
 
 
-def _sharpest(snapshot: Snapshot, row: int) -> NDArray[np.uint8]:
-    """A key-frame from its file; its thumbnail if the file cannot be read."""
+def _embed_detail(snapshot: Snapshot, model: Model, detail: Detail) -> Vector:
+    """Cut from the key-frame in its file; from its thumbnail if the file cannot be read."""
     from shotfind.engine.descriptors.thumbnail import decode
+
+    row = row_of(snapshot, detail)
+    if copy := best_copy(snapshot.copies(int(snapshot.videos_at(np.array([row]))[0]))):
+        with suppress(OSError, ShotfindError, StopIteration):
+            time = float(snapshot.column(TIME)[row])
+            return _detail_vector(model, Detail(copy[0], time, detail.box), copy[0].stat().st_ctime_ns)
+    return _embed(model, part_of(decode(snapshot.thumbnail(row)), detail.box))
+
+
+@lru_cache(64)  # outlives snapshots, which change often during indexing
+def _detail_vector(model: Model, detail: Detail, changed: int) -> Vector:
     from shotfind.engine.media.video.playback import frames
     from shotfind.engine.media.video.probe import probe
 
-    if copy := best_copy(snapshot.copies(int(snapshot.videos_at(np.array([row]))[0]))):
-        time = float(snapshot.column(TIME)[row])
-        with suppress(ShotfindError, StopIteration), closing(frames(probe(copy[0]), time)) as pictures:
-            return next(pictures)[1]
-    return decode(snapshot.thumbnail(row))
+    with closing(frames(probe(detail.video), detail.time)) as pictures:
+        return _embed(model, part_of(next(pictures)[1], detail.box))
 
 
 def example_picture(source: Path | str) -> NDArray[np.uint8]:

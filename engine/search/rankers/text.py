@@ -45,7 +45,7 @@ class TextRanker(Ranker):
         if wanted:
             yield self.shows(wanted, query, explanation)
         for text in unwanted:
-            yield _against(self.snapshot, self.shows(text, query, explanation))
+            yield against(self.snapshot, self.shows(text, query, explanation))
 
     def shows(self, text: str, query: Query, explanation: Explanation) -> Evidence:
         if self.model.text and not query.labels:
@@ -103,7 +103,7 @@ def _label_evidence(index: LabelIndex, meanings: tuple[Meaning, ...]) -> Evidenc
     return Evidence(scores, matches=scores > 0, weak_below=WEAK_LABELS)
 
 
-def _against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
+def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
     """Negative text: showing the thing costs, but being its opposite earns nothing."""
     typical, exact = semantic.typical_score(snapshot, evidence.scores), evidence.exact
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -10,40 +11,54 @@ import numpy as np
 from shotfind.engine.indexing.analyses.embeddings import ZONE_SCALE
 from shotfind.engine.models.model import Model, TextInput
 from shotfind.engine.search.fusion import Evidence, Scores
-from shotfind.engine.search.query.query import Query, Step
+from shotfind.engine.search.query.query import MAX_THINGS, Query, Step, Thing
+from shotfind.engine.search.query.wording import read_wording
 from shotfind.engine.search.rankers.ranker import Explanation, cached, has_embeddings, no_matches
-from shotfind.engine.search.rankers.text import TextRanker, text_vector
+from shotfind.engine.search.rankers.text import TextRanker, against, text_vector
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.zones import shares_at
 
 
 class ThingRanker(TextRanker):
-    """Each word's place is scored by itself, so that a move runs no model."""
+    """Each word's place is scored by itself, so that a move runs no model and leaves the other words alone."""
 
     modality = "things"
     scene_share = 0  # things move within a scene
 
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         super().__init__(snapshot, model)
-        self._in_zone = cached(_zone_scores, snapshot, model, model.text, size=16)
+        self._at = cached(_place_scores, cached(_zone_scores, snapshot, model, model.text), size=MAX_THINGS)
 
     def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
-        placed = [thing for thing in step.things if thing.text.strip()]
-        if not placed:
+        wanted = [replace(thing, text=text) for thing in step.things if (text := wanted_words(thing))]
+        unwanted = [replace(thing, text=text) for thing in step.things for text in read_wording(thing.text).unwanted]
+        if not wanted and not unwanted:
             return
         if not has_embeddings(self.snapshot, explanation):
             yield no_matches(self.snapshot)
             return
-        yield self.shows(" and ".join(sorted({thing.text.strip() for thing in placed})), query, explanation)
-        if not self.model.text or query.labels:
-            explanation.notes.append("labels are about the whole frame, so the places of words do not count")
-            return
-        if (percent := _percent_with_zones(self.snapshot)) < 100:
+        places_count = bool(self.model.text) and not query.labels
+        if not places_count:
+            explanation.notes.append("labels count for the whole frame")
+        elif (percent := _percent_with_zones(self.snapshot)) < 100:
             explanation.notes.append(f"the places of words count in {percent}% of the library so far")
-        for thing in placed:
-            shares = shares_at(thing.x, thing.y).items()
-            scores = reduce(np.add, (share * self._in_zone(thing.text.strip(), zone) for zone, share in shares))
-            yield Evidence(scores, only_adjusts=True)
+        if wanted:
+            yield self.shows(" and ".join(sorted({thing.text for thing in wanted})), query, explanation)
+        if places_count:
+            yield from (Evidence(self._at(thing), only_adjusts=True) for thing in wanted)
+        for thing in unwanted:
+            shown = self.shows(thing.text, query, explanation)
+            yield against(self.snapshot, shown.plus(self._at(thing)) if places_count else shown)
+
+
+def wanted_words(thing: Thing) -> str:
+    """Without those after a minus. Quotes mean nothing here."""
+    wanted, _, quoted = read_wording(thing.text)
+    return " ".join(filter(None, (wanted, *quoted)))
+
+
+def _place_scores(in_zone: Callable[[str, int], Scores], thing: Thing) -> Scores:
+    return reduce(np.add, (share * in_zone(thing.text, zone) for zone, share in shares_at(thing.x, thing.y).items()))
 
 
 def _zone_scores(snapshot: Snapshot, model: Model, calibration: TextInput, text: str, zone: int) -> Scores:

@@ -23,6 +23,7 @@ T = TypeVar("T")
 class Dialog(SurvivesErrors, ModalScreen[T | None]):
     ALLOW_SELECT = False
     keyset: ClassVar[str] = "menu"  # in the table of keys; it gives the bindings, the footer and help
+    reworded: ClassVar[dict[str, str]] = {}  # hints in the footer, by the ids of their keys
 
     def __init_subclass__(cls) -> None:
         cls.BINDINGS = bindings(*KEYSETS[cls.keyset][:-1])  # the last scope is the app's
@@ -37,7 +38,7 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
         frame = Vertical(*self._body, classes="frame")
         frame.border_title = Content(self._title)
         yield frame
-        yield Hints(self.ui, self.keyset)
+        yield Hints(self.ui, self.keyset, self.reworded)
 
     def follow(self, signal: Signal[[]], listener: Callable[[], object]) -> None:
         """Until this screen closes."""

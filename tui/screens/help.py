@@ -1,5 +1,7 @@
 """Help and the command palette: every key, with the papers' research tools last."""
 
+from typing import ClassVar
+
 from rich.table import Table
 from rich.text import Text
 from textual.command import DiscoveryHit, Hits
@@ -40,6 +42,8 @@ class Commands(SystemCommandsProvider):
 
 class Help(Dialog[None]):
     """It starts with the keys of the pane or page where it was asked for."""
+
+    reworded: ClassVar[dict[str, str]] = {"choose": "next page"}
 
     def __init__(self, ui: Ui, keyset: str) -> None:
         table = Table.grid(padding=(0, 2))

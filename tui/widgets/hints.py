@@ -1,5 +1,7 @@
 """The footer: the main keys of the pane, page or dialog that has the focus."""
 
+from collections.abc import Mapping
+
 from textual import events
 from textual.strip import Strip
 
@@ -17,9 +19,10 @@ class Hints(Lines):
     practising = False
     promoted: tuple[str, ...] = ()  # the ids of keys that matter more just now
 
-    def __init__(self, ui: Ui, keyset: str) -> None:
+    def __init__(self, ui: Ui, keyset: str, reworded: Mapping[str, str] = {}) -> None:
+        """`reworded` has other hints for some keys, by id."""
         super().__init__(ui)
-        self._keyset = keyset
+        self._keyset, self._reworded = keyset, reworded
         self._actions: list[str] = []  # by column
 
     def show(self, keyset: str) -> None:
@@ -27,8 +30,8 @@ class Hints(Lines):
         self.redraw()
 
     def _spans(self, key: Key) -> list[Span]:
-        theme = self.ui.theme
-        return [(f" {self.ui.keymap.first(key.id)} ", theme.accent), (f"{key.hint} ", theme.faint)]
+        theme, hint = self.ui.theme, self._reworded.get(key.id, key.hint)
+        return [(f" {self.ui.keymap.first(key.id)} ", theme.accent), (f"{hint} ", theme.faint)]
 
     def draw(self, width: int, height: int) -> list[Strip]:
         """Help and quit are always there; the others follow for as long as they fit."""

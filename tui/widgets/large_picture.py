@@ -20,7 +20,7 @@ from shotfind.tui.terminal.graphics import sixel
 from shotfind.tui.terminal.graphics.painter import Painter
 from shotfind.tui.terminal.graphics.sixel_writer import Slice
 from shotfind.tui.terminal.internals import SurvivesErrors, has_unwritten_output
-from shotfind.tui.widgets.drawing.outlines import WHITE, Outline, dimmed, in_cells, in_pixels
+from shotfind.tui.widgets.drawing.outlines import WHITE, Outline, dimmed, in_cells, in_pixels, lettered
 from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.labels import label, label_regions, overlay, overlay_cells
 
@@ -42,11 +42,17 @@ class _View:
     sixel: tuple[Region, list[Slice]] | None = None
 
 
-def _labelled(lines: list[Strip], outlines: Sequence[Outline], area: Region) -> list[Strip]:
-    """Words stand on the top of their outlines, as text."""
+def _labels(outlines: Sequence[Outline], area: Region) -> list[tuple[Strip, Region]]:
+    """Words stand on the top of their outlines, and give way to the colours' marks."""
+    marks = [Thing(*outline.center, "✓") for outline in outlines if outline.color]
     words = [Thing(outline.center[0], outline.box[1], outline.text) for outline in outlines if outline.text]
-    for word, region in zip(words, label_regions(words, area), strict=True):
-        overlay(lines, *region.offset, label(word.text, region.width, colored(None, WHITE)))
+    placed = zip(words, label_regions([*marks, *words], area)[len(marks) :], strict=True)
+    return [(label(word.text, region.width, colored(None, WHITE)), region) for word, region in placed]
+
+
+def _labelled(lines: list[Strip], outlines: Sequence[Outline], area: Region) -> list[Strip]:
+    for strip, region in _labels(outlines, area):
+        overlay(lines, *region.offset, strip)
     return lines
 
 
@@ -106,6 +112,10 @@ class LargePicture(SurvivesErrors, Widget):
 
     def _pixels(self, view: _View) -> Pixels:
         return in_pixels(view.picture, view.outlines, self._filled(view).width)
+
+    def _slices(self, view: _View, cells: Size) -> list[Slice]:
+        labels = [(strip.text, region) for strip, region in _labels(view.outlines, cells.region)]
+        return self._painter.sixel.slices(lettered(self._pixels(view), labels, cells), *cells)
 
     @property
     def _skips_blocks(self) -> bool:
@@ -193,7 +203,7 @@ class LargePicture(SurvivesErrors, Widget):
         if not area or not is_wanted():
             return
         if view.sixel is None or view.sixel[0] != area:
-            view.sixel = area, await asyncio.to_thread(lambda: writer.slices(self._pixels(view), *area.size))
+            view.sixel = area, await asyncio.to_thread(self._slices, view, area.size)
         self._erase_sixel(repaint=False)
         await writer.send(view.sixel[1], area.offset, is_wanted, self._sent)
 

@@ -161,7 +161,13 @@ async def test_a_box_by_keys_or_by_mouse_becomes_the_example(library):
         area = user.main.preview.picture.area
         await drag(user, [(area.width // 2, area.height // 2), (-9, 99)], on=area)
         assert user.query.steps[0].image.box == pytest.approx((0, 0.5, 0.5, 1), abs=0.06)
-        await user.press("u", "u")
+        await user.press("n")
+        await user.press("(")
+        assert user.main.example.display
+        await user.pilot.resize_terminal(80, 24)
+        await user.wait_for(lambda: not user.main.example.display)  # the steps and the preview need the room
+        await user.pilot.resize_terminal(120, 36)
+        await user.press("u", "u", "u")
         assert not user.main.example.display
 
 

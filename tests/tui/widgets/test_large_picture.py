@@ -93,3 +93,13 @@ async def test_a_sharp_picture_gets_its_outlines_in_pixels():
         app.large.outline((Outline("region", (0, 0, 0.5, 1), (0, 0, 255)), Outline("miss", (1, 1, 1, 1), (0, 0, 0))))
         picture = await app.next_sixel()
         assert picture[48, [40, 120]].argmax(axis=1).tolist() == [2, 0]
+
+
+async def test_sixel_hides_text_so_it_carries_its_words():
+    app = Viewer(Terminal("sixel"))
+    async with app.run_test(size=(20, 7)):
+        app.large.show("red", RED)
+        app.large.outline((Outline("miss", (0.5, 0.5, 0.5, 0.5), text="× café"),))
+        row = (await app.next_sixel())[48:64, 56:104]
+        assert (row.min(axis=2) > 200).mean() > 0.5  # the label
+        assert (row.max(axis=2) < 100).any()  # its letters

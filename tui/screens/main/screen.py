@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from shotfind.engine import Color, Poster, ShotfindError, read_wording
+from shotfind.engine import Color, Detail, Poster, ShotfindError, read_wording
 from shotfind.tui import wording
 from shotfind.tui.keymap import action_of, bindings
 from shotfind.tui.keys import KEYS, SCOPES
@@ -148,6 +148,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.canvas.styles.height = panes.sketch if used else 1
         self._corner.styles.height = panes.sketch if used else 1 + panes.storyboard
         self.storyboard.display = bool(panes.storyboard) and not used
+        has_room = len(steps) == 1 or bool(panes.storyboard)  # beside the steps, it would leave none for the preview
+        self.example.display = has_room and isinstance(self.search.draft.step.image, Detail)
 
     def _show_draft(self) -> None:
         draft, box = self.search.draft, self.header.box

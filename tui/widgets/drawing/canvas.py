@@ -12,7 +12,6 @@ from shotfind.engine import Box, Centroid, Color, Edge, Point
 from shotfind.tui.widgets.drawing.theme import colored
 
 _BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by dot row, then dot column
-_RIMS = {(True, True): " ", (False, True): "▀", (True, False): "▄"}  # by whether each half is in the disc
 
 
 def cell_at(point: Point, columns: int, rows: int) -> tuple[int, int]:
@@ -73,8 +72,10 @@ class Canvas:
             for y in range(max(row - reach // 2, 0), min(row + reach // 2 + 1, self.height)):
                 for x in range(max(column - reach, 0), min(column + reach + 1, self.width)):
                     upper, lower = (math.hypot(x - column, 2 * (y - row) + dy) <= radius for dy in (-0.5, 0.5))
-                    if upper or lower:
-                        self._cells[y][x] = (_RIMS[upper, lower], self._cells[y][x][2], centroid.color)
+                    if upper:
+                        self._cells[y][x] = (" " if lower else "▄", self.color_at(x, y), centroid.color)
+                    elif lower:  # in many fonts the upper half block stops short of its cell's top
+                        self._cells[y][x] = ("▄", centroid.color, self.color_at(x, y))
             if self._cells[row][column][2] == self._paper or math.dist(centroid.color, self._paper) < 40:
                 self.write(column, row, "•")  # or it could not be told from the paper
         self._merge_runs()

@@ -4,12 +4,14 @@ A sharp picture gets them in its pixels. Block glyphs would blur such lines, so 
 """
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from rich.segment import Segment
+from textual.geometry import Region, Size
 
 from shotfind.engine import Answer, Box, Centroid, Color, Edge, Pixels, Point, part_of
 from shotfind.tui.widgets.drawing.canvas import braille, cell_at
@@ -68,6 +70,20 @@ def in_pixels(picture: Pixels, outlines: Sequence[Outline], columns: int) -> Pix
         pen.circle((x, y), radius, outline.color, WHITE, stroke)
         for slope in (-radius, radius) if outline.shape == "miss" else ():
             pen.line((x - radius, y - slope, x + radius, y + slope), WHITE, stroke + 1)
+    return np.asarray(image)
+
+
+def lettered(picture: Pixels, labels: Sequence[tuple[str, Region]], cells: Size) -> Pixels:
+    """Labels in pixels, where a picture hides the terminal's text. Pillow's font has no other letters than ASCII."""
+    if not labels:
+        return picture
+    image = Image.fromarray(picture)
+    pen, cell = ImageDraw.Draw(image), np.divide(image.size, cells)
+    font = ImageFont.load_default(max(0.8 * cell[1], 1))
+    for text, region in labels:
+        if letters := unicodedata.normalize("NFKD", text.replace("×", "x")).encode("ascii", "ignore").decode().strip():
+            pen.rectangle(np.multiply(region.corners, [*cell, *cell]).tolist(), WHITE)
+            pen.text(np.multiply(region.center, cell).tolist(), letters, _BLACK, font, anchor="mm")
     return np.asarray(image)
 
 

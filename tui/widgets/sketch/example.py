@@ -46,7 +46,7 @@ class Example(Panel):
         detail = step.image if isinstance(step.image, Detail) else None
         if detail == self._source.detail:
             return
-        self._source.detail, self.display = detail, detail is not None
+        self._source.detail = detail
         self._source.redraw()
         self.picture.show(None, None)
         self._renderer.cancel(self)

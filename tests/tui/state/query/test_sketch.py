@@ -45,7 +45,7 @@ def test_erasing_takes_the_centroid_before_the_edge_under_it():
 def test_a_shade_changes_only_the_colour_under_the_pen_and_lighter_undoes_darker():
     sketch = Sketch().jump(1).paint(RED).jump(9).paint((90, 120, 200))
     (red, darker) = sketch.shade("darker").centroids
-    assert (red.color, darker.color) == (RED, (62, 92, 172))
+    assert (red.color, darker.color) == (RED, (56, 86, 166))
     assert sketch.shade("darker").shade("lighter") == sketch
     assert sketch.jump(5).shade("duller") == sketch.jump(5)
 

@@ -17,6 +17,7 @@ from pseudo_terminal import PseudoTerminal
 PAGE_DOWN, PAGE_UP = "\x1b[6~", "\x1b[5~"
 # Along the top row and back along two others, so that no position repeats and no edit is in a cache.
 WALK = "l" * 12 + "jjj" + "h" * 12 + "jjj" + "l" * 10
+PHRASE = "a tall green tree beside a wide stream"
 PATIENCE, QUIET, WARM_UP = 2.0, 0.3, 5.0  # seconds
 
 
@@ -51,10 +52,17 @@ def measure(library_folder: Path, size: tuple[int, int] = (140, 40)) -> dict[str
         prepare(terminal, " X5f")
         latencies(terminal, "qwertyasdgzxcvb")
         undo = latencies(terminal, "u" * 15 + "U" * 15)
-        prepare(terminal, "\r")
+        prepare(terminal, "X4Twhite rabbit\r8T")
+        writing = latencies(terminal, PHRASE)
+        prepare(terminal, "\r 1")
+        moving = latencies(terminal, WALK)
+        prepare(terminal, " X5f\r")
         paging = latencies(terminal, [PAGE_DOWN] * 10 + [PAGE_UP] * 10)
+        prepare(terminal, "\x0e/\x7f")  # a new search, in the text box
+        typing = latencies(terminal, f"the {PHRASE[2:]}")
     figures = {"first_paint_ms": round(1000 * first_paint, 1)}
-    for name, times in {"edit_1_centroid": one, "edit_10_centroids": ten, "undo": undo, "paging": paging}.items():
+    edits = {"edit_1_centroid": one, "edit_10_centroids": ten, "write_word": writing, "move_word": moving}
+    for name, times in (edits | {"undo": undo, "paging": paging, "typing": typing}).items():
         figures[f"{name}_keys"] = len(times)
         for share in (50, 95) if times else ():
             figures[f"{name}_p{share}_ms"] = round(float(np.percentile(times, share)), 1)

@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 import synthetic
 
-from shotfind.engine import Centroid, Filters, Library, Query, Step
+from shotfind.engine import Centroid, Detail, Filters, Library, Query, Step
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
 from shotfind.engine.models.text_encoder import text_encoder
@@ -41,6 +41,7 @@ TEXTS = [
     "waves",
     "someone cooking",
 ]
+BOX = 0.3, 0.3, 0.7, 0.7
 ROWS_A_VIDEO = 1_000_000 / 42_576  # as many videos as in LxTube's largest test
 BASELINE_ROWS = 1_000_000  # past this, the plain scans are timed on this many rows and scaled, to fit in memory
 
@@ -79,6 +80,7 @@ def shipped_times(folder):
         "edge_edit_ms": milliseconds(lambda y: search(Step(edges=(((0, y), (1, 0.5)),))), np.linspace(0, 1, 11)),
         "text_query_ms": milliseconds(lambda text: search(Step(f"{text}.")), TEXTS),
         "example_ms": milliseconds(lambda frame: search(Step(image=frame)), frames),
+        "detail_ms": milliseconds(lambda frame: search(Step(image=Detail(frame.video, frame.time, BOX))), frames),
         "labels_ms": milliseconds(lambda text: search(Step(text), labels=True), TEXTS),
         "sequence_edit_ms": milliseconds(lambda one: search(Step(TEXTS[0]), Step(centroids=(one,))), centroids(7, 11)),
     }

@@ -1,6 +1,6 @@
 """Text-to-shot recall.
 
-    python benchmarks/text_recall.py CAPTIONS LIBRARY [--keep DIR]
+    python benchmarks/text_recall.py CAPTIONS [LIBRARY] [--keep DIR] [--model NAME] [--pictures N]
 
 CAPTIONS holds pictures with captions.csv, which become a slideshow, and footage_captions.csv, whose videos
 LIBRARY has among others. A picture's query is its first caption.
@@ -45,23 +45,22 @@ def rank_of(results, is_right):
     return next((rank for rank, hit in enumerate(results) if is_right(hit)), len(results))
 
 
-def slideshow_library(folder, work, model="siglip2"):
-    """The pictures in the order of their names. What `work` holds already is used again."""
+def slideshow_library(folder, work, model="siglip2", pictures=None):
+    """The first `pictures` in the order of their names. What `work` holds already is used again."""
     work.mkdir(exist_ok=True)
     if not (work / "slides.mp4").exists():
-        write_slideshow(
-            [folder / name for name in sorted(first_captions(folder / "captions.csv"))], work / "slides.mp4"
-        )
+        names = sorted(first_captions(folder / "captions.csv"))[:pictures]
+        write_slideshow([folder / name for name in names], work / "slides.mp4")
     library = Library(work / model)
     library.index(work / "slides.mp4", IndexOptions(model=model))
     return library
 
 
-def slideshow_recall(folder, work):
-    library = slideshow_library(folder, work)
+def slideshow_recall(folder, work, model, pictures):
+    library = slideshow_library(folder, work, model, pictures)
     ranks = [
         rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
-        for number, (_, caption) in enumerate(sorted(first_captions(folder / "captions.csv").items()))
+        for number, (_, caption) in enumerate(sorted(first_captions(folder / "captions.csv").items())[:pictures])
     ]
     return recall(ranks) | {"scenes": int(library.video(work / "slides.mp4").cuts.sum())}
 
@@ -79,9 +78,15 @@ def footage_recall(folder, library):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("captions", type=Path)
-    parser.add_argument("library", type=Library)
+    parser.add_argument("library", type=Library, nargs="?")
     parser.add_argument("--keep", type=Path, help="a folder for the slideshow's library, to use again")
+    parser.add_argument("--model", default="siglip2", help="for the slideshow")
+    parser.add_argument("--pictures", type=int, help="a smaller slideshow")
     arguments = parser.parse_args()
-    print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
+    if arguments.library:
+        print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
     with tempfile.TemporaryDirectory() as temporary:
-        print(json.dumps({"slideshow": slideshow_recall(arguments.captions, arguments.keep or Path(temporary))}))
+        work = arguments.keep or Path(temporary)
+        print(
+            json.dumps({"slideshow": slideshow_recall(arguments.captions, work, arguments.model, arguments.pictures)})
+        )

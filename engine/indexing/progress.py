@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from shotfind.engine.indexing.options import Progress, Stage
 
-_BYTES_A_KEY_FRAME = 12_500
+_BYTES_A_KEY_FRAME = 13_400
 _REPORT_SECONDS = 0.2
 
 

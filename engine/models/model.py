@@ -116,6 +116,15 @@ MODELS = {
     model.name: model
     for model in (
         DEFAULT_MODEL,
+        replace(
+            DEFAULT_MODEL,
+            name="siglip2-large",
+            repo="google/siglip2-large-patch16-256",
+            picture_side=256,
+            width=1024,
+            text=TextInput("tokenizer.model", tokens=64, scale=108.0, weak=0.095, typical_hubness=0.09),
+            core_seconds=1.1,
+        ),
         Model(
             name="resnet50",
             repo="timm/resnet50.a1_in1k",

@@ -28,7 +28,7 @@ _DID = {"speech": "transcribed", "screen_text": "read the screen of"}
 
 
 def index(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH")] = None,
     library: LibraryFolder = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"{', '.join(_MODELS)}. The first is the default.")

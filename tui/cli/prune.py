@@ -16,7 +16,7 @@ from shotfind.tui.printable import counted, printable
 
 
 def prune(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     library: LibraryFolder = None,
 ) -> int:

@@ -31,7 +31,7 @@ _PREVIEW_CELLS = 48, 13
 def search(
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]", help='a > b is a sequence, -word pushes away, "words" are said or written.'),
+        typer.Argument(metavar="TEXT", help='a > b is a sequence, -word pushes away, "words" are said or written.'),
     ] = None,
     sketch: Annotated[Path | None, typer.Option(metavar="FILE", help="A query file, as the app saves it.")] = None,
     image: Annotated[str | None, typer.Option(metavar="FILE", help="An example picture, or its URL.")] = None,

@@ -18,6 +18,8 @@ from shotfind.engine.search.rankers.text import TextRanker, against, text_vector
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.zones import shares_at
 
+_WEAK_SHARE = 0.85  # of the limit for text: a list of things fits its frame less well than a description does
+
 
 class ThingRanker(TextRanker):
     """Each word's place is scored by itself, so that a move runs no model and leaves the other words alone."""
@@ -43,7 +45,8 @@ class ThingRanker(TextRanker):
         elif (percent := _percent_with_zones(self.snapshot)) < 100:
             explanation.notes.append(f"the places of words count in {percent}% of the library so far")
         if wanted:
-            yield self.shows(" and ".join(sorted({thing.text for thing in wanted})), query, explanation)
+            together = self.shows(" and ".join(sorted({thing.text for thing in wanted})), query, explanation)
+            yield replace(together, weak_below=_WEAK_SHARE * together.weak_below)
         if places_count:
             yield from (Evidence(self._at(thing), only_adjusts=True) for thing in wanted)
         for thing in unwanted:

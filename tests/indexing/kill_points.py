@@ -26,6 +26,7 @@ from shotfind.engine.media.video.key_frames import KeyFrames
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.models import image_encoder
 from shotfind.engine.models.model import Model
+from shotfind.engine.zones import ZONES
 from tests.contents import contents
 from tests.indexing.pools import ThreadPool
 
@@ -47,7 +48,9 @@ WATCHED = tuple(
 
 def stand_in(pictures):
     vectors = pictures[:, ::14, ::14].reshape(len(pictures), -1)[:, :512].astype(np.float32) - 100
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.tile(vectors, 2)[:, :1000] / 1e5
+    embeddings = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    zones = np.stack([np.roll(embeddings, zone, axis=1) for zone in range(len(ZONES))], axis=1)
+    return image_encoder.Encoded(embeddings, np.tile(vectors, 2)[:, :1000] / 1e5, zones)
 
 
 def work(videos, folder):

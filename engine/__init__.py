@@ -5,7 +5,7 @@ from shotfind.engine.archive.listing import Listing, Poster, Subject
 from shotfind.engine.archive.posters import ORDERS, Order
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
-from shotfind.engine.duplicates.results import Duplicate, DuplicateKind
+from shotfind.engine.duplicates.results import Duplicate, DuplicateKind, DuplicateResults
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.formats import EXPORT_ENDINGS, ExportFormat, export_clips
@@ -93,6 +93,7 @@ __all__ = [
     "Detail",
     "Duplicate",
     "DuplicateKind",
+    "DuplicateResults",
     "Edge",
     "ExportFormat",
     "Extra",

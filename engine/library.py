@@ -17,7 +17,7 @@ import platformdirs
 from shotfind.engine.archive.listing import Listing, Subject
 from shotfind.engine.archive.posters import Order, Posters
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
-from shotfind.engine.duplicates.results import Duplicate
+from shotfind.engine.duplicates.results import DuplicateResults
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
@@ -168,7 +168,7 @@ class Library:
         options = replace(options, inside=with_linked(self._catalogue(), options.inside))
         return finder.find(query_video(snapshot, Path(video), options.start, options.end, on_progress), options)
 
-    def duplicates(self, on_progress: Callable[[float], None] | None = None) -> list[Duplicate]:
+    def duplicates(self, on_progress: Callable[[float], None] | None = None) -> DuplicateResults:
         """Identical files, re-encoded copies and reused footage. `on_progress` may raise to cancel."""
         from shotfind.engine.duplicates.listing import duplicates
 

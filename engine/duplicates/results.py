@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -24,3 +25,12 @@ class Duplicate:
     score: float  # how closely equal frames agree, from 0 to 1
     offline: bool = False
     other_offline: bool = False
+    hard_link: bool = False  # the two are names of one file, so deleting one frees no space
+
+
+class DuplicateResults(list[Duplicate]):
+    """By kind, and then the longest first."""
+
+    def __init__(self, pairs: Iterable[Duplicate], notes: Iterable[str]) -> None:
+        super().__init__(pairs)
+        self.notes = tuple(notes)  # why the list may be incomplete

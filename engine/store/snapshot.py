@@ -61,6 +61,10 @@ class Snapshot:
             self._replaced = catalogue.query(
                 "SELECT id, first_row, key_frames FROM videos WHERE former_path NOT NULL AND key_frames > 0"
             )
+            self._half_decoded_ids = catalogue.values(
+                "SELECT video FROM results JOIN analyses ON id = analysis"
+                " WHERE NOT done AND until > 0 AND output = 'key-frames'"
+            )
             self._unfinished: dict[int, list[tuple[int, int, float]]] = {}
             self.recipe: dict[str, Any] = catalogue.setting("recipe", {})  # as the shown columns were made
             shown = {file.analysis for file in self._shown.values()}
@@ -115,6 +119,11 @@ class Snapshot:
 
     def is_filled(self, column: Column) -> bool:
         return self.filled(column) is self.live
+
+    @cached_property
+    def half_decoded(self) -> NDArray[np.bool_]:
+        """A mask of the videos that lack key-frames so far. Their durations reach only as far as decoding has."""
+        return np.isin(self.video_ids, self._half_decoded_ids)
 
     @cached_property
     def live(self) -> NDArray[np.bool_]:

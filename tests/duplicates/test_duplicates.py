@@ -1,5 +1,6 @@
 """One library, in which the model has not run yet, holds every case."""
 
+import os
 import shutil
 from contextlib import suppress
 from itertools import pairwise
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from shotfind.engine import IndexOptions, Library, ShotfindError
 from shotfind.engine.duplicates.finder import PARTNERS, joined
 from shotfind.engine.duplicates.following import Stretch
+from shotfind.engine.indexing.analyses import key_frames
 from tests.films import photo, write_film
 from tests.indexing.pools import ThreadPool
 from tests.similar.reels import RATE, SIZE, altered, black, card, credits, reel, wander
@@ -48,7 +50,7 @@ def stop_at_the_model(progress):
 def shelf(tmp_path_factory):
     videos = tmp_path_factory.mktemp("shelf")
     reel(videos / "take.mp4", wander("astronaut", 0, 12))
-    shutil.copy(videos / "take.mp4", videos / "twin.mp4")
+    shutil.copy2(videos / "take.mp4", videos / "twin.mp4")
     reposted = (cv2.resize(altered(picture), SIZE) for picture in wander("astronaut", 3.5, 8.5))
     reel(videos / "edit.mp4", wander("rocket", 0, 2), reposted, wander("rocket", 8, 10))
     reel(videos / "bike.mp4", black(1), wander("motorcycle_left", 0, 6))
@@ -120,6 +122,50 @@ def test_offline_files_are_flagged_and_changed_ones_left_out(shelf):
     assert (found[0].video, found[0].offline, found[0].other.stem) == (take, True, "twin")
     assert of(found, "edit")[0][1] == "twin"
     assert of(found, "bike") == []
+    assert (shelf.found.notes, found.notes[0][:21]) == ((), "Not compared: 1 of 16")
+
+
+@pytest.mark.parametrize("has_hard_link", [False, True])
+def test_a_file_that_became_a_symlink_is_no_duplicate_of_its_target(shelf, tmp_path, has_hard_link):
+    take, twin = shelf.videos / "take.mp4", shelf.videos / "twin.mp4"
+    kept = take.rename(tmp_path / "kept")
+    if has_hard_link:
+        os.link(twin, tmp_path / "link")
+    take.symlink_to(twin)
+    try:
+        assert "identical" not in {one.kind for one in shelf.library.duplicates()}
+    finally:
+        kept.replace(take)
+
+
+def test_a_half_decoded_video_is_no_copy_of_its_own_beginning(tmp_path, monkeypatch):
+    def stop_in_the_second_span(rows, span, decoded):
+        if span.start:
+            rows._writer.commit()
+            raise KeyboardInterrupt
+        store(rows, span, decoded)
+
+    library, store = Library(tmp_path / "library"), key_frames._VideoRows.store
+    options = IndexOptions(model="resnet18", motion=False)
+    reel(tmp_path / "short.mp4", wander("astronaut", 0, 6))
+    reel(tmp_path / "long.mp4", wander("astronaut", 0, 6), wander("rocket", 0, 6))
+    monkeypatch.setattr("shotfind.engine.indexing.run.LocalPool", ThreadPool)
+    with suppress(ShotfindError):
+        library.index(tmp_path / "short.mp4", options, stop_at_the_model)
+    monkeypatch.setattr(key_frames, "SPAN_SECONDS", 6)
+    monkeypatch.setattr(key_frames._VideoRows, "store", stop_in_the_second_span)
+    with pytest.raises(KeyboardInterrupt):
+        library.index(tmp_path / "long.mp4", options, stop_at_the_model)
+    found = library.duplicates()
+    assert [(one.kind, round(one.end)) for one in found] == [("reused", 6)]
+    assert found.notes == ("Compared only as far as indexing has come: 1 of 2 files.",)
+
+
+def test_a_library_with_few_key_frames_says_that_it_misses_short_stretches(shelf, tmp_path):
+    library, options = Library(tmp_path / "library"), IndexOptions(model="resnet18", motion=False, interval=4)
+    with patch("shotfind.engine.indexing.run.LocalPool", ThreadPool), suppress(ShotfindError):
+        library.index(shelf.videos / "take.mp4", options, stop_at_the_model)
+    assert "few key-frames" in library.duplicates().notes[0]
 
 
 def test_progress_may_cancel(shelf):

@@ -6,16 +6,12 @@ from pathlib import Path
 
 from shotfind.engine import Library
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, AsJson, LibraryFolder, print_json, say, show_status
-from shotfind.tui.printable import counted, printable, span
+from shotfind.tui.printable import printable, span
 
 
 def duplicates(as_json: AsJson = False, library: LibraryFolder = None) -> int:
     """List identical files, re-encoded copies and reused footage. Nothing is deleted."""
     opened = Library(library)
-    files = opened.files()
-    if not files:
-        say("the library is empty: run `shotfind index FOLDER`")
-        return NOTHING_OR_FAILED
     try:
         found = opened.duplicates(lambda fraction: show_status(f"comparing {fraction:.0%}"))
     finally:
@@ -24,12 +20,15 @@ def duplicates(as_json: AsJson = False, library: LibraryFolder = None) -> int:
         if as_json:
             print_json(vars(one))
         else:
-            print(f"{one.kind:10}{one.score:.2f}  {_side(one.video, one.start, one.end, one.offline)}")
+            link = " (hard link)" * one.hard_link
+            print(f"{one.kind:10}{one.score:.2f}  {_side(one.video, one.start, one.end, one.offline)}{link}")
             print(f"{'':16}{_side(one.other, one.other_start, one.other_end, one.other_offline)}")
-    if waiting := sum(file.state == "pending" and not file.key_frames for file in files):
-        say(f"left out {counted(waiting, 'file')} that indexing has not reached")
     if not found:
-        say("no duplicates")
+        say("no duplicates" if opened.files() else "the library is empty: run `shotfind index FOLDER`")
+    for note in found.notes:
+        say(note)
+    if any(one.offline or one.other_offline for one in found):
+        say("Offline files stay listed. `shotfind prune` forgets those that were deleted.")
     return DONE if found else NOTHING_OR_FAILED
 
 

@@ -1,10 +1,14 @@
 """Footage that the library holds twice, with the same moments of both sides next to each other."""
 
+import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
-from shotfind.engine import Clip, Duplicate, DuplicateKind, Frame, Mark, ShotfindError
+from textual.widgets import Static
+
+from shotfind.engine import Clip, Duplicate, DuplicateKind, DuplicateResults, Frame, Mark, ShotfindError
 from shotfind.tui.printable import counted, printable, roughly, span
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
@@ -27,6 +31,24 @@ _KINDS: dict[DuplicateKind, str] = {
 class _Side(NamedTuple):
     clip: Clip
     offline: bool
+    folder: str
+
+
+class _Rows(Sequence[Row]):
+    """Made as they come into view, since a backup of the archive gives a pair for every file."""
+
+    def __init__(self, pairs: Sequence[Duplicate], row: Callable[[Duplicate], Row]) -> None:
+        self._pairs, self._row = pairs, row
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
+        return _Rows(self._pairs[index], self._row) if isinstance(index, slice) else self._row(self._pairs[index])
+
+    def __len__(self) -> int:
+        return len(self._pairs)
 
 
 class Duplicates(ListPage[Frame]):
@@ -35,9 +57,11 @@ class Duplicates(ListPage[Frame]):
     keyset = "duplicates"
 
     def __init__(self, ui: Ui, session: Session) -> None:
-        super().__init__(ui)
+        self._notes = Static(markup=False)
+        self._notes.display = False
+        super().__init__(ui, self._notes)
         self._session = session
-        self.found: list[Duplicate] | None = None
+        self.found: DuplicateResults | None = None
         self._shown: list[Duplicate] = []
         self._kind: DuplicateKind | None = None  # all
         self._side, self._is_closed = 0, False
@@ -49,8 +73,9 @@ class Duplicates(ListPage[Frame]):
                 raise ShotfindError("cancelled")
             self._session.loop.call_later(partial(self._show_progress, fraction))
 
-        def show(found: list[Duplicate]) -> None:
-            self.found = found
+        def show(found: DuplicateResults) -> None:
+            self.found, self._notes.display = found, bool(found.notes)
+            self._notes.update(" ".join(found.notes))
             self._list()
 
         self._show_progress(0)
@@ -77,14 +102,17 @@ class Duplicates(ListPage[Frame]):
 
     def _list(self) -> None:
         self._shown = [one for one in self.found or () if self._kind in (None, one.kind)]
-        self.list.show([self._row(one) for one in self._shown])
+        self.list.show(_Rows(self._shown, self._row))
         self.present()
 
     def _row(self, one: Duplicate) -> Row:
-        marked = any(self._is_marked(side.clip) for side in _sides(one))
+        sides = _sides(one)
+        marked = any(self._is_marked(side.clip) for side in sides)
         badges = "●" * marked + "⊘" * (one.offline or one.other_offline)
-        note = "twice in this video" if one.video == one.other else f"also in {one.other.name}"
-        value = f"reused {roughly(one.end - one.start)}" if one.kind == "reused" else one.kind
+        other = sides[1].folder if one.video.name == one.other.name else one.other.name
+        note = "twice in this video" if one.video == one.other else f"also in {other}"
+        kind = "hard link" if one.hard_link else one.kind
+        value = f"reused {roughly(one.end - one.start)}" if kind == "reused" else kind
         return Row(printable(f"{badges} {one.video.name}" if badges else one.video.name), value, note=printable(note))
 
     def _is_marked(self, clip: Clip) -> bool:
@@ -96,7 +124,7 @@ class Duplicates(ListPage[Frame]):
         if self.duplicate:
             self._show_sides(self.duplicate)
         elif self.found is not None:
-            self.pictures.explain("The library holds no footage twice.")
+            self.pictures.explain("No footage was found twice.")
 
     def _show_sides(self, one: Duplicate) -> None:
         """As many moments as fit, evenly spread. Each side's name and folder stand below its last."""
@@ -113,8 +141,12 @@ class Duplicates(ListPage[Frame]):
         return self.card_of(Frame(clip.video, time))._replace(captions=[("", "")])
 
     def _captions(self, side: _Side) -> list[tuple[str, str]]:
-        clip, badges = side.clip, "●" * self._is_marked(side.clip) + "⊘" * side.offline
-        return [(clip.video.name, badges), (span(clip.start, clip.end), ""), (f"{clip.video.parent.name}/", "")]
+        clip = side.clip
+        return [
+            (clip.video.name, "●" * self._is_marked(clip)),
+            (span(clip.start, clip.end), "⊘ offline" * side.offline),
+            (side.folder, ""),
+        ]
 
     def move_sideways(self, direction: int) -> None:
         self._side = int(direction > 0)
@@ -151,8 +183,11 @@ class Duplicates(ListPage[Frame]):
 
 
 def _sides(one: Duplicate) -> list[_Side]:
+    """Their folders are named from where they part, since a card's backups often differ only far up."""
+    shared = Path(os.path.commonpath([one.video.parent.parent, one.other.parent.parent]))
+
     def side(video: Path, start: float, end: float, offline: bool) -> _Side:
-        return _Side(Clip(video, start, end, (start + end) / 2), offline)
+        return _Side(Clip(video, start, end, (start + end) / 2), offline, f"{video.parent.relative_to(shared)}/")
 
     return [
         side(one.video, one.start, one.end, one.offline),

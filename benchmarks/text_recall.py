@@ -1,9 +1,9 @@
 """Text-to-shot recall.
 
-    python benchmarks/text_recall.py CAPTIONS [LIBRARY] [--keep DIR] [--model NAME] [--pictures N]
+    python benchmarks/text_recall.py CAPTIONS [LIBRARY] [--keep DIR] [--model NAME] [--pictures N] [--each N]
 
 CAPTIONS holds pictures with captions.csv, which become a slideshow, and footage_captions.csv, whose videos
-LIBRARY has among others. A picture's query is its first caption.
+LIBRARY has among others. A picture's query is its first caption, or with --each its first few.
 """
 
 import argparse
@@ -22,9 +22,16 @@ SECONDS_EACH = 2
 SIZE = (480, 360)
 
 
-def first_captions(path):
+def all_captions(path):
+    captions = {}
     with path.open(newline="") as file:
-        return {row["file"]: row["caption"] for row in reversed(list(csv.DictReader(file)))}
+        for row in csv.DictReader(file):
+            captions.setdefault(row["file"], []).append(row["caption"])
+    return captions
+
+
+def first_captions(path):
+    return {name: some[0] for name, some in all_captions(path).items()}
 
 
 def write_slideshow(pictures, path):
@@ -56,11 +63,12 @@ def slideshow_library(folder, work, model="siglip2", pictures=None):
     return library
 
 
-def slideshow_recall(folder, work, model, pictures):
+def slideshow_recall(folder, work, model, pictures, each):
     library = slideshow_library(folder, work, model, pictures)
     ranks = [
         rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
-        for number, (_, caption) in enumerate(sorted(first_captions(folder / "captions.csv").items())[:pictures])
+        for number, (_, captions) in enumerate(sorted(all_captions(folder / "captions.csv").items())[:pictures])
+        for caption in captions[:each]
     ]
     return recall(ranks) | {"scenes": int(library.video(work / "slides.mp4").cuts.sum())}
 
@@ -82,11 +90,11 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a folder for the slideshow's library, to use again")
     parser.add_argument("--model", default="siglip2", help="for the slideshow")
     parser.add_argument("--pictures", type=int, help="a smaller slideshow")
+    parser.add_argument("--each", type=int, default=1, help="captions for each picture")
     arguments = parser.parse_args()
     if arguments.library:
         print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
     with tempfile.TemporaryDirectory() as temporary:
-        work = arguments.keep or Path(temporary)
-        print(
-            json.dumps({"slideshow": slideshow_recall(arguments.captions, work, arguments.model, arguments.pictures)})
-        )
+        sample = arguments.model, arguments.pictures, arguments.each
+        found = slideshow_recall(arguments.captions, arguments.keep or Path(temporary), *sample)
+        print(json.dumps({"slideshow": found}))

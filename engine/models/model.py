@@ -123,7 +123,8 @@ MODELS = {
             picture_side=256,
             width=1024,
             text=TextInput("tokenizer.model", tokens=64, scale=108.0, weak=0.095, typical_hubness=0.09),
-            core_seconds=1.1,
+            int8=False,  # it would keep a cosine of only 0.96
+            core_seconds=2.0,
         ),
         Model(
             name="resnet50",

@@ -73,12 +73,11 @@ def _lines(length: float) -> int:
 
 def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height: int, to: str) -> NDArray[Any]:
     """Scale and convert colour in one step. Of an interlaced frame, keep one field."""
-    fields = 2 if frame.interlaced_frame else 1  # FFmpeg scales each field on its own
     try:
         converted = scaler.reformat(
             frame,
             width,
-            height * fields,
+            frame.height if frame.interlaced_frame else height,  # FFmpeg may mix the fields if it scales them
             to,
             src_colorspace=_matrix(frame),
             dst_color_range=ColorRange.JPEG,
@@ -88,7 +87,10 @@ def _convert(scaler: VideoReformatter, frame: av.VideoFrame, width: int, height:
     except av.FFmpegError:
         check_memory()
         raise UnreadableVideo(f"its pixel format, {frame.format.name}, is not supported") from None
-    return converted.to_ndarray()[::fields]
+    if not frame.interlaced_frame:
+        return converted.to_ndarray()
+    field = converted.to_ndarray()[::2]
+    return cv2.resize(field, (width, height), interpolation=cv2.INTER_AREA if height < len(field) else cv2.INTER_LINEAR)
 
 
 def _matrix(frame: av.VideoFrame) -> Colorspace:

@@ -1,5 +1,8 @@
+import gc
 import os
 import shutil
+import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -25,6 +28,15 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(autouse=True)
+def earlier_apps_freed():
+    """An app that has ended holds its library's columns open until it is collected, and CI allows 256 files."""
+    for thread in threading.enumerate():
+        thread._stderr = sys.__stderr__  # a thread that began under an app keeps that app's stand-in, and so the app
+    if len(os.listdir("/dev/fd")) > 80:
+        gc.collect()
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textual import events
+from textual.geometry import Offset
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
@@ -39,6 +40,12 @@ class Rows(Lines):
     def move_to(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.rows) - 1))
         self.redraw()
+
+    def index_at(self, on_screen: Offset) -> int | None:
+        """The row that is drawn there. The note and the blank lines above it are none."""
+        x, y = on_screen - self.region.offset
+        index = self.cursor // self.page_size * self.page_size + y
+        return index if 0 <= x < self.region.width and 0 <= y < self.page_size and index < len(self.rows) else None
 
     def draw(self, width: int, height: int) -> list[Strip]:
         theme, top = self.ui.theme, self.cursor // self.page_size * self.page_size
@@ -99,8 +106,6 @@ class Menu(Dialog[None]):
             self.reload()
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
-        rows, (x, y) = self.list, event.screen_offset - self.list.region.offset
-        index = rows.cursor // rows.page_size * rows.page_size + y
-        if 0 <= x < rows.size.width and 0 <= y < rows.page_size and index < len(rows.rows):
+        if (index := self.list.index_at(event.screen_offset)) is not None:
             self.list.move_to(index)
             await self.run_action("choose" if event.button == 1 else "move(-1, 0)")

@@ -69,5 +69,5 @@ class ListPage(Page[T]):
         self.action_move(0, pages * self.list.page_size)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if self.list.region.contains_point(event.screen_offset):
-            self.action_move(0, event.screen_y - self.list.region.y - self.list.cursor % self.list.page_size)
+        if (index := self.list.index_at(event.screen_offset)) is not None:
+            self.action_move(0, index - self.list.cursor)

@@ -52,6 +52,7 @@ class _Job:
     done: Callable[[Any], object] | None
     failed: Callable[[str], object] | None
     priority: int
+    outlives_app: bool
 
 
 class JobThread:
@@ -86,9 +87,14 @@ class JobThread:
         done: Callable[[T], object] | None = None,
         failed: Callable[[str], object] | None = None,
         priority: int = 0,
+        outlives_app: bool = False,
     ) -> None:
-        """`done` and `failed` run in the app's thread. Lower priorities run first. A job named None replaces none."""
-        job = _Job(object() if name is None else name, partial(copy_context().run, work), done, failed, priority)
+        """`done` and `failed` run in the app's thread. Lower priorities run first. A job named None replaces none.
+
+        If it `outlives_app`, they still run while a closed thread finishes, and then in that thread.
+        """
+        name = object() if name is None else name
+        job = _Job(name, partial(copy_context().run, work), done, failed, priority, outlives_app)
         with self._changed:
             self.cancel(job.name)
             self._waiting[job.name] = self._wanted[job.name] = job
@@ -102,11 +108,10 @@ class JobThread:
                 self._loop.call_later(self._deliver)
 
     def close(self, finish: bool = False) -> None:
-        """Deliver nothing more. Jobs that wait are dropped, unless it is to `finish` them."""
+        """Deliver nothing more to the app. Jobs that wait are dropped, unless it is to `finish` them."""
         with self._changed:
             self._closed = True
-            self._wanted.clear()
-            self._finished.clear()
+            self._wanted = {job.name: job for job in list(self._wanted.values()) if finish and job.outlives_app}
             if not finish:
                 self._waiting.clear()
             self._changed.notify()
@@ -118,6 +123,8 @@ class JobThread:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
+                while self._closed and self._finished:
+                    self._deliver_after_closing(*self._finished.popleft())
                 if not self._waiting:
                     return
             self._wait_for_turn()  # before a job is chosen, so that it is the newest
@@ -134,22 +141,26 @@ class JobThread:
             self._finished.append((job, None, error))
         with self._changed:
             more = any(other.priority == job.priority for other in self._waiting.values())
-            if self._closed:
-                self._finished.clear()
-            elif not (more and self._in_batches()):
+            if not (self._closed or (more and self._in_batches())):
                 self._loop.call_later(self._deliver)
 
     def _deliver(self) -> None:
-        while self._finished:
-            job, value, error = self._finished.popleft()
-            if wanted := self._wanted.get(job.name) is job:
-                del self._wanted[job.name]
-            if error and (not isinstance(error, EXPECTED_ERRORS) or (wanted and not job.failed)):
-                self._loop.report(error)
-            try:
-                if wanted and error and job.failed:
-                    job.failed(error_message(error))
-                elif wanted and not error and job.done:
-                    job.done(value)
-            except Exception as later_error:
-                self._loop.report(later_error)
+        while self._finished and not self._closed:
+            self._announce(*self._finished.popleft())
+
+    def _deliver_after_closing(self, job: _Job, value: object, error: Exception | None) -> None:
+        if job.outlives_app:
+            self._announce(job, value, error)
+
+    def _announce(self, job: _Job, value: object, error: Exception | None) -> None:
+        if wanted := self._wanted.get(job.name) is job:
+            del self._wanted[job.name]
+        if error and (not isinstance(error, EXPECTED_ERRORS) or (wanted and not job.failed)):
+            self._loop.report(error)
+        try:
+            if wanted and error and job.failed:
+                job.failed(error_message(error))
+            elif wanted and not error and job.done:
+                job.done(value)
+        except Exception as later_error:
+            self._loop.report(later_error)

@@ -8,7 +8,7 @@ from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.basket.current import CurrentBasket
 from shotfind.tui.state.exporter import Exporter
 from shotfind.tui.state.indexer import Indexer
-from shotfind.tui.state.jobs import JobThread, MainLoop
+from shotfind.tui.state.jobs import JobThread, MainLoop, Signal
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.practice import Practice
 from shotfind.tui.state.query.earlier import SearchFiles
@@ -61,5 +61,6 @@ class Session:
         self.offers.jobs.close()
         self.exporter.close()
         self.recorder.close()
+        self.basket.changed = Signal()  # the last edits are made in the thread of the marks, where no screen may draw
         self.mark_jobs.close(finish=True)
         self.mark_jobs.join()

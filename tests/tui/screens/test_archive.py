@@ -50,10 +50,13 @@ async def test_the_cursor_keeps_its_video_as_others_arrive_and_a_failed_file_say
         user.session.archive.check(force=True)
         await user.wait_for(lambda: user.search.finished.results.total == 5)
         assert (user.at[0], user.search.browsing.rank) == ("space", 3)
-        await user.press("home", "space", "p", "m", "d", "enter")
+        await user.press("home", "space", "p", "m", "d")
+        user.app.clear_notifications()
+        await user.press("enter")
         assert "failed: not a video" in user.text
         assert "failed" in "".join(line.text for line in user.main.view.tiles[0].lines)
-        assert user.messages[-1] == "failed: not a video, or damaged at its start"
+        answers = [message for message in user.messages if message != "1 file failed"]  # a run's end comes any time
+        assert answers == ["failed: not a video, or damaged at its start"]
 
 
 async def test_subjects_open_into_shots_and_the_views_go_round(library):

@@ -11,7 +11,8 @@ from tests.tui.driving import using
 
 async def opened(user):
     await user.press("enter", "Y")
-    await user.wait_for(lambda: user.app.screen.found is not None)
+    await user.wait_for(lambda: user.app.screen._thread.idle)
+    assert user.app.screen.found is not None, user.text
     await user.settle()
     return user.app.screen
 
@@ -44,6 +45,17 @@ async def test_files_of_one_name_are_told_apart_and_those_left_out_are_counted(a
     async with using(archive.library, size=(80, 24)) as user:
         await opened(user)
         assert all(words in user.text for words in ("b/DCIM/", "also in a/DCIM/", "Not compared: 1 of"))
+
+
+async def test_a_click_chooses_a_row_but_not_on_the_note_below_the_list(archive, monkeypatch):
+    pair = Duplicate("identical", archive.videos / "home.mp4", 0, 9, archive.videos / "space.mp4", 0, 9, 1)
+    monkeypatch.setattr(archive.library, "duplicates", lambda _: DuplicateResults([pair] * 100, ()))
+    async with using(archive.library, size=(80, 24)) as user:
+        rows = (await opened(user)).list
+        await user.press("pagedown")
+        for line in (1, rows.page_size, rows.region.height - 1):
+            await user.click(rows, (2, line))
+            assert rows.cursor == rows.page_size + 1
 
 
 async def test_only_the_rows_in_view_are_made(archive, monkeypatch):

@@ -1,11 +1,14 @@
+import asyncio
 import gc
 import re
+from contextlib import contextmanager
 from threading import Event
 
 import pytest
 
 from shotfind.engine import Library, Mark
 from shotfind.engine.marks.store import Store
+from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.clips.playlist import Playlist
 from shotfind.tui.terminal.internals import CellStyle
 from tests.tui.driving import using
@@ -89,6 +92,7 @@ async def test_marking_in_the_player_touches_no_other_clip_and_keeps_notes_and_p
     first, _, last = basket
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "b", "j", "p")
+        assert isinstance(user.app.screen, Player), user.messages
         await user.type("0K.immm")  # new points, out, and in again
         assert list(basket) == [first, Mark(home, 4.5, pytest.approx(3.1), 4.2, "same frame"), last]
         await user.type("t4.4", "enter")
@@ -96,19 +100,46 @@ async def test_marking_in_the_player_touches_no_other_clip_and_keeps_notes_and_p
         assert (clips(library)[0], clips(library)[3:]) == (("home", 3, 4), [("home", 4.4, 4.6)])
 
 
+@contextmanager
+def slow_decoding(user):
+    """Holds up the thread of the marks. The app cannot close before that is free again."""
+    user.session.mark_jobs.submit(None, (go_on := Event()).wait)
+    try:
+        yield
+    finally:
+        go_on.set()
+
+
 async def test_an_export_waits_for_a_clip_whose_frames_are_still_being_read(library, monkeypatch):
     async with using(library, size=(80, 24)) as user:
         asked, when_stored = [], user.session.basket.when_stored
         monkeypatch.setattr(user.session.basket, "when_stored", lambda use: asked.append(when_stored(use)))
         await user.press("enter", "space", "l", "p")
-        user.session.mark_jobs.submit(None, (slow := Event()).wait)
-        user.send(*"0Kim")
-        await user.wait_for(lambda: "Paused" in user.text)
-        user.send("q", "e")
-        await user.wait_for(lambda: asked)
-        slow.set()
+        assert isinstance(user.app.screen, Player), user.messages
+        with slow_decoding(user):
+            user.send(*"0Kim")
+            await user.wait_for(lambda: "Paused" in user.text)
+            user.send("q", "e")
+            await user.wait_for(lambda: asked)
         await user.wait_for(lambda: "Export the basket" in user.text)
         assert "”: 2 clips" in user.text
+
+
+@pytest.mark.parametrize("ending", ["quit", "lost terminal"])
+async def test_a_clip_whose_frames_are_still_being_read_is_kept_when_the_app_ends(library, ending):
+    async with using(library, size=(80, 24)) as user:
+        await user.press("enter", "l", "p")
+        with slow_decoding(user):
+            user.send(*"0K..im")
+            await user.pilot.pause(0)
+            if ending == "quit":
+                user.send("ctrl+q")
+                await user.wait_for(lambda: user.app.ui.renderer._closed)
+            else:
+                closing = asyncio.create_task(asyncio.to_thread(user.session.close))  # as the launcher does then
+                await user.wait_for(lambda: user.session.mark_jobs._closed)
+        await (user.wait_for(lambda: user.app.return_code is not None) if ending == "quit" else closing)
+    assert clips(library) == [("home", 4.2, 6)]
 
 
 async def test_a_reader_marks_a_clip_of_the_librarys_basket_into_their_own(library, films, monkeypatch, tmp_path):

@@ -26,14 +26,14 @@ async def test_the_newest_job_wins_and_those_between_never_run():
 
     def work(number):
         started.set()
-        release.wait()
+        release.wait(60)
         ran.append(number)
         return number
 
     thread = JobThread(Loop(), "test")
     for number in range(4):
         thread.submit("search", lambda number=number: work(number), heard.append)
-        started.wait()
+        assert started.wait(60)
     thread.submit("later", lambda: "later", heard.append, priority=1)
     thread.submit("other", lambda: "other", heard.append)
     release.set()

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class Cutting:
-    """Edits pass through the thread of the marks. They keep their order there, and outlive the player."""
+    """Edits pass through the thread of the marks. They keep their order there, and outlive player and app."""
 
     def __init__(self, archive: Archive, basket: CurrentBasket, video: Path, clip: Mark | None, follows: bool) -> None:
         """One that `follows` takes the scene that the user jumps to, unless a point has been set."""
@@ -138,4 +138,4 @@ class Cutting:
             use(found)
 
         self._waiting_edits += 1  # it stays up if reading fails, which only sends later edits the long way round
-        self._jobs.submit(None, read, done)
+        self._jobs.submit(None, read, done, outlives_app=True)

@@ -17,7 +17,7 @@ from pseudo_terminal import PseudoTerminal
 PAGE_DOWN, PAGE_UP = "\x1b[6~", "\x1b[5~"
 # Along the top row and back along two others, so that no position repeats and no edit is in a cache.
 WALK = "l" * 12 + "jjj" + "h" * 12 + "jjj" + "l" * 10
-PHRASE = "a tall green tree beside a wide stream"
+PHRASE = "a tall green tree beside a wide stream of water"
 PATIENCE, QUIET, WARM_UP = 2.0, 0.3, 5.0  # seconds
 
 
@@ -52,8 +52,10 @@ def measure(library_folder: Path, size: tuple[int, int] = (140, 40)) -> dict[str
         prepare(terminal, " X5f")
         latencies(terminal, "qwertyasdgzxcvb")
         undo = latencies(terminal, "u" * 15 + "U" * 15)
-        prepare(terminal, "X4Twhite rabbit\r8T")
-        writing = latencies(terminal, PHRASE)
+        prepare(terminal, "X4T")
+        first_word = latencies(terminal, PHRASE[:21])
+        prepare(terminal, "\r8T")
+        second_word = latencies(terminal, PHRASE[21:])
         prepare(terminal, "\r 1")
         moving = latencies(terminal, WALK)
         prepare(terminal, " X5f\r")
@@ -61,8 +63,9 @@ def measure(library_folder: Path, size: tuple[int, int] = (140, 40)) -> dict[str
         prepare(terminal, "\x0e/\x7f")  # a new search, in the text box
         typing = latencies(terminal, f"the {PHRASE[2:]}")
     figures = {"first_paint_ms": round(1000 * first_paint, 1)}
-    edits = {"edit_1_centroid": one, "edit_10_centroids": ten, "write_word": writing, "move_word": moving}
-    for name, times in (edits | {"undo": undo, "paging": paging, "typing": typing}).items():
+    edits = {"edit_1_centroid": one, "edit_10_centroids": ten}
+    words = {"first_word": first_word, "second_word": second_word, "move_word": moving, "typing": typing}
+    for name, times in (edits | words | {"undo": undo, "paging": paging}).items():
         figures[f"{name}_keys"] = len(times)
         for share in (50, 95) if times else ():
             figures[f"{name}_p{share}_ms"] = round(float(np.percentile(times, share)), 1)

@@ -29,7 +29,7 @@ from shotfind.engine.marks.baskets import Baskets
 from shotfind.engine.marks.marks import Marks
 from shotfind.engine.paths import Paths, listed, resolve
 from shotfind.engine.search.answers import Answer, answers
-from shotfind.engine.search.query.query import Centroid, Frame, Query, Step
+from shotfind.engine.search.query.query import Centroid, Frame, Query, Step, Thing
 from shotfind.engine.search.results import Results
 from shotfind.engine.search.searcher import Searcher
 from shotfind.engine.similar.options import SimilarOptions
@@ -177,7 +177,7 @@ class Library:
     def warm_up(self) -> None:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""
         self.search(Query((Step(centroids=(Centroid(0.5, 0.5, (0, 0, 0)),), edges=(((0, 0), (1, 1)),)),) * 2), 1)
-        self.search("a picture", 1)
+        self.search(Query((Step("a picture", things=(Thing(0.5, 0.5, "a picture"),)),)), 1)
         self.posters("in:name", 1)
 
     def refresh(self) -> bool:

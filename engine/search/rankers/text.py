@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 WEAK_LABELS = 3.0  # nats: about a 5% probability
 HUBNESS_WEIGHT = 0.5
 _SCENE_SAMPLE = np.linspace(0.1, 0.9, 5)  # the places in a scene that stand for it
+_reading = threading.Lock()
 
 
 class TextRanker(Ranker):
@@ -93,8 +95,14 @@ def _scene_means(snapshot: Snapshot, scores: Scores, rows: Rows) -> Scores:
     return np.asarray(scores[first + ((end - first) * _SCENE_SAMPLE).astype(np.int64)].mean(axis=1))
 
 
-@lru_cache(1024)  # outlives snapshots, which change often during indexing
 def text_vector(model: Model, text: str) -> semantic.Vector:
+    """One thread at a time, since the app's search and its preview ask for the same words at once."""
+    with _reading:
+        return _text_vector(model, text)
+
+
+@lru_cache(1024)  # outlives snapshots, which change often during indexing
+def _text_vector(model: Model, text: str) -> semantic.Vector:
     return embedding.rotate(text_encoder(model)(text))
 
 

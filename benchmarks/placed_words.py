@@ -1,8 +1,8 @@
 """How often two words in their places find their scene, beside the same words as plain text.
 
-    python benchmarks/placed_words.py FOOTAGE LIBRARY [--tuning]
+    python benchmarks/placed_words.py CORPUS LIBRARY [--tuning]
 
-FOOTAGE holds the folders films/ and footage/, which LIBRARY has. The queries in placed_words.jsonl are model-labelled:
+CORPUS holds the folders films/ and footage/, which LIBRARY has. The queries in placed_words.jsonl are model-labelled:
 written from looking at frames that were drawn at random, before any was searched for. Those on odd lines were used
 in tuning; the others are reported. The colours are those of a simulated palette sketch, five for each query.
 """
@@ -49,11 +49,11 @@ def ranks(library, path, labelled, random):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("footage", type=Path)
+    parser.add_argument("corpus", type=Path)
     parser.add_argument("library", type=Library)
     parser.add_argument("--tuning", action="store_true", help="use the other half of the queries")
     arguments, random = parser.parse_args(), np.random.default_rng(0)
     lines = Path(__file__).with_suffix(".jsonl").read_text().splitlines()[not arguments.tuning :: 2]
-    found = [ranks(arguments.library, arguments.footage / one["video"], one, random) for one in map(json.loads, lines)]
+    found = [ranks(arguments.library, arguments.corpus / one["video"], one, random) for one in map(json.loads, lines)]
     for way in found[0]:
         print(json.dumps({way: recall([rank for one in found for rank in one[way]])}))

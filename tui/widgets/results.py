@@ -98,6 +98,7 @@ class ResultsView(Panel, can_focus=True):
         new = [Tile(self.ui) for _ in range(len(self.tiles), len(grid))]
         self.tiles += new
         for slot, tile in enumerate(self.tiles):
+            tile.show(None, Caption())  # or the old page would be sent again, in its new places
             tile.display = slot < len(grid)
             tile.styles.offset = grid.corner(slot)
             tile.styles.width, tile.styles.height = grid.slot_width, grid.slot_rows

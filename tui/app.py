@@ -12,6 +12,8 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import BindingType
+from textual.css.query import NoMatches
+from textual.dom import NoScreen
 from textual.screen import Screen
 from textual.widget import AwaitMount
 
@@ -112,6 +114,8 @@ class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=Fals
 
     def report(self, error: Exception) -> None:
         """Whatever fails becomes a message, and the app goes on."""
+        if isinstance(error, NoScreen | NoMatches) and not self.is_running:
+            return  # a job's result came while the screens were being taken down
         if not isinstance(error, EXPECTED_ERRORS):
             line = "".join(traceback.format_tb(error.__traceback__, limit=-1))
             self.bugs[line] = "".join(traceback.format_exception(error))

@@ -170,11 +170,12 @@ async def test_the_shuttle_sets_how_far_a_second_goes(library, monkeypatch):
     async with using(library, size=(80, 24)) as user:
         await user.press("enter", "p")
         await shown(user, 1)
-        playback = user.app.screen.playback
+        stills = []
+        user.app.screen.playback.shown.connect(stills.append)
         for key, speed, time in [("L", "2×", 3), ("L", "4×", 7), ("J", "backwards 1×", 6), ("<", "backwards 0.5", 5.5)]:
-            now[0] += 1e-6
             await user.press(key)
-            await user.wait_for(lambda: playback._clock[0] == now[0])
+            stills.clear()
+            await user.wait_for(lambda: len(stills) >= 2)  # by then the key's own seek has set the clock
             assert f"Playing {speed}" in user.text
             now[0] += 1
             await shown(user, time)

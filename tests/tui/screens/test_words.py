@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from shotfind.engine import Library, Line
+from shotfind.engine.store.lock import writer_lock
 from tests.search.test_words import on_screen, store, subtitles
 from tests.tui.driving import using
 
@@ -170,7 +171,8 @@ async def test_stopping_at_once_is_no_failure_and_leaves_it_off(library):
     async with using(library) as user:
         await user.press("enter", "I")
         await user.wait_for(lambda: "Transcribe speech" in user.text)
-        await user.press("enter", "I", "k", "enter")
+        with writer_lock(library.folder, None):  # or the run might be through before the keys that stop it
+            await user.press("enter", "I", "k", "enter")
         await user.wait_for(lambda: not user.session.indexer.running)
         await user.settle()
         assert not user.messages

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +16,12 @@ from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.descriptors import DOMINANT, SIGNATURE
 from shotfind.engine.indexing.analyses.embeddings import LABEL, LABEL_PROBABILITY
+from shotfind.engine.indexing.sameness import KnownFrames
 from shotfind.engine.line import Line, Source
-from shotfind.engine.media.video.footage import Footage, StreamFormat
+from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage, StreamFormat
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
-from shotfind.engine.store.columns import TIME, nearest, spread_over
+from shotfind.engine.store.columns import TIME, nearest
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.store.words import lines
 
@@ -68,7 +69,7 @@ class IndexedVideo:
 
         stream = None
         with suppress(ShotfindError):
-            stream = stream_format(self.path)
+            stream = stream_format(self._file.path)
         return Facts(self._file.size, int(self.cuts.sum()), lines.sources(self._snapshot.catalogue, self._id), stream)
 
     def index_at(self, time: float) -> int:
@@ -107,7 +108,8 @@ class IndexedVideo:
         from shotfind.engine.media.video.playback import frames
 
         self.check_source(start, start)
-        yield from frames(_footage(self.path, _ctime(self.path)), start, max_side)
+        path = Path(self._file.path)
+        yield from frames(_footage(path, _ctime(path)), start, max_side)
 
     def regions(self, index: int, parameters: SignatureParameters | None = None) -> list[signature.Region]:
         """The key-frame's feature signature, largest region first: as stored, or as `parameters` would make it."""
@@ -146,25 +148,18 @@ def still_shows(snapshot: Snapshot, video_id: int, path: Path, start: float, end
     with suppress(OSError):
         if files.sample(str(path)) == files.sample_of(snapshot.catalogue, str(path), video_id):
             return True
-    return shows_frames(path, telling_frames(snapshot, video_id, start, end))
+    return file_shows(path, known_frames(snapshot, video_id), start, end)
 
 
-def telling_frames(snapshot: Snapshot, video_id: int, start: float, end: float) -> list[tuple[float, bytes]]:
-    """The times and thumbnails of a few key-frames, by which that stretch can be told from other footage."""
+def known_frames(snapshot: Snapshot, video_id: int) -> KnownFrames:
+    """Even if no file holds that video any more."""
     rows = snapshot.rows_with_id(video_id)
-    times = snapshot.column(TIME)[rows.start : rows.stop]
-    chosen = spread_over(times, start, end, 3) if rows else ()
-    return [(float(times[frame]), snapshot.thumbnail(rows[frame])) for frame in chosen]
+    return KnownFrames(snapshot.column(TIME)[rows.start : rows.stop], lambda index: snapshot.thumbnail(rows[index]))
 
 
-def shows_frames(path: Path, frames: Sequence[tuple[float, bytes]]) -> bool:
-    from shotfind.engine.descriptors import thumbnail
-
-    with suppress(OSError, ShotfindError, StopIteration):
-        return bool(frames) and all(
-            thumbnail.look_alike(thumbnail.decode(jpeg), _small_frame(path, _ctime(path), time))
-            for time, jpeg in frames
-        )
+def file_shows(path: Path, known: KnownFrames, start: float, end: float) -> bool:
+    with suppress(OSError, ShotfindError):
+        return known.are_shown(start, end, partial(_miniatures, path, _ctime(path)))
     return False
 
 
@@ -176,18 +171,21 @@ def _ctime(path: Path) -> int:
         raise ShotfindError(f"{path} is offline: connect its drive") from error
 
 
-@lru_cache(512)
-def _small_frame(path: Path, ctime: int, time: float) -> Pixels:
-    from shotfind.engine.media.video.playback import frames
+@lru_cache(1024)  # every listing of a basket asks again for each of its clips
+def _miniatures(path: Path, ctime: int, times: tuple[float, ...]) -> list[Pixels]:
+    from shotfind.engine.descriptors.thumbnail import miniature
+    from shotfind.engine.media.video.playback import FrameReader
+    from shotfind.engine.media.video.renderer import Renderer
 
     footage = _footage(path, ctime)
-    if footage.duration and time > footage.duration:
-        raise ShotfindError(f"{path} ends before {time:g} s")
-    with closing(frames(footage, time, 128)) as pictures:
-        return next(pictures)[1]
+    if footage.duration and times[-1] > footage.duration:
+        raise ShotfindError(f"{path} ends before {times[-1]:g} s")
+    renderer, moments = Renderer(footage.orientation, footage.crop), (time + FRAME_TOLERANCE for time in times)
+    with closing(FrameReader(footage)) as reader:
+        return [miniature(renderer.picture(next(reader.between(moment, moment)), 128)) for moment in moments]
 
 
-@lru_cache(16)
+@lru_cache(1024)
 def _footage(path: Path, ctime: int) -> Footage:
     """Probing decodes frames, to find black bars."""
     from shotfind.engine.media.video.probe import probe

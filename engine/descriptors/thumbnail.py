@@ -45,8 +45,10 @@ def decode(data: bytes) -> NDArray[np.uint8]:
 
 def look_alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> bool:
     """Whether two pictures differ by no more than scaling and compression explain."""
-    first, second = (
-        np.asarray(Image.fromarray(picture).resize((32, 18), Image.Resampling.BOX), int) for picture in (one, other)
-    )
-    differences = np.abs(first - second)
+    differences = np.abs(miniature(one).astype(int) - miniature(other))
     return bool(differences.mean() < 5 and differences.max() < 40)
+
+
+def miniature(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """All that `look_alike` sees of a picture."""
+    return np.asarray(Image.fromarray(picture).resize((32, 18), Image.Resampling.BOX))

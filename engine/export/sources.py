@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.export.clip import MAX_SECONDS, Clip
-from shotfind.engine.media.pictures.framing import Crop, Pixels
+from shotfind.engine.media.pictures.framing import Pixels
 from shotfind.engine.media.video.container import open_video
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
 from shotfind.engine.media.video.packets import Packets
@@ -40,7 +40,7 @@ class StoredFrame(NamedTuple):
 def source(video: Path) -> Footage:
     """The whole frame, with any black bars that searching leaves out."""
     with reading(video):
-        return replace(probe(video), crop=Crop())
+        return probe(video, keep_bars=True)
 
 
 def sources(clips: list[Clip]) -> dict[Path, Footage]:

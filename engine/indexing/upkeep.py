@@ -14,17 +14,17 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing import scan
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.runs.record import forget_the_past
+from shotfind.engine.indexing.sameness import KnownFrames
 from shotfind.engine.indexing.word_forms import forms_of
 from shotfind.engine.paths import is_under, resolve
 from shotfind.engine.store import compaction, files, marks, results, videos
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.columns import TIME, nearest, nearest_each, spread_over
+from shotfind.engine.store.columns import TIME, nearest, nearest_each
 from shotfind.engine.store.lock import OnWait
 from shotfind.engine.store.words import lines
 from shotfind.engine.store.writer import Writer, writing
 
 _SAME_TIME = 0.05  # seconds; a new container may shift the frames a little
-_COMPARED = 16  # key-frames
 _SMALL_LIBRARY = 10_000  # rows, which are copied in about a second
 _DEAD_SHARE = 0.1  # of a larger library's rows, from which copying the rest is worth it
 
@@ -115,7 +115,7 @@ def _settle_replaced_videos(writer: Writer) -> None:
 
 def _alike(writer: Writer, old: int, new: int, start: float = 0, end: float = math.inf) -> bool:
     """Whether two videos show the same at the same times: from `start` to `end`, or for as long as both run."""
-    from shotfind.engine.descriptors import thumbnail
+    from shotfind.engine.descriptors.thumbnail import decode
 
     old_rows, new_rows = (np.array(videos.rows(writer.catalogue, video), np.int64) for video in (old, new))
     if not (len(old_rows) and len(new_rows)):
@@ -126,9 +126,7 @@ def _alike(writer: Writer, old: int, new: int, start: float = 0, end: float = ma
     partners = nearest_each(new_times, old_times)
     shared = np.flatnonzero(np.abs(new_times[partners] - old_times) <= _SAME_TIME)  # the two may be sampled differently
     shared = shared[(shared >= nearest(old_times, start)) & (shared <= nearest(old_times, end))]
-    return bool(len(shared)) and all(
-        thumbnail.look_alike(
-            *map(thumbnail.decode, writer.thumbnails(np.array([old_rows[one], new_rows[partners[one]]])))
-        )
-        for one in shared[spread_over(old_times[shared], start, end, _COMPARED)]
+    known = KnownFrames(old_times[shared], lambda index: writer.thumbnails(old_rows[shared[[index]]])[0])
+    return known.are_shown(
+        start, end, lambda times: map(decode, writer.thumbnails(new_rows[nearest_each(new_times, np.array(times))]))
     )

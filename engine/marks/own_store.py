@@ -12,12 +12,12 @@ import numpy as np
 import platformdirs
 
 from shotfind.engine.errors import ShotfindError
+from shotfind.engine.indexing.sameness import KnownFrames
 from shotfind.engine.marks.store import Store
 from shotfind.engine.store import marks, videos
 from shotfind.engine.store.catalogue import Catalogue, create
-from shotfind.engine.store.columns import spread_over
 from shotfind.engine.store.marks import StoredBasket, StoredMark
-from shotfind.engine.video import shows_frames, telling_frames
+from shotfind.engine.video import file_shows, known_frames
 
 
 class OwnStore(Store):
@@ -68,7 +68,8 @@ class OwnStore(Store):
         for row in rows:
             own = marks.note_video(catalogue, row.fingerprint, row.former_path)
             if video := videos.with_fingerprint(self.videos.catalogue(), row.fingerprint):
-                marks.keep_frames(catalogue, own, telling_frames(self.videos.snapshot(), video, row.start, row.end))
+                telling = known_frames(self.videos.snapshot(), video).telling(row.start, row.end)
+                marks.keep_frames(catalogue, own, telling.items())
 
     def _followed(self, row: StoredMark) -> StoredMark:
         """With its video's new path; or on the video that its file now holds, if that shows the same."""
@@ -79,5 +80,5 @@ class OwnStore(Store):
             return row
         with self.reading() as catalogue:
             frames = marks.kept_frames(catalogue, row.fingerprint)
-        chosen = spread_over(np.array([time for time, _ in frames]), row.start, row.end, 3) if frames else ()
-        return row._replace(fingerprint=fingerprint) if shows_frames(Path(path), [frames[i] for i in chosen]) else row
+        known = KnownFrames(np.array([time for time, _ in frames]), lambda index: frames[index][1])
+        return row._replace(fingerprint=fingerprint) if file_shows(Path(path), known, row.start, row.end) else row

@@ -109,6 +109,12 @@ def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], blocked: bool) ->
     return mapped[rows // BLOCK, ..., rows % BLOCK] if blocked else mapped[rows]
 
 
+def jpeg_at(thumbnail_bytes: NDArray[np.uint8], place: NDArray[np.int64]) -> bytes:
+    """`place` is a row of THUMBNAIL."""
+    offset, size = place
+    return thumbnail_bytes[offset : offset + size].tobytes()
+
+
 def nearest(times: NDArray[np.float64], time: float) -> int:
     """Which of a video's key-frames is nearest to `time`."""
     return int(nearest_each(times, np.array([time]))[0])

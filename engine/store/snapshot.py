@@ -29,6 +29,7 @@ from shotfind.engine.store.columns import (
     Column,
     Rows,
     column_files,
+    jpeg_at,
     nearest,
     take,
 )
@@ -102,8 +103,7 @@ class Snapshot:
         return take(self.column(column), rows, column.blocked)
 
     def thumbnail(self, row: int) -> bytes:
-        offset, size = self.column(THUMBNAIL)[row]
-        return self.column(THUMBNAIL_BYTES)[offset : offset + size].tobytes()
+        return jpeg_at(self.column(THUMBNAIL_BYTES), self.column(THUMBNAIL)[row])
 
     def filled(self, column: Column) -> NDArray[np.bool_]:
         """The live rows that the column's analysis has reached."""

@@ -30,6 +30,7 @@ from shotfind.engine.store.columns import (
     Rows,
     column_files,
     delete_unless_read,
+    jpeg_at,
     record_column,
 )
 from shotfind.engine.store.lock import OnWait, writer_lock
@@ -77,7 +78,7 @@ class Writer:
 
     def thumbnails(self, rows: Rows) -> list[bytes]:
         data = self._newest(THUMBNAIL_BYTES.name).map()
-        return [data[offset : offset + size].tobytes() for offset, size in self.read(THUMBNAIL, rows)]
+        return [jpeg_at(data, place) for place in self.read(THUMBNAIL, rows)]
 
     def overwrite(self, rows: Rows, arrays: Arrays) -> None:
         """The rows should lie close together, since those between them are written too, as they are."""
@@ -112,7 +113,7 @@ class Writer:
             self._resize(self._new_file(file.column, file.analysis), 0)
         for start in range(0, len(rows), at_once):
             some = rows[start : start + at_once]
-            self.append({}, [data[offset : offset + size].tobytes() for offset, size in spans.read(some)])
+            self.append({}, [jpeg_at(data, place) for place in spans.read(some)])
             for key, file in old.items():
                 if file.column not in (THUMBNAIL, THUMBNAIL_BYTES):
                     self._write(self._files[key], start, file.read(some))

@@ -4,11 +4,13 @@ import shutil
 from fractions import Fraction
 from xml.etree import ElementTree
 
+import numpy as np
 import opentimelineio as otio
 import pytest
 
 from shotfind.engine import Clip, ShotfindError, export_clips
 from tests.counters import counter
+from tests.films import photo, write_film
 from tests.sounds import beeps, with_sound
 
 NTSC = Fraction(30000, 1001)
@@ -50,6 +52,12 @@ def test_files_share_a_reel_only_if_the_camera_put_them_on_one_at_different_time
     videos += [film(tmp_path / f"{n}.mov", 25, f"0{hour}:00:00:00", "A001") for n, hour in enumerate([1, 2, 1])]
     reels = [event[1] for event in events(exported("cmx3600", *videos, plain))]
     assert reels == ["INTERVIE", "INTERV_2", "BL_2", "REEL", "REEL_2", "A001", "A001", "A001_2", "INTERVIE"]
+
+
+def test_a_letterboxed_video_has_its_whole_size_in_final_cut_xml(tmp_path):
+    pictures = [np.pad(photo(name, (320, 120)), ((30, 30), (0, 0), (0, 0))) for name in ("coffee", "chelsea")]
+    root = ElementTree.fromstring(exported("fcp-xml", write_film(tmp_path / "a.mp4", pictures * 40, 25)))
+    assert {height.text for height in root.iter("height")} == {"180"}
 
 
 def test_notes_and_names_stay_text(tmp_path):

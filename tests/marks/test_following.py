@@ -87,6 +87,15 @@ def test_a_mark_on_pictures_that_are_gone_stays_flagged_until_it_is_removed(arch
     assert basket(library) == [(kept, "present"), (mark, "present")]
 
 
+def test_a_short_edit_inside_a_clip_flags_it_both_before_and_after_indexing(archive):
+    whole = Mark(archive.videos / "home.mp4", 4, 0, 9)
+    archive.library.basket.add(whole)
+    slideshow(whole.video, ["chelsea", "chelsea", "moon", *["coffee"] * 3, *["brick"] * 3], seconds=1)
+    assert basket(archive.library) == [(whole, "changed")]
+    archive.library.index()
+    assert basket(archive.library) == [(whole, "changed")]
+
+
 def test_a_flagged_mark_comes_back_with_its_file(archive, mark, tmp_path):
     original = shutil.copy(mark.video, tmp_path)
     mark.video.write_text("overwritten by mistake")

@@ -30,7 +30,7 @@ def as_mpv_playlist(clips: list[Clip]) -> bytes:
 def _lines(video: Path, clips: list[Clip]) -> list[bytes]:
     name = _quoted(os.fsencode(video))
     with suppress(UnreadableVideo), open_video(video) as container:
-        origin, kind, footage = clock_origin(container), format_name(container), probe(video)
+        origin, kind, footage = clock_origin(container), format_name(container), probe(video, keep_bars=True)
         if kind in BROADCAST_FORMATS and footage.duration is None:
             raise ShotfindError(f"the clock of {video} jumps, so mpv cannot find a time in it: export clips")
         clips = [_from_whole_frame(footage, clip) for clip in clips]

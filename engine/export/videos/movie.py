@@ -42,11 +42,10 @@ def write_movie(pieces: list[tuple[Footage, Clip]], ending: str, path: Path) -> 
     """Write the pieces, one after another, to a file of the kind `ending`. Yields the fraction that is done."""
     videos = [footage for footage, _ in pieces]
     largest = max(videos, key=lambda video: video.width * video.height)
-    height, width, _ = first_picture(largest, Clip(Path(largest.path), 0, 0, 0)).shape
     rate = max(video.frame_rate for video in videos)
     total = sum(clip.end - clip.start for _, clip in pieces)
     with create(path, ending) as container:
-        pictures = _PictureTrack(container, width, height, rate)
+        pictures = _PictureTrack(container, largest.width, largest.height, rate)
         soundtrack = Soundtrack(container) if any(video.has_audio for video in videos) else None
         for footage, clip in pieces:
             shift = None  # from the source's clock to the movie's

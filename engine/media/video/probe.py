@@ -44,8 +44,8 @@ BLIND_STEP = 8  # seconds between samples, when the duration is unknown
 CLOSE_STEP = 2  # seconds
 
 
-def probe(path: str | Path) -> Footage:
-    """Raises UnreadableVideo if the file gives no picture at all."""
+def probe(path: str | Path, keep_bars: bool = False) -> Footage:
+    """Raises UnreadableVideo if the file gives no picture at all. Most of its time goes to finding black bars."""
     with open_video(path) as container:
         footage = _from_headers(str(path), container)
         first = next(Decoder(container, footage).frames(near=0), None)
@@ -53,7 +53,7 @@ def probe(path: str | Path) -> Footage:
             raise UnreadableVideo("none of its frames can be decoded")
         footage = _with_seeking_checked(footage, container)
     as_stored = Renderer(Orientation(), Crop())
-    crop = find_bars(map(as_stored.key_frame, chain([first], _overview(footage))))
+    crop = Crop() if keep_bars else find_bars(map(as_stored.key_frame, chain([first], _overview(footage))))
     orientation = _orientation(first)
     width, height = (max(1, round(side)) for side in crop.remainder(*first.size))
     if orientation.transpose:

@@ -3,8 +3,10 @@ BIN := .venv/bin
 
 .PHONY: run test lint install
 
-run: install $(if $(VIDEOS),,samples)
-	$(BIN)/shotfind $(if $(VIDEOS),"$(VIDEOS)",samples)
+# The folder goes by the environment, so that its name may hold quotes and dollars.
+run: export FOLDER := $(or $(value VIDEOS),samples)
+run: install $(if $(value VIDEOS),,samples/.written)
+	@$(BIN)/shotfind "$$FOLDER"
 
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -17,14 +19,21 @@ lint: install .typing
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --editable '.[dev]'
 	$(BIN)/python -m compileall -q engine tui
 	touch $@
 
-samples: | install
-	$(BIN)/python -m scripts.sample_films $@
+# The version is checked first, since .venv keeps the Python that made it. onnxruntime has no builds for 3.15.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
+		echo "shotfind cannot run on $(PYTHON). Name a Python from 3.11 to 3.13, as in: make run PYTHON=python3.13" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv
+
+samples/.written: | install
+	$(BIN)/python -m scripts.sample_films samples
+	touch $@
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they get the installed layout as links.
 .typing:

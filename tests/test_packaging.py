@@ -1,13 +1,22 @@
+"""An editable install finds whatever is in the folders. A wheel has only what pyproject.toml lists."""
+
 import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+LISTED = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+FILES = [
+    file.relative_to(ROOT)
+    for part in ("engine", "tui")
+    for file in (ROOT / part).rglob("[!.]*.*")
+    if "__pycache__" not in file.parts
+]
 
 
 def test_every_folder_of_source_is_installed():
-    """An editable install finds a folder that is not listed, and a wheel does not."""
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    files = [
-        file for part in ("engine", "tui") for file in (ROOT / part).rglob("*.*") if file.suffix in (".py", ".npy")
-    ]
-    assert set(listed) == {".".join(["shotfind", *file.parent.relative_to(ROOT).parts]) for file in files}
+    assert set(LISTED["packages"]) == {".".join(["shotfind", *file.parent.parts]) for file in FILES}
+
+
+def test_every_data_file_is_installed():
+    patterns = ["*.py", *LISTED["package-data"]["*"]]
+    assert [file for file in FILES if not any(map(file.match, patterns))] == []

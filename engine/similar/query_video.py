@@ -25,7 +25,7 @@ from shotfind.engine.media.pictures.framing import Crop
 from shotfind.engine.models.wordnet import LABELS, label_names
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import contents, files
-from shotfind.engine.store.columns import BLANK, MOTION, TIME, Column, nearest
+from shotfind.engine.store.columns import BLANK, MOTION, TIME, Column, nearest, take
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 COLUMNS = (TIME, BLANK, HSV, SIFT, MOTION, LABEL, LABEL_PROBABILITY, *EMBEDDING)
@@ -68,7 +68,7 @@ class QueryVideo:
         return np.append(self.times[1:], max(min(self.duration, self.part[1]), self.times[-1]))
 
     def take(self, column: Column, frames: Rows) -> NDArray[Any]:
-        return self.columns[column.name][frames]
+        return take(self.columns[column.name], frames, column)
 
     def thumbnail(self, time: float) -> NDArray[np.uint8]:
         """The key-frame nearest to `time`, as RGB."""

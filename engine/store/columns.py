@@ -43,7 +43,7 @@ OWN_EMBEDDING = Column("own_embedding", np.bool_)  # the model sees it
 # For the other rows: how many rows away their embedding was made. 0 means at the last row that has its own.
 EMBEDDING_FROM = Column("embedding_from", np.int8)
 KEPT_EMBEDDING = Column("kept_embedding", np.bool_)  # copied from this very frame's row, when the video was redone
-MOTION = Column("motion", np.uint8, (2000,))
+MOTION = Column("motion", np.uint8, (500,))  # 5 × 10 × 10; a library that began in format 1 keeps 5 × 20 × 20
 THUMBNAIL = Column("thumbnail", np.int64, (2,))  # its offset and size in THUMBNAIL_BYTES
 THUMBNAIL_BYTES = Column("thumbnail_bytes", np.uint8)  # the one column whose rows are not key-frames
 JUMP = Column("jump", np.uint8)  # only format 1 wrote it, and had no shots: tenths of a second until a cut, or 0
@@ -77,11 +77,12 @@ class ColumnFile:
         return np.frombuffer(data, self.column.dtype).reshape(self._layout)
 
     def read(self, rows: Rows) -> NDArray[Any]:
-        return take(self.map(), rows, self.column.blocked)
+        return take(self.map(), rows, self.column)
 
     def write(self, first: int, values: NDArray[Any]) -> None:
         """Through `write`, not a map: on a full disk that is an error rather than a crash."""
         name, dtype, shape, blocked = self.column
+        values = _fitted(values, self.column)
         if values.dtype != dtype or values.shape[1:] != shape or first + len(values) > self.rows:
             raise ValueError(f"{values.dtype}{values.shape} at row {first} does not fit the column {name}")
         row_bytes = values.itemsize * math.prod(shape)
@@ -104,9 +105,19 @@ class ColumnFile:
         return start, np.moveaxis(rows.reshape(-1, BLOCK, *self.column.shape), 1, -1)
 
 
-def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], blocked: bool) -> NDArray[Any]:
+def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], column: Column) -> NDArray[Any]:
     """A copy of some rows, as (len(rows), *shape), however the column is laid out."""
-    return mapped[rows // BLOCK, ..., rows % BLOCK] if blocked else mapped[rows]
+    return _fitted(mapped[rows // BLOCK, ..., rows % BLOCK] if column.blocked else mapped[rows], column)
+
+
+def _fitted(values: NDArray[Any], column: Column) -> NDArray[Any]:
+    """Each bin of motion is the mean of 2 × 2 of format 1's. Those are pooled when read, and repeated when written."""
+    if column.name != MOTION.name or values.shape[1:] == column.shape:
+        return values
+    if column == MOTION:
+        pooled = np.rint(values.reshape(-1, 5, 10, 2, 10, 2).mean(axis=(3, 5))).astype(np.uint8)
+        return pooled.reshape(-1, *column.shape)
+    return values.reshape(-1, 5, 10, 10).repeat(2, axis=2).repeat(2, axis=3).reshape(-1, *column.shape)
 
 
 def jpeg_at(thumbnail_bytes: NDArray[np.uint8], place: NDArray[np.int64]) -> bytes:

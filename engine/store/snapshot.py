@@ -100,7 +100,7 @@ class Snapshot:
 
     def take(self, column: Column, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
         """A copy of some rows, as (len(rows), *shape)."""
-        return take(self.column(column), rows, column.blocked)
+        return take(self.column(column), rows, column)
 
     def thumbnail(self, row: int) -> bytes:
         return jpeg_at(self.column(THUMBNAIL_BYTES), self.column(THUMBNAIL)[row])

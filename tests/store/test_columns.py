@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shotfind.engine import Library
-from shotfind.engine.store.columns import THUMBNAIL, THUMBNAIL_BYTES, TIME, WITH_KEY_FRAMES, Column
+from shotfind.engine.store.columns import MOTION, THUMBNAIL, THUMBNAIL_BYTES, TIME, WITH_KEY_FRAMES, Column
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.store.writer import writing
 
@@ -64,3 +64,19 @@ def test_a_file_that_another_host_reads_outlives_a_prune(archive):
         other_host.communicate(b"\n")
     archive.library.index()
     assert not times.exists()
+
+
+def test_motion_in_format_1s_layout_is_pooled_takes_new_rows_and_survives_compaction(tmp_path):
+    old, new = (np.random.default_rng(0).integers(0, 256, (2, bins), np.uint8) for bins in (2000, 500))
+    with writing(tmp_path) as writer:
+        writer.add_columns(WITH_KEY_FRAMES, [TIME, THUMBNAIL, THUMBNAIL_BYTES, MOTION._replace(shape=(2000,))])
+        writer.append({"motion": old}, [b"", b""])
+        writer.add_columns(WITH_KEY_FRAMES, [MOTION])
+        writer.append({"motion": new}, [b"", b""])
+        writer.keep_only(np.array([1, 2, 3]))
+        writer.commit()
+        rows = Snapshot(writer.catalogue).take(MOTION, np.arange(3))
+    cubes = old[1].reshape(5, 20, 20).astype(int)
+    sums = cubes[:, ::2, ::2] + cubes[:, 1::2, ::2] + cubes[:, ::2, 1::2] + cubes[:, 1::2, 1::2]
+    np.testing.assert_allclose(rows[0], sums.ravel() / 4, atol=0.5)
+    assert np.array_equal(rows[1:], new)

@@ -31,4 +31,4 @@ def motion(clip: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def _halved(layers: NDArray[np.float32]) -> NDArray[np.float32]:
     """The mean of every 2 × 2 values in each layer."""
     rows = layers[:, 0::2] + layers[:, 1::2]
-    return (rows[:, :, 0::2] + rows[:, :, 1::2]) / 4
+    return np.asarray((rows[:, :, 0::2] + rows[:, :, 1::2]) / 4, np.float32)

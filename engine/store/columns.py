@@ -115,8 +115,8 @@ def _fitted(values: NDArray[Any], column: Column) -> NDArray[Any]:
     if column.name != MOTION.name or values.shape[1:] == column.shape:
         return values
     if column == MOTION:
-        pooled = np.rint(values.reshape(-1, 5, 10, 2, 10, 2).mean(axis=(3, 5))).astype(np.uint8)
-        return pooled.reshape(-1, *column.shape)
+        pairs = values.reshape(-1, 2, 20).sum(axis=1, dtype=np.float32)
+        return np.asarray(np.rint((pairs[:, ::2] + pairs[:, 1::2]) / 4), np.uint8).reshape(-1, *column.shape)
     return values.reshape(-1, 5, 10, 10).repeat(2, axis=2).repeat(2, axis=3).reshape(-1, *column.shape)
 
 

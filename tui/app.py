@@ -62,6 +62,9 @@ class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=Fals
         self.ui = Ui(theme, keymap, Renderer(self, session, terminal, theme))
         if terminal.sharpens_tiles:
             self.watcher = self.ui.renderer.sharpener.watch
+        elif terminal.graphics == "kitty" and terminal.tmux:
+            resender = self.ui.renderer.painter.kitty_images.resender
+            self.watcher, resender.repaint = resender.watch, partial(self.call_later, self.refresh)
         session.indexer.warned.connect(partial(self.notify, title="Indexing", severity="warning", timeout=15))
         session.recorder.failed.connect(partial(self.notify, title="Searches cannot be kept", severity="warning"))
         session.extras.finished.connect(lambda extra, left: self.notify(wording.extra_outcome(extra, left)))

@@ -14,6 +14,7 @@ class Pane:
     focused: bool  # the terminal's answers go to the pane with the focus
     origin: tuple[int, int]  # the column and row of its first cell in that terminal
     epoch: str  # changes when tmux has discarded output, or has had to redraw the pane
+    client: str = ""  # changes when a terminal attaches
 
 
 _FIELDS = (
@@ -25,7 +26,8 @@ _FIELDS = (
     "#{pane_left}",
     "#{pane_top}",
     "#{?#{==:#{status-position},top},#{status},off}",
-    "#{client_pid} #{client_discarded} #{window_visible_layout}",
+    "#{client_discarded} #{window_visible_layout}",
+    "#{client_pid}",
 )
 
 
@@ -36,14 +38,10 @@ def pane() -> Pane | None:
     command = ["tmux", "display-message", "-p", "-t", os.environ.get("TMUX_PANE", ""), "|".join(_FIELDS)]
     try:
         line = subprocess.run(command, capture_output=True, text=True, timeout=1, check=True).stdout
-        terminal, features, passthrough, visible, active, left, top, status, epoch = line.strip().split("|")
+        terminal, features, passthrough, visible, active, left, top, status, epoch, client = line.strip().split("|")
         origin = int(left), int(top) + int({"off": "0", "on": "1"}.get(status, status))
-    except (
-        OSError,
-        ValueError,
-        subprocess.SubprocessError,
-    ):  # $TMUX outlives its server, or enters a container
-        return None
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None  # $TMUX outlives its server, or enters a container
     return Pane(
         terminal,
         frozenset(features.split(",")),
@@ -52,6 +50,7 @@ def pane() -> Pane | None:
         focused=visible == active == "1",
         origin=origin,
         epoch=epoch,
+        client=client,
     )
 
 

@@ -59,7 +59,7 @@ class Painter:
         self.terminal = terminal
         self.sixel = SixelWriter(terminal, write, pacer)
         self._bars = bars
-        self._kitty_images = KittyImages(terminal, write)
+        self.kitty_images = KittyImages(terminal, write)
         self._cache = SharedCache[list[Strip]](CACHED_PICTURES)
 
     def strips(self, key: Hashable, picture: Pixels, columns: int, rows: int) -> list[Strip]:
@@ -91,11 +91,11 @@ class Painter:
         """Not cached."""
         image = Image.fromarray(picture)
         width, height = self.terminal.fit(image.size, columns, min(rows, len(kitty.MARKS)))
-        return _centered(self._kitty_images.send(image, width, height, margin), width, columns, rows, margin)
+        return _centered(self.kitty_images.send(image, width, height, margin), width, columns, rows, margin)
 
     def close(self) -> None:
         """Frees the terminal's copies. Call it before the app leaves the alternate screen, which holds them."""
-        self._kitty_images.close()
+        self.kitty_images.close()
 
 
 def _centered(lines: list[Line], width: int, columns: int, rows: int, margin: Style) -> list[Strip]:

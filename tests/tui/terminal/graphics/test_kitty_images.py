@@ -1,7 +1,12 @@
+import re
+
 import pytest
 
 from shotfind.tui.terminal import tmux
+from shotfind.tui.terminal.detection import Terminal
 from shotfind.tui.terminal.graphics import kitty_images
+from shotfind.tui.terminal.internals import PlaceholderStyle
+from tests.tui.driving import using
 
 
 @pytest.fixture
@@ -18,8 +23,9 @@ def pause(monkeypatch):
         def start(self):
             checks[:] = [self.function]
 
-    def pause(epoch, visible=True):
-        monkeypatch.setattr(tmux, "pane", lambda: tmux.Pane("", frozenset(), True, visible, True, (0, 0), epoch))
+    def pause(epoch, visible=True, client="first"):
+        pane = tmux.Pane("", frozenset(), True, visible, True, (0, 0), epoch, client)
+        monkeypatch.setattr(tmux, "pane", lambda: pane)
         if checks:
             checks.pop()()
 
@@ -58,3 +64,27 @@ def test_pictures_for_a_hidden_pane_are_repeated_when_it_returns(settled, sent, 
     assert sent == []
     pause("calm")
     assert sent == ["two"]
+
+
+async def test_a_terminal_that_attaches_gets_each_picture_once_it_is_on_screen(library, sent, pause, monkeypatch):
+    def on_screen():
+        lines = user.app.screen._compositor.render_strips()
+        return {part.style.image for line in lines for part in line if isinstance(part.style, PlaceholderStyle)}
+
+    def uploaded():
+        return sorted(map(int, re.findall(r"a=T,U=1,f=100,i=(\d+)", "".join(sent))))
+
+    monkeypatch.setattr("shotfind.tui.widgets.drawing.renderer.write_raw", lambda _, codes: sent.append(codes))
+    async with using(library, size=(80, 24), terminal=Terminal("kitty", tmux=True)) as user:
+        await user.press("enter")
+        first_page = on_screen()
+        await user.press("+", "+")
+        await user.wait_for(lambda: user.main.preview.picture._view.placed)
+        pause("calm")
+        sent.clear()
+        pause("calm", client="second")
+        await user.settle()
+        assert uploaded() == sorted(on_screen())
+        await user.press("-", "-")
+        assert len(on_screen() & first_page) > 5
+        assert set(uploaded()) >= on_screen()

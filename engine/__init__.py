@@ -28,7 +28,7 @@ from shotfind.engine.media.video.footage import FRAME_TOLERANCE, StreamFormat
 from shotfind.engine.models.devices import describe_machine, lower_priority
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.whisper import SPEECH_MODELS
-from shotfind.engine.paths import absolute, path_matcher, resolve
+from shotfind.engine.paths import absolute, resolve
 from shotfind.engine.search.answers import Answer
 from shotfind.engine.search.query.query import (
     MAX_CENTROIDS,
@@ -154,7 +154,6 @@ __all__ = [
     "is_url",
     "lower_priority",
     "part_of",
-    "path_matcher",
     "read_clips",
     "read_names",
     "read_queries",

@@ -27,7 +27,7 @@ from shotfind.engine.indexing.runs.status import Status, status
 from shotfind.engine.marks.basket import Basket
 from shotfind.engine.marks.baskets import Baskets
 from shotfind.engine.marks.marks import Marks
-from shotfind.engine.paths import Paths, listed, resolve
+from shotfind.engine.paths import Paths, listed, path_matcher, resolve
 from shotfind.engine.search.answers import Answer, answers
 from shotfind.engine.search.query.query import Centroid, Frame, Query, Step, Thing
 from shotfind.engine.search.results import Results
@@ -211,6 +211,12 @@ class Library:
     def knows(self, path: str | Path) -> bool:
         """Whether this file, or a file in this folder, has been indexed. It may be offline."""
         return any_under(self._catalogue(), resolve(path))
+
+    def has_files(self, pattern: str) -> bool:
+        """Whether any known file is inside this path or glob, as `Filters.inside` reads it."""
+        snapshot = self._view().snapshot
+        matches = path_matcher(with_linked(self._catalogue(), [pattern]), snapshot.roots)
+        return any(map(matches, snapshot.paths)) or any(matches(str(file.video)) for file in self.files())
 
     def video(self, path: str | Path) -> IndexedVideo:
         snapshot = self._view().snapshot

@@ -89,10 +89,10 @@ class IndexedVideo:
 
         return decode(self.jpeg(index))
 
-    def check_source(self, start: float, end: float) -> None:
-        """Raise unless the file is there, and still shows from `start` to `end` what was indexed."""
+    def check_source(self, start: float, end: float, may_be_offline: bool = False) -> None:
+        """Raise unless the file is there, or `may_be_offline`, and still shows from `start` to `end` what was indexed."""
         presence = self._file.presence()
-        if presence == "offline":
+        if presence == "offline" and not may_be_offline:
             raise ShotfindError(f"{self.path} is offline: connect its drive")
         if presence == "changed" and not still_shows(self._snapshot, self._id, Path(self._file.path), start, end):
             raise ShotfindError(f"{self.path} has changed since it was indexed: index it again")

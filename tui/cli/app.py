@@ -13,7 +13,7 @@ from shotfind.tui.cli.conventions import DONE, LibraryFolder
 
 
 def app(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="A folder or a video.")] = None,
     library: LibraryFolder = None,
 ) -> int:
     """Open the app (the default). PATHs are added, indexed in the background, and limit the search."""

@@ -70,7 +70,10 @@ def add(
     to: Annotated[str | None, typer.Option(metavar="NAME", help="This basket, which is made if need be.")] = None,
     library: LibraryFolder = None,
 ) -> int:
-    """Add the hits of `search --json` or `similar --json`, exported JSON or CSV lists, or whole videos."""
+    """Add hits, lists of clips, or whole videos.
+
+    Hits are the JSON lines of `search` or `similar`, and lists are JSON or CSV, as `export` writes them.
+    """
     opened = Library(library)
     clips = list(dict.fromkeys(clip for file in files or ["-"] for clip in _clips_in(file, opened)))
     if not clips:
@@ -142,7 +145,7 @@ def delete(name: Name, library: LibraryFolder = None) -> int:
 
 @basket.command()
 def restore(name: NameOrCurrent = None, library: LibraryFolder = None) -> int:
-    """Bring back a deleted basket, or the clips that were last taken out of one."""
+    """Bring back a deleted basket, or the clips last taken out of one."""
     baskets = Library(library).baskets
     change = baskets.current.restore() if name is None else baskets.restore(name)
     say(f"Brought back {counted(change.added, 'clip')}.")

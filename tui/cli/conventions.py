@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from shotfind.engine import Library, ShotfindError, path_matcher
+from shotfind.engine import Library, ShotfindError
 from shotfind.tui.printable import printable
 
 DONE, NOTHING_OR_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
@@ -33,17 +33,18 @@ Top = Annotated[int, typer.Option("--top", metavar="N", min=1, help="How many re
 def check_inside(library: Library, patterns: Sequence[str]) -> None:
     """A mistyped `--in` must not pass for a search without hits."""
     for pattern in patterns:
-        if glob.has_magic(pattern):
-            continue
         if not pattern:
             raise ShotfindError("--in is empty: give a file, a folder or a glob")
-        if os.path.exists(os.path.expanduser(pattern)):
-            if not library.knows(pattern):
-                say(f"nothing in {pattern} has been indexed")
+        if library.has_files(pattern):
             continue
-        matches = path_matcher([pattern])
-        if not (any(matches(str(file.video)) for file in library.files()) or library.knows(pattern)):
+        if not (glob.has_magic(pattern) or os.path.exists(os.path.expanduser(pattern))):
             raise ShotfindError(f"--in {pattern}: no such file or folder, here or in the library")
+        say(f"nothing in {pattern} has been indexed")
+
+
+def empty_library(library: Library) -> str:
+    """It names the folder, which may have been mistyped."""
+    return f"the library is empty ({library.folder}): run `shotfind index FOLDER`"
 
 
 def say(message: object) -> None:

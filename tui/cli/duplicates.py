@@ -5,7 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 
 from shotfind.engine import Library
-from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, AsJson, LibraryFolder, print_json, say, show_status
+from shotfind.tui.cli.conventions import (
+    DONE,
+    NOTHING_OR_FAILED,
+    AsJson,
+    LibraryFolder,
+    empty_library,
+    print_json,
+    say,
+    show_status,
+)
 from shotfind.tui.printable import printable, span
 
 
@@ -24,7 +33,7 @@ def duplicates(as_json: AsJson = False, library: LibraryFolder = None) -> int:
             print(f"{one.kind:10}{one.score:.2f}  {_side(one.video, one.start, one.end, one.offline)}{link}")
             print(f"{'':16}{_side(one.other, one.other_start, one.other_end, one.other_offline)}")
     if not found:
-        say("no duplicates" if opened.files() else "the library is empty: run `shotfind index FOLDER`")
+        say("no duplicates" if opened.files() else empty_library(opened))
     for note in found.notes:
         say(note)
     if any(one.offline or one.other_offline for one in found):

@@ -29,7 +29,7 @@ from shotfind.engine import (
     with_words,
 )
 from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, say, show_status
-from shotfind.tui.printable import clock, counted, printable
+from shotfind.tui.printable import counted, printable, span
 
 _CURRENT = "\0"  # stands in for the name after a bare --basket; no argument can hold it
 _LARGEST_LIST = 64 << 20  # bytes
@@ -68,7 +68,10 @@ def export(
     ] = None,
     library: LibraryFolder = None,
 ) -> int:
-    """Export a basket, a list of clips, or the JSON lines of `search` or `similar` that are piped in."""
+    """Export a basket, a list of clips, or piped-in hits.
+
+    Hits are the JSON lines of `search` or `similar`.
+    """
     if file is not None and basket is not None:
         raise ShotfindError(f"give either the list {file} or --basket")
     opened, format = Library(library), format or _format_for(to)
@@ -79,7 +82,7 @@ def export(
     else:
         chosen = _from_basket(opened.basket if basket is None or basket == _CURRENT else opened.baskets[basket])
     for clip in chosen.changed:
-        say(f"left out {clock(clip.start)}–{clock(clip.end)} of {clip.video}: it has changed since it was indexed")
+        say(f"left out {span(clip.start, clip.end)} of {clip.video}: it has changed since it was indexed")
     if not chosen.clips:
         say("nothing to export" if chosen.changed else f"nothing to export: {chosen.hint}")
         return NOTHING_OR_FAILED
@@ -165,9 +168,9 @@ def _has_changed(library: Library, clip: Clip) -> bool:
     except ShotfindError:  # any file can be exported, whether or not it is indexed
         return False
     try:
-        video.check_source(clip.start, clip.end)
+        video.check_source(clip.start, clip.end, may_be_offline=True)  # then it can still be listed
     except ShotfindError:
-        return os.path.exists(clip.video)  # an offline video can still be listed
+        return True
     return False
 
 

@@ -28,12 +28,14 @@ _DID = {"speech": "transcribed", "screen_text": "read the screen of"}
 
 
 def index(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="A folder or a video.")] = None,
     library: LibraryFolder = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"{', '.join(_MODELS)}. The first is the default.")
     ] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, mps, cuda, cuda:N, cuda:N,M or cuda:all.")] = "auto",
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, cpu, mps, cuda, cuda:N, cuda:N,M or cuda:all.")
+    ] = "auto",
     jobs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: up to 16.")] = None,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Keep out these names or paths, from now on.")

@@ -16,20 +16,19 @@ from shotfind.tui.printable import counted, printable
 
 
 def prune(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="A folder or a video.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     library: LibraryFolder = None,
 ) -> int:
-    """Forget files that are gone, or all under PATH, and reclaim their space. No video is touched."""
-
-    opened = Library(library)
+    """Forget files that are gone, or all under PATH. Their space is reclaimed, and no video is touched."""
+    opened, what = Library(library), ""
 
     def confirm(files: list[Path]) -> bool:
+        nonlocal what
         print(*map(printable, files), sep="\n", flush=True)
         doomed = set(files)
         marks = [mark for mark in chain(*opened.baskets, opened.seen) if doomed >= {mark.video, *mark.copies}]
         what = counted(len(files), "file") + (f" and {counted(len(marks), 'mark')}" if marks else "")
-        done.append(f"Forgot {what}.")
         if yes:
             return True
         print(f"Forget {what}? [y/N] ", end="", file=sys.stderr, flush=True)
@@ -39,7 +38,7 @@ def prune(
             raise ShotfindError("no answer, so nothing was forgotten: add --yes in scripts")
         return answer.strip().lower() in ("y", "yes")
 
-    done: list[str] = []
     say_once = cache(lambda who: say(f"waiting for {who} to give way"))
-    say(done[0] if opened.prune(paths or (), confirm, say_once) else "Nothing was forgotten.")
+    forgotten = opened.prune(paths or (), confirm, say_once)
+    say(f"Forgot {what}." if forgotten else "Nothing was forgotten.")
     return DONE

@@ -6,12 +6,24 @@ import hashlib
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
 
-from shotfind.engine import ColorModel, Hit, Library, Query, ShotfindError, absolute, is_url, read_queries, read_query
+from shotfind.engine import (
+    ColorModel,
+    Hit,
+    Library,
+    Query,
+    ShotfindError,
+    Step,
+    absolute,
+    is_url,
+    read_queries,
+    read_query,
+)
 from shotfind.tui.cli.conventions import (
     DONE,
     NOTHING_OR_FAILED,
@@ -20,10 +32,11 @@ from shotfind.tui.cli.conventions import (
     LibraryFolder,
     Top,
     check_inside,
+    empty_library,
     print_json,
     say,
 )
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.printable import clock, printable, span
 
 _PREVIEW_CELLS = 48, 13
 
@@ -48,7 +61,7 @@ def search(
     thumbnails: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each hit's thumbnail here.")] = None,
     library: LibraryFolder = None,
 ) -> int:
-    """Find moments by text, sketch, example, or the words that are said or written."""
+    """Find moments by text, sketch, example, or what is said."""
     if sketch and batch:
         raise ShotfindError("--sketch and --batch both give the query: use one of them")
     words = " ".join(text or ())
@@ -61,7 +74,7 @@ def search(
     def completed(query: Query) -> Query:
         if inside and query.filters.inverted:
             raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
-        query = query.with_text(words) if words else query
+        query = _with_more_text(query, words) if words else query
         first = query.steps[0]
         example = (image if is_url(image) else absolute(image)) if image else first.image
         return replace(
@@ -105,10 +118,16 @@ def search(
                 draw(hit)
     if not found:
         nothing = "no good hits" if good else "no hits"
-        notes[nothing if opened.summary().videos else "the library is empty: run `shotfind index FOLDER`"] = None
+        notes[nothing if opened.summary().videos else empty_library(opened)] = None
     for note in notes:
         say(note)
     return DONE if found else NOTHING_OR_FAILED
+
+
+def _with_more_text(query: Query, text: str) -> Query:
+    """Each step of `text` goes after the words that the query has in that step."""
+    pairs = zip_longest(query.steps, Query().with_text(text).steps, fillvalue=Step())
+    return replace(query, steps=tuple(replace(own, text=f"{own.text} {more.text}".strip()) for own, more in pairs))
 
 
 def _print_fields(hit: Hit, extras: dict[str, object]) -> None:
@@ -120,7 +139,7 @@ def _print_line(hit: Hit, extras: dict[str, object]) -> None:
     moments = " > ".join(map(clock, hit.steps))
     name = printable(hit.video) + " (offline)" * hit.offline + " (weak)" * hit.weak
     words = f"  {hit.kind}: {printable(hit.words)}" if hit.words else ""
-    print(f"{query}{hit.score:7.2f}  {moments}  [{clock(hit.start)}–{clock(hit.end)}]  {name}{words}")
+    print(f"{query}{hit.score:7.2f}  {moments}  [{span(hit.start, hit.end)}]  {name}{words}")
 
 
 def _write_thumbnail(library: Library, hit: Hit, place: str, folder: Path) -> Path:

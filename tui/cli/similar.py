@@ -29,11 +29,12 @@ from shotfind.tui.cli.conventions import (
     LibraryFolder,
     Top,
     check_inside,
+    empty_library,
     print_json,
     say,
     show_status,
 )
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.printable import printable, span
 
 _DEFAULT = SimilarOptions()
 _DEFAULT_WEIGHTS = ",".join(map(str, astuple(_DEFAULT.weights)))
@@ -66,7 +67,7 @@ def similar(
     opened = Library(library)
     check_inside(opened, patterns)
     if os.path.isfile(absolute(video)) and not opened.summary().videos:
-        say("the library is empty: run `shotfind index FOLDER`")
+        say(empty_library(opened))
         return NOTHING_OR_FAILED
     try:
         results = opened.similar(video, options, _show_progress)
@@ -98,5 +99,5 @@ def _print_fields(match: Match, with_spans: bool) -> None:
 
 
 def _print_line(match: Match, with_spans: bool) -> None:
-    spans = f"{clock(match.query_start)}–{clock(match.query_end)} → {clock(match.start)}–{clock(match.end)}  "
+    spans = f"{span(match.query_start, match.query_end)} → {span(match.start, match.end)}  "
     print(f"{match.score:7.2f}  {spans * with_spans}{printable(match.video)}{' (offline)' * match.offline}")

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from shotfind.engine import AnalysisStatus, IndexRun, Library, Status
-from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, print_json, say
+from shotfind.tui.cli.conventions import DONE, NOTHING_OR_FAILED, LibraryFolder, empty_library, print_json, say
 from shotfind.tui.cli.progress_line import described
 from shotfind.tui.printable import counted, printable, roughly
 
@@ -23,7 +23,7 @@ def status(
     stop: Annotated[bool, typer.Option("--stop", help="Stop all indexing first. The next run goes on.")] = False,
     library: LibraryFolder = None,
 ) -> int:
-    """Show what is indexing, how far each analysis is, and what has failed."""
+    """Show what is indexing, how far it is, and what has failed."""
     opened = Library(library)
     left = opened.runs.stop() if stop else []
     for run in left:
@@ -31,15 +31,14 @@ def status(
     found = opened.status()
     if as_json:
         print_json(asdict(found))
-    else:
+    elif found.runs or found.last_run or found.analyses:
         print(*map(printable, _lines(found)), sep="\n")
+    else:
+        print(printable(f"Nothing is indexing, and {empty_library(opened)}."))
     return NOTHING_OR_FAILED if left else DONE
 
 
 def _lines(found: Status) -> Iterator[str]:
-    if not (found.runs or found.last_run or found.analyses):
-        yield "Nothing is indexing, and the library is empty: run `shotfind index FOLDER`."
-        return
     for run in found.runs:
         yield from _running(run)
     if not found.runs:

@@ -24,7 +24,7 @@ _NAMES = "said", "written", *get_args(Source)
 
 
 def transcript(
-    video: Annotated[Path, typer.Argument(metavar="VIDEO")],
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="The path of an indexed video.")],
     format: Annotated[TranscriptFormat | None, typer.Option(help="Default: text.")] = None,
     source: Annotated[
         list[str] | None,

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from shotfind.engine import Library
-from shotfind.tui.cli.conventions import DONE, AsJson, LibraryFolder, print_json, say
+from shotfind.tui.cli.conventions import DONE, AsJson, LibraryFolder, empty_library, print_json, say
 from shotfind.tui.printable import clock, printable
 
 
 def videos(as_json: AsJson = False, library: LibraryFolder = None) -> int:
     """List every known file, with its state."""
-    files = Library(library).files()
+    opened = Library(library)
+    files = opened.files()
     for file in files:
         if as_json:
             print_json(vars(file))
@@ -18,5 +19,5 @@ def videos(as_json: AsJson = False, library: LibraryFolder = None) -> int:
             reason = f"  ({file.reason})" if file.reason else ""
             print(printable(f"{file.state:8}{length:>9}  {file.video}{reason}"))
     if not files:
-        say("the library is empty: run `shotfind index FOLDER`")
+        say(empty_library(opened))
     return DONE

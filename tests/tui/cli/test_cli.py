@@ -48,6 +48,19 @@ def test_a_batch_numbers_its_hits_and_keeps_to_in(shotfind, films, tmp_path):
     assert [(hit["query"], hit["video"]) for hit in hits] == [(n, str(films / "trips/garden.mp4")) for n in (0, 1)]
 
 
+def test_text_adds_to_each_query_of_a_batch(shotfind, films, tmp_path):
+    (tmp_path / "b.txt").write_text("cat\nrocket\nrocket > cat\n")
+    _, hits, _ = shotfind("search", "in:garden", "--batch", tmp_path / "b.txt", "--top", 1, "--json")
+    assert {hit["video"] for hit in hits} == {str(films / "trips/garden.mp4")}
+    assert [(hit["start"], hit["end"]) for hit in hits] == [(6, 9), (3, 6), (3, 9)]
+
+
+def test_an_in_that_matches_no_file_says_so(shotfind, films):
+    assert "nothing in *.mov has been indexed" in shotfind("search", "cat", "--in", "*.mov")[2]
+    assert shotfind("search", "cat", "--in", "*.MP4", "--top", 1)[2] == ""
+    assert shotfind("search", "cat", "--in", films.parent.name)[0] == 2  # it lies above the indexed folder
+
+
 def test_a_batch_names_the_line_that_fails_while_searching(shotfind, tmp_path):
     (tmp_path / "b.txt").write_text('cat\n{"image": "gone.jpg"}\n')
     status, hits, err = shotfind("search", "--batch", tmp_path / "b.txt", "--top", 1, "--json")

@@ -1,6 +1,5 @@
 """The library as the app sees it: its size, its videos, and word of what other processes commit."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -39,9 +38,10 @@ class Archive:
                 return self._read_summary()
 
         def done(summary: Summary) -> None:
-            before, self.summary, self.error = self.summary, summary, ""
+            has_changed = self.error or (self.summary is not None and (force or summary != self.summary))
+            self.summary, self.error = summary, ""
             self.checked.emit()
-            if before is not None and (force or summary != before):
+            if has_changed:
                 self.revision += 1
                 self.changed.emit()
 
@@ -55,9 +55,8 @@ class Archive:
         """Not for the app's thread. Keep the path, not the video, which holds a commit's files open."""
         if (video := self._videos.get(path)) is None:
             with self._lock:
-                video = self.library.video(path)
-                self._read_summary()
-                self._videos[path] = video
+                self._read_summary()  # first, so that no video is kept for a commit later than its own
+                video = self._videos[path] = self.library.video(path)
         return video
 
     def _read_summary(self) -> Summary:
@@ -77,8 +76,7 @@ class Archive:
     def unchanged_video(self, path: Path, start: float, end: float) -> IndexedVideo:
         """Like `video`, but refuses a file that no longer shows that stretch. An offline one passes."""
         video = self.video(path)
-        if os.path.exists(path):
-            video.check_source(start, end)
+        video.check_source(start, end, may_be_offline=True)
         return video
 
     def retune(self, parameters: SignatureParameters, done: Callable[[], object]) -> None:

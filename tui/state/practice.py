@@ -10,7 +10,7 @@ from random import Random
 from time import monotonic
 
 from shotfind.engine import Filters, Frame, IndexedVideo, Library, ShotfindError
-from shotfind.tui.printable import clock, counted
+from shotfind.tui.printable import clock, counted, span
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.jobs import Signal
 from shotfind.tui.state.search import Search
@@ -71,6 +71,7 @@ class Practice:
         self.task: Task | None = None  # the one that is running
         self.outcome = ""  # of the last one, in words
         self.keystrokes, self._began = 0, 0.0
+        self._colors = b""  # of the task's video, by which a copy of it is known
         self.changed = Signal[[]]()
 
     @property
@@ -113,13 +114,14 @@ class Practice:
 
     def end(self) -> None:
         """Score the task, and show an unsolved one's answer. With no task, put the score away."""
-        task, self.task, self.outcome = self.task, None, ""
+        task, self.task = self.task, None
         keystrokes = counted(self.keystrokes, "keystroke")
-        if task and task.solved_after is None:
-            answer = f"{clock(task.start)}–{clock(task.end)} of {task.video.name}"
-            self.outcome = f"0 points · {keystrokes} · it was {answer}"
+        if task is None:
+            self.outcome = ""
+        elif task.solved_after is None:
+            self.outcome = f"0 points · {keystrokes} · it was {span(task.start, task.end)} of {task.video.name}"
             self._search.go_to(Frame(task.video, task.start))
-        elif task and task.solved_after is not None:
+        else:
             submissions = counted(task.submissions, "submission")
             self.outcome = f"{task.points:.0f} points · {clock(task.solved_after)} · {submissions} · {keystrokes}"
         self.changed.emit()

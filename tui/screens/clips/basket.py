@@ -15,7 +15,7 @@ from shotfind.tui.screens.menu import Menu, Row
 from shotfind.tui.screens.prompt import Prompt
 from shotfind.tui.state.basket.sizes import length_of, usable
 from shotfind.tui.state.playing.trimming import typed_length
-from shotfind.tui.state.typed_time import EXAMPLES, typed_time
+from shotfind.tui.state.playing.typed_time import EXAMPLES, typed_time
 from shotfind.tui.widgets.clip_list import ClipList
 
 

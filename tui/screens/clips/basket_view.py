@@ -10,9 +10,9 @@ from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.clips.playlist import Playlist
 from shotfind.tui.screens.page import Page
 from shotfind.tui.state.basket.sizes import size_of, usable
-from shotfind.tui.state.frames import Still
 from shotfind.tui.state.layout import picture_rows
 from shotfind.tui.state.marks import is_same
+from shotfind.tui.state.playing.frames import Still
 from shotfind.tui.state.playing.trimming import IN, OUT, Trimmer
 from shotfind.tui.state.session import Session
 from shotfind.tui.widgets.clip_list import ClipList, wanted_height

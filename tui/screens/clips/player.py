@@ -10,8 +10,8 @@ from shotfind.tui.screens.clips.viewer import Viewer
 from shotfind.tui.screens.prompt import Prompt
 from shotfind.tui.state.playing.cuts import next_cut, previous_cut
 from shotfind.tui.state.playing.cutting import Cutting
+from shotfind.tui.state.playing.typed_time import EXAMPLES, typed_time
 from shotfind.tui.state.session import Session
-from shotfind.tui.state.typed_time import EXAMPLES, typed_time
 from shotfind.tui.state.words.transcript import Transcript
 from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.seek_bar import ClipBar, Pointers, SeekBar

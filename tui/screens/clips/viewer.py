@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from shotfind.tui.printable import exact_clock
 from shotfind.tui.screens.page import Page
-from shotfind.tui.state.frames import FrameReader, Still
+from shotfind.tui.state.playing.frames import FrameReader, Still
 from shotfind.tui.state.playing.playback import Playback
 from shotfind.tui.state.practice import Task
 from shotfind.tui.state.session import Session

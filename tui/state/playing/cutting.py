@@ -9,10 +9,10 @@ from typing import TypeVar
 from shotfind.engine import FRAME_TOLERANCE, Mark
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.basket.current import CurrentBasket
-from shotfind.tui.state.frames import FrameReader
 from shotfind.tui.state.jobs import Signal
 from shotfind.tui.state.marks import is_same
 from shotfind.tui.state.playing.cuts import scene_at
+from shotfind.tui.state.playing.frames import FrameReader
 from shotfind.tui.state.playing.playback import Position
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ from time import monotonic, sleep
 from typing import NamedTuple
 
 from shotfind.engine import FRAME_TOLERANCE, Pixels
-from shotfind.tui.state.frames import FrameReader, Still
 from shotfind.tui.state.jobs import JobThread, MainLoop, Signal
+from shotfind.tui.state.playing.frames import FrameReader, Still
 
 SLOWEST, FASTEST = 1 / 8, 64
 _DECODED_SPEEDS = -1, 2  # beyond these, decoding could not keep up, and the key-frames' thumbnails are shown

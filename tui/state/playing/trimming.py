@@ -10,9 +10,9 @@ from shotfind.engine import FRAME_TOLERANCE, Mark, ShotfindError
 from shotfind.tui.printable import exact_clock
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.basket.sizes import length_of
-from shotfind.tui.state.frames import FrameReader, Still, with_in_point, with_out_point
 from shotfind.tui.state.playing.cuts import next_cut, previous_cut, scene_at
-from shotfind.tui.state.typed_time import typed_time
+from shotfind.tui.state.playing.frames import FrameReader, Still, with_in_point, with_out_point
+from shotfind.tui.state.playing.typed_time import typed_time
 
 IN, OUT = 0, 1
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotfind.engine import Library, Mark
-from shotfind.tui.state.frames import FrameReader, with_in_point, with_out_point
+from shotfind.tui.state.playing.frames import FrameReader, with_in_point, with_out_point
 
 FRAMES = 90  # of home.mp4, ten a second
 

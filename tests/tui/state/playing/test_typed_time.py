@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from shotfind.engine import ShotfindError
 from shotfind.tui.printable import exact_clock
-from shotfind.tui.state.typed_time import typed_time
+from shotfind.tui.state.playing.typed_time import typed_time
 
 READ = {"1:23": 83, "83.5": 83.5, "83,5": 83.5, "1:02:03.4": 3723.4, "90:00": 5400, "1h 2m": 3720, "1 min 5 S": 65}
 READ |= {"50%": 3600, "+5s": 105, "-2": 98, "− .5": 99.5, "+1:00": 160, "+10%": 820, "-9:00": 0, "+3h": 7200}

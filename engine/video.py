@@ -90,7 +90,7 @@ class IndexedVideo:
         return decode(self.jpeg(index))
 
     def check_source(self, start: float, end: float, may_be_offline: bool = False) -> None:
-        """Raise unless the file is there, or `may_be_offline`, and still shows from `start` to `end` what was indexed."""
+        """Raise if the file is offline, or no longer shows from `start` to `end` what was indexed."""
         presence = self._file.presence()
         if presence == "offline" and not may_be_offline:
             raise ShotfindError(f"{self.path} is offline: connect its drive")

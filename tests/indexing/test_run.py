@@ -204,11 +204,11 @@ def test_a_second_indexer_says_who_it_waits_for_and_then_runs(archive):
             reports.append(progress.message)
             waiting.set()
 
-    second = threading.Thread(target=lambda: reports.append(archive.library.index(on_progress=watch)))
+    second = threading.Thread(target=lambda: reports.append(archive.library.index(on_progress=watch)), daemon=True)
     with writing(archive.library.folder):
         second.start()
         assert waiting.wait(30)
-    second.join()
+    second.join(120)
     assert f"process {os.getpid()}" in reports[0]
     assert reports[1].unchanged == 3
 

@@ -144,13 +144,13 @@ def test_times_that_are_no_times_are_refused(library, films, times):
 
 
 def test_searches_go_on_while_a_mark_waits_for_an_indexer(library, films):
-    marking = threading.Thread(target=library.basket.add, args=[Mark(films / "home.mp4", 1, 0, 3)])
+    marking = threading.Thread(target=library.basket.add, args=[Mark(films / "home.mp4", 1, 0, 3)], daemon=True)
     with closing(Catalogue(library.folder)) as indexer:
         indexer.set("busy", True)
         marking.start()
         marking.join(0.2)
         assert (len(library.search("", 3)), len(library.files()), marking.is_alive()) == (3, 3, True)
-    marking.join()
+    marking.join(120)
     assert len(list(library.basket)) == 1
 
 

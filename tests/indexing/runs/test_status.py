@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import select
 import shlex
 import signal
 import subprocess
@@ -60,6 +61,7 @@ def test_a_detached_run_outlives_its_terminal(library):
         shell = subprocess.Popen(["sh", "-c", script], stdout=theirs, stderr=theirs, start_new_session=True)
         said = b""
         while b"in the background" not in said:
+            assert select.select([ours], [], [], 120)[0], said
             said += os.read(ours, 1000)
         assert library.status().indexing
         for end in (theirs, ours):

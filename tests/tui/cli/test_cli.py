@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -148,6 +149,8 @@ def test_version_and_completion(shotfind, monkeypatch):
 def test_a_closed_pipe_ends_quietly(library, arguments, tmp_path):
     (tmp_path / "many.jsonl").write_text('{"text": "cat"}\n' * 200)
     command = [sys.executable, "-m", "shotfind.tui", *arguments, "--library", library.folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=tmp_path) as process:
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        ended = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, cwd=tmp_path, timeout=120)
+    assert (ended.stderr, ended.returncode) == (b"", 141)

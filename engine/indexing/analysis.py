@@ -7,7 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -30,6 +30,8 @@ from shotfind.engine.store.writer import Writer
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _COMMIT_SECONDS = 0.25
+_TASKS_AHEAD = 3  # for each worker
+_RESULTS_HELD = 16  # for each worker, behind a slow task. A stop loses them.
 
 
 @dataclass(frozen=True)
@@ -127,34 +129,48 @@ class Run:
     def in_order(
         self, items: Iterable[Item], work_for: Callable[[Item], Callable[[], Result] | None], runs_model: bool = False
     ) -> Iterator[tuple[Item, Result | Exception | None]]:
-        """Each item with the result of its work, whichever worker finishes first. So any pool gives equal rows."""
+        """Each item with the result of its work, whichever worker finishes first. So any pool gives equal rows.
+
+        It keeps ahead of its caller, who may queue other work for each result, and goes on past a slow item.
+        """
         window: deque[tuple[Item, Future[Result] | None]] = deque()
-        ahead = 3 * self.pool.width
+        ahead = _TASKS_AHEAD * self.pool.width
         try:
             for item in items:
                 work = work_for(item)
                 window.append((item, self.pool.submit(work, runs_model) if work else None))
-                while window and (len(window) > ahead or not window[0][1] or window[0][1].done()):
-                    yield self._wait(*window.popleft())
+                if not window[0][1] or window[0][1].done():
+                    yield self._result(*window.popleft())
+                while len(window) > ahead:
+                    unfinished = [future for _, future in window if future and not future.done()]
+                    if window[0][1] not in unfinished or len(window) > _RESULTS_HELD * self.pool.width:
+                        yield self._result(*window.popleft())
+                    elif len(unfinished) > ahead:
+                        self._wait_for_any(unfinished)
+                    else:
+                        break
             while window:
-                yield self._wait(*window.popleft())
+                yield self._result(*window.popleft())
         finally:  # if the caller has turned to other work
             for _, future in window:
                 if future:
                     future.cancel()
 
-    def _wait(self, item: Item, future: Future[Result] | None) -> tuple[Item, Result | Exception | None]:
-        """Marks cannot be stored during a transaction, so none lasts through a wait, or for long."""
-        if future and not future.done():
-            self.writer.commit()
+    def _wait_for_any(self, futures: list[Future[Result]]) -> None:
+        """Marks cannot be stored during a transaction, so none lasts through a wait."""
+        self.writer.commit()
+        self.check()
+        while not wait(futures, _COMMIT_SECONDS, FIRST_COMPLETED).done:
             self.check()
-            while not wait([future], _COMMIT_SECONDS).done:
-                self.check()
-            self._committed = time.monotonic()
+        self._committed = time.monotonic()
+
+    def _result(self, item: Item, future: Future[Result] | None) -> tuple[Item, Result | Exception | None]:
+        if future and not future.done():
+            self._wait_for_any([future])
         elif time.monotonic() - self._committed > _COMMIT_SECONDS:
             self.writer.commit()
             self.check()
-            time.sleep(3 * POLL_SECONDS)
+            time.sleep(3 * POLL_SECONDS)  # in which a mark gets its turn
             self._committed = time.monotonic()
         try:
             return item, future.result() if future else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -27,6 +28,17 @@ class _Picture(NamedTuple):
     rows: Rows  # that get its results
     until: float  # the video is then done up to this time
     jpeg: bytes
+
+
+def picture_in(jpeg: bytes) -> NDArray[np.uint8]:
+    """Black if the JPEG is damaged. To fail would keep the whole library on the old version of an analysis."""
+    from shotfind.engine.descriptors import thumbnail
+
+    try:
+        return thumbnail.decode(jpeg)
+    except OSError as error:
+        print(f"a damaged thumbnail counts as black: {error}", file=sys.stderr)
+        return np.zeros((180, 320, 3), np.uint8)
 
 
 class ColumnAnalysis(Analysis):
@@ -105,9 +117,7 @@ class PictureAnalysis(ColumnAnalysis):
         """From an RGB picture to a row of each of its columns, in their order."""
 
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
-        from shotfind.engine.descriptors.thumbnail import decode
-
         current_worker.get().heartbeat(len(jpegs))
-        by_column = zip(*(self.describe(decode(jpeg), recipe) for jpeg in jpegs), strict=True)
+        by_column = zip(*(self.describe(picture_in(jpeg), recipe) for jpeg in jpegs), strict=True)
         pairs = zip(self.columns(recipe), by_column, strict=True)
         return {column.name: np.array(values, column.dtype) for column, values in pairs}

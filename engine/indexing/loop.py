@@ -13,6 +13,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo, reason
+from shotfind.engine.indexing import word_forms
 from shotfind.engine.indexing.analyses.descriptors import Descriptors, Signatures
 from shotfind.engine.indexing.analyses.embeddings import GPU_BATCH, Embeddings, MissingZones, RefinedEmbeddings
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
@@ -114,6 +115,8 @@ class Loop:
             for _ in self._steps(analysis, due, arriving or (), has_new_order):
                 self._relieve_spool()
         elif due:
+            if analysis.stage != "decode":  # it may take days, and the words so far need not wait for it
+                word_forms.add_missing(self.run)
             for _ in self._steps(analysis, due, (), has_new_order):
                 pass
         if analysis.output == "key-frames":

@@ -30,4 +30,7 @@ class KnownFrames(NamedTuple):
         from shotfind.engine.descriptors.thumbnail import decode, look_alike
 
         jpegs = self.telling(start, end)
-        return bool(jpegs) and all(map(look_alike, map(decode, jpegs.values()), pictures_at(tuple(jpegs))))
+        try:
+            return bool(jpegs) and all(map(look_alike, map(decode, jpegs.values()), pictures_at(tuple(jpegs))))
+        except OSError:  # a damaged thumbnail shows nothing
+            return False

@@ -5,17 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.indexing import scan
+from shotfind.engine.indexing import scan, word_forms
 from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.runs.record import forget_the_past
 from shotfind.engine.indexing.sameness import KnownFrames
-from shotfind.engine.indexing.word_forms import forms_of
 from shotfind.engine.paths import is_under, resolve
 from shotfind.engine.store import compaction, files, marks, results, videos
 from shotfind.engine.store.catalogue import Catalogue
@@ -30,11 +28,9 @@ _DEAD_SHARE = 0.1  # of a larger library's rows, from which copying the rest is 
 
 
 def tidy_up(run: Run) -> None:
-    writer, catalogue = run.writer, run.writer.catalogue
+    writer = run.writer
     _settle_replaced_videos(writer)
-    if (words := lines.words_without_forms(catalogue)) is not None:
-        writer.commit()
-        lines.add_word_forms(catalogue, run.pool.submit(partial(forms_of, words)).result() if words else [])
+    word_forms.add_missing(run)
     if writer.rows < _SMALL_LIBRARY or compaction.dead_rows(writer) > _DEAD_SHARE * writer.rows:
         try:
             compaction.compact(writer)

@@ -7,10 +7,21 @@ what it found.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.store.words import lines
 
 _ENDINGS = ("ies", "ied", "ing", "es", "ed", "s")
+
+
+def add_missing(run: Run) -> None:
+    """For the words of the lines that have been stored since. If that fails, the next run tries again."""
+    if (words := lines.words_without_forms(run.writer.catalogue)) is not None:
+        for _, pairs in run.in_order([words], lambda _: partial(forms_of, words) if words else None):
+            if not isinstance(pairs, Exception):
+                lines.add_word_forms(run.writer.catalogue, pairs or [])
 
 
 def forms_of(words: Iterable[str]) -> list[tuple[str, str]]:

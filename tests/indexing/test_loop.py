@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shotfind.engine import Frame, Importance, IndexOptions, Library, Query, Step
+from shotfind.engine import Frame, Importance, IndexOptions, Library, Mark, Query, Step
 from shotfind.engine.indexing import loop, run
 from shotfind.engine.indexing.analyses import key_frames
 from shotfind.engine.indexing.analyses.embeddings import Embeddings
@@ -260,12 +260,53 @@ def test_a_video_is_not_refined_before_its_posters_are_done(take, tmp_path, pool
     assert contents(tmp_path / "library") == contents(tmp_path / "unbroken")
 
 
-def test_one_bad_thumbnail_holds_up_only_its_own_video(archive, toy):
-    library = archive.library
-    jpeg, file = library.video(archive.videos / "space.mp4").jpeg(4), next(library.folder.glob("*/thumbnail_bytes.*"))
-    file.write_bytes(file.read_bytes().replace(jpeg, bytes(len(jpeg)), 1))
+def damage_first_thumbnail(library, path):
+    jpeg, file = library.video(path).jpeg(0), next(library.folder.glob("*/thumbnail_bytes.*"))
+    file.write_bytes(file.read_bytes().replace(jpeg, bytes(len(jpeg))))
+
+
+def test_a_damaged_thumbnail_holds_up_no_new_analysis_or_model(archive, toy):
+    library, space = archive.library, archive.videos / "space.mp4"
+    damage_first_thumbnail(library, space)
+    space.unlink()
+    assert not library.index(options=IndexOptions(model="resnet50", rebuild=True)).failed
+    assert (library.summary().model, library.summary().embedded, len(brightness(library))) == ("resnet50", 30, 30)
+
+
+def test_a_damaged_thumbnail_under_a_mark_holds_up_no_run(archive):
+    library, space = archive.library, archive.videos / "space.mp4"
+    library.basket.add(Mark(space, 1, 0, 3))
+    damage_first_thumbnail(library, space)
+    slideshow(space, ["moon"], seconds=4)
+    assert library.index().decoded == 1
+    assert [mark.state for mark in library.basket] == ["changed"]
+
+
+def test_a_picture_that_makes_its_batch_fail_holds_up_only_its_own_video(archive, toy, monkeypatch):
+    def fail_on_one(analysis, recipe, jpegs):
+        if jpeg in jpegs:
+            raise WorkerLost("its worker crashed")
+        return compute(analysis, recipe, jpegs)
+
+    library, compute = archive.library, Brightness.compute
+    jpeg = library.video(archive.videos / "space.mp4").jpeg(1)
+    monkeypatch.setattr(Brightness, "compute", fail_on_one)
     library.index()
     assert list(library.index().failed) == [archive.videos / "space.mp4"]
+
+
+def test_the_other_forms_of_words_are_found_before_the_model_has_run(archive, monkeypatch):
+    def search_first(*_):
+        found.extend(Library(archive.library.folder).search('"equation"'))
+        raise KeyboardInterrupt
+
+    found = []
+    slideshow(archive.videos / "talk.mp4", ["moon"], seconds=1)
+    (archive.videos / "talk.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nTwo equations\n")
+    monkeypatch.setattr(Embeddings, "prepare", search_first)
+    with pytest.raises(KeyboardInterrupt):
+        archive.library.index()
+    assert [hit.video.stem for hit in found] == ["talk"]
 
 
 def test_no_video_waits_for_an_analysis_that_has_been_removed(archive, toy, monkeypatch):

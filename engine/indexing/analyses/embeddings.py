@@ -10,7 +10,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -19,10 +19,11 @@ from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding, scenes, zone_codes
 from shotfind.engine.indexing.analysis import Run
-from shotfind.engine.indexing.column_analysis import LEFT_ALONE, ColumnAnalysis
+from shotfind.engine.indexing.column_analysis import LEFT_ALONE, ColumnAnalysis, picture_in
 from shotfind.engine.indexing.decoding import chunks
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
+from shotfind.engine.models import hub
 from shotfind.engine.models.model import Model
 from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors
 from shotfind.engine.store import results, videos
@@ -96,14 +97,13 @@ class _ModelAnalysis(ColumnAnalysis):
             yield (number >= 0 and pictures_in(spooled[number]).get(row)) or writer.thumbnails(np.array([row]))[0]
 
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
-        from shotfind.engine.descriptors.thumbnail import decode
         from shotfind.engine.models.image_encoder import image_encoder, squash
 
+        _load(recipe.model)
         worker = current_worker.get()
-        worker.heartbeat(_LOADING_SECONDS)
         encoder = image_encoder(recipe.model, worker.device, worker.threads)
         worker.heartbeat(10 * len(jpegs) * recipe.model.core_seconds)  # a batch for a GPU may fall to one core
-        seen = encoder(np.stack([squash(decode(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
+        seen = encoder(np.stack([squash(picture_in(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
         arrays: list[NDArray[Any]] = [
             *embedding.encode(embedding.rotate(seen.embeddings)),
             *embedding.top_labels(seen.probabilities),
@@ -179,6 +179,23 @@ class MissingZones(_LaterPass):
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
         arrays = super().compute(recipe, jpegs)
         return {column.name: arrays[column.name] for column in _BACK_FILLED}
+
+
+def load_early(run: Run) -> None:
+    """Loading keeps only one core busy, so it is done beside other work. A model's first use is left to `prepare`."""
+    model = run.recipe.model
+    if (model.revision or hub.cached(model.repo, model.files)) and (model := model.pinned()).graph_folder.is_dir():
+        run.pool.submit(partial(_load, model), runs_model=True)
+
+
+def _load(model: Model) -> None:
+    """Into this worker, which keeps it."""
+    from shotfind.engine.models.image_encoder import image_encoder
+
+    worker = current_worker.get()
+    worker.heartbeat(_LOADING_SECONDS)
+    image_encoder(model, worker.device, worker.threads)
+    _error_weights(model)
 
 
 @cache

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.errors import UnreadableVideo
-from shotfind.engine.indexing.analyses.embeddings import Embeddings, RefinedEmbeddings
+from shotfind.engine.indexing.analyses.embeddings import Embeddings, RefinedEmbeddings, load_early
 from shotfind.engine.indexing.analysis import Analysis, Run, Task
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
 from shotfind.engine.indexing.decoding import chunks, digests
@@ -76,6 +76,8 @@ class KeyFrameAnalysis(Analysis):
                 yield Task({video.id: until}, span, partial(rows.store, span), partial(rows.salvage, span))
             is_first = False
             yield from digests.of_decoded(run)
+        if not is_first:  # the last spans are under way
+            load_early(run)
 
 
 def _spans(footage: Footage, interval: float) -> list[tuple[float, float]]:

@@ -17,7 +17,8 @@ import numpy as np
 
 BLOCK_BYTES = 1 << 17  # part of the library's format
 Hashes = dict[int, bytes]  # by the number of the block
-_wanted: ContextVar[Hashes | None] = ContextVar("hashes", default=None)
+_KEPT_BLOCKS = 128  # 16 MB
+_wanted: ContextVar[_SeenBlocks | None] = ContextVar("seen blocks", default=None)
 
 
 class FileDigest:
@@ -51,24 +52,39 @@ def block_hash(block: bytes) -> bytes:
 @contextmanager
 def hashing_reads(is_wanted: bool) -> Iterator[Hashes]:
     """Gives the hashes of the blocks that this thread decodes meanwhile, which must all be of one file."""
-    hashes: Hashes = {}
-    token = _wanted.set(hashes if is_wanted else None)
+    seen = _SeenBlocks()
+    token = _wanted.set(seen if is_wanted else None)
     try:
-        yield hashes
+        yield seen.hashes
     finally:
         _wanted.reset(token)
 
 
 def hashed_if_wanted(file: FileIO) -> io.RawIOBase:
-    return file if (hashes := _wanted.get()) is None else _HashingReader(file, hashes)
+    return file if (seen := _wanted.get()) is None else _HashingReader(file, seen)
+
+
+class _SeenBlocks:
+    """The latest are kept: going back for a frame opens the file again, and a network disk may then drop its cache."""
+
+    def __init__(self) -> None:
+        self.hashes: Hashes = {}
+        self._latest: dict[int, bytes] = {}  # in the order of their last use
+
+    def read(self, file: FileIO, number: int) -> bytes:
+        self._latest[number] = block = self._latest.pop(number, None) or _read_block(file, number)
+        if len(self._latest) > _KEPT_BLOCKS:
+            del self._latest[next(iter(self._latest))]
+        if block and number not in self.hashes:
+            self.hashes[number] = block_hash(block)
+        return block
 
 
 class _HashingReader(io.RawIOBase):
     """A read ends with its block, so after a seek the decoder soon asks for whole ones."""
 
-    def __init__(self, file: FileIO, hashes: Hashes) -> None:
-        self._file, self._hashes = file, hashes
-        self._number, self._block = -1, b""
+    def __init__(self, file: FileIO, seen: _SeenBlocks) -> None:
+        self._file, self._seen = file, seen
 
     def readable(self) -> bool:
         return True
@@ -82,11 +98,7 @@ class _HashingReader(io.RawIOBase):
     def read(self, size: int = BLOCK_BYTES, /) -> bytes:
         position = self._file.tell()
         number, skipped = divmod(position, BLOCK_BYTES)
-        if number != self._number:
-            self._number, self._block = number, _read_block(self._file, number)
-            if self._block and number not in self._hashes:
-                self._hashes[number] = block_hash(self._block)
-        data = self._block[skipped : skipped + size]
+        data = self._seen.read(self._file, number)[skipped : skipped + size]
         self._file.seek(position + len(data))
         return data
 

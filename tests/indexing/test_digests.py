@@ -37,6 +37,7 @@ def test_any_reads_give_the_files_bytes_and_its_blocks_hashes(tmp_path_factory, 
     path.write_bytes(data)
     with pytest.MonkeyPatch.context() as patch, blocks.hashing_reads(True) as hashes, io.FileIO(path) as file:
         patch.setattr(blocks, "BLOCK_BYTES", 16)
+        patch.setattr(blocks, "_KEPT_BLOCKS", 2)
         reader = blocks.hashed_if_wanted(file)
         for position, size in reads:
             reader.seek(position)
@@ -45,6 +46,15 @@ def test_any_reads_give_the_files_bytes_and_its_blocks_hashes(tmp_path_factory, 
             assert reader.tell() == position + len(got)
     touched = {position // 16 for position, _ in reads if position // 16 * 16 < len(data)}
     assert hashes == {number: blocks.block_hash(data[16 * number :][:16]) for number in touched}
+
+
+def test_a_decoder_that_opens_the_file_again_does_not_read_it_again(tmp_path):
+    (path := tmp_path / "film").write_bytes(b"first")
+    with blocks.hashing_reads(True):
+        for _ in range(2):
+            with io.FileIO(path) as file:
+                assert blocks.hashed_if_wanted(file).read(5) == b"first"
+            path.write_bytes(b"other")
 
 
 def test_only_what_the_decoder_skips_is_read_again_and_every_byte_counts(archive, hashed):

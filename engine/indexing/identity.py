@@ -35,15 +35,22 @@ class Identity(NamedTuple):
     inode: int
 
 
-def identify(file: FoundFile, known_sample: bytes | None = None, is_new: bool = False) -> Identity:
+class Traits(NamedTuple):
+    """What a change of a file's owner or permissions leaves as it was, and an edit seldom does."""
+
+    sample: bytes | None
+    inode: int | None  # most editors write a new file, and some then give it the old one's date
+
+
+def identify(file: FoundFile, known: Traits | None = None, is_new: bool = False) -> Identity:
     """Hashes every byte, since a sample could take two files for one. There are two exceptions.
 
-    For a file with the size and date that it had, as after a chmod, `known_sample` is enough. And one that `is_new`,
-    since nothing else has its size, needs no comparing, and is hashed while it is decoded.
+    For a file with the size and date that it had, as after a chmod, the `known` traits are enough. And one that
+    `is_new`, since nothing else has its size, needs no comparing, and is hashed while it is decoded.
     """
     with reading(file):
         sample, inode = files.sample(file.path), os.stat(file.path).st_ino % 2**63
-        if sample == known_sample or is_new:
+        if (sample, inode) == known or is_new:
             return Identity(os.urandom(16) if is_new else None, None, sample, inode)
     whole, digest = hashlib.sha256(), FileDigest(file.size)
     digest.add(hash_blocks(file, digest.missing, whole.update))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles, describe_sidecars
+from shotfind.engine.indexing.identity import Traits
 from shotfind.engine.indexing.options import IndexOptions
 from shotfind.engine.media.discovery import FoundFile, find_videos
 from shotfind.engine.media.sidecars import sidecars
@@ -30,7 +31,7 @@ class Changes(NamedTuple):
 class Scan(NamedTuple):
     found: int  # files
     known: dict[int, list[FoundFile]]  # by video: the files that still hold it
-    to_identify: list[tuple[FoundFile, bytes | None]]  # each with its sample, if only its ctime is new
+    to_identify: list[tuple[FoundFile, Traits | None]]  # each with its traits, if only its ctime is new
     new: list[FoundFile]
     retried: list[int]  # videos
     changes: Changes
@@ -86,7 +87,7 @@ def scan(
     excluded = [path for path in missed if not entries[path].excluded and os.path.exists(path)]
 
     known: dict[int, list[FoundFile]] = {}
-    to_identify: list[tuple[FoundFile, bytes | None]] = []
+    to_identify: list[tuple[FoundFile, Traits | None]] = []
     retried = []
     for path, file in found.items():
         entry, stamp, is_named = entries.get(path), files.stamp(*file[1:]), is_retried(path)
@@ -94,7 +95,7 @@ def scan(
             known.setdefault(entry.video, []).append(file)
             retried += [entry.video] if is_named else []
         elif not entry or entry.ctime_ns != stamp[2] or is_named or entry.tries < results.MAX_TRIES:
-            to_identify.append((file, entry.sample if entry and entry[:2] == stamp[:2] else None))
+            to_identify.append((file, Traits(entry.sample, entry.inode) if entry and entry[:2] == stamp[:2] else None))
     noted = {
         path: text for path, text in beside.items() if text != (entries[path].sidecars if path in entries else "[]")
     }

@@ -57,6 +57,7 @@ class Entry(NamedTuple):
     video: int | None
     tries: int
     sample: bytes | None
+    inode: int | None
     sidecars: str
     excluded: bool
 

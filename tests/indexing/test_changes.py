@@ -9,6 +9,7 @@ import pytest
 
 from shotfind.engine import Filters, IndexOptions, Library, Mark, Query, ShotfindError, Step
 from shotfind.engine.models.model import Model
+from shotfind.engine.store import files
 from tests.contents import contents
 
 LIGHT = IndexOptions(model="resnet18")
@@ -147,6 +148,17 @@ def test_after_a_chmod_only_a_sample_is_read(archive, monkeypatch):
     monkeypatch.setattr(hashlib, "sha256", lambda *data, sha256=hashlib.sha256: Counted(sha256(*data), hashed))
     assert archive.library.index().unchanged == 4
     assert 0 < sum(hashed) < 2**24 / 10
+
+
+def test_an_edited_file_that_takes_the_place_and_date_of_the_old_one_is_hashed_whole(archive):
+    path, draft = archive.videos / "large.mp4", archive.videos / "draft"
+    path.write_bytes((archive.videos / "home.mp4").read_bytes() + (2**20).to_bytes(4) + b"free" + bytes(2**20 - 8))
+    archive.library.index()
+    draft.write_bytes(path.read_bytes()[:-6000] + b"x" + bytes(5999))
+    shutil.copystat(path, draft)
+    assert files.sample(draft) == files.sample(path)
+    draft.replace(path)
+    assert archive.library.index().decoded == 1
 
 
 class Counted:

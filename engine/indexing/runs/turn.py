@@ -14,7 +14,7 @@ from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles
 from shotfind.engine.indexing.analysis import Analysis, Run
 from shotfind.engine.indexing.decoding import digests
-from shotfind.engine.indexing.identity import FileChanged, FileMatcher, Identity, identify
+from shotfind.engine.indexing.identity import FileChanged, FileMatcher, Identity, Traits, identify
 from shotfind.engine.indexing.options import IndexReport
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.runs.record import first_paths
@@ -65,7 +65,7 @@ class Turn:
         self._loop = loop.Loop(run, loop.asked_for(self._catalogue))
         self._key_frames = next(analysis for analysis in run.analyses if isinstance(analysis, KeyFrameAnalysis))
         self._matcher = FileMatcher(self._catalogue)
-        self._unread: dict[FoundFile, bytes | None] = {}  # as `Scan.to_identify`
+        self._unread: dict[FoundFile, Traits | None] = {}  # as `Scan.to_identify`
         self._new_sizes: set[int] = set()  # that one unread file has, and no video
         self._to_decode: set[int] = set()  # videos
         self._looked_at: tuple[str, ...] = ()
@@ -95,7 +95,7 @@ class Turn:
         run.files, self._outcome.found = scanned.known, scanned.found
         is_named = self._inside([path for some in named_since for path in some])
         self._unread = {
-            file: sample for file, sample in scanned.to_identify if self._is_copied(file) or is_named(file.path)
+            file: traits for file, traits in scanned.to_identify if self._is_copied(file) or is_named(file.path)
         }
         sizes, known_sizes = Counter(file.size for file in self._unread), contents.sizes(catalogue)
         self._new_sizes = {size for size, count in sizes.items() if count == 1 and size not in known_sizes}

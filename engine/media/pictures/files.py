@@ -2,10 +2,11 @@
 
 import io
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from shotfind.engine.errors import ShotfindError
@@ -18,7 +19,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG200
 
 
 def read_picture(source: Path | bytes) -> Pixels:
-    """Upright RGB on white, without black bars, and no larger than a key-frame."""
+    """Upright sRGB on white, without black bars, and no larger than a key-frame."""
     name = source if isinstance(source, Path) else "the image"
     try:
         image = _load(source)
@@ -51,12 +52,19 @@ def _load(source: Path | bytes) -> Image.Image:
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys at 255, not scale them
         levels = np.nan_to_num(np.asarray(image, np.float32))
         white = 1 if image.mode == "F" else 65535
         image = Image.fromarray((np.clip(levels / white, 0, 1) * 255 + 0.5).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    if image.mode not in ("L", "CMYK"):  # those have profiles of their own kind
+        image = image.convert("RGB")
+    if profile:
+        with suppress(ImageCms.PyCMSError):  # viewers ignore a damaged one too
+            srgb = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
     return image.convert("RGB")
 
 

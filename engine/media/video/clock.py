@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import islice, pairwise
-from statistics import median
-
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from shotfind.engine.media.video.container import check_memory, clock_origin, format_name
+from shotfind.engine.media.video.container import clock_origin, format_name
 from shotfind.engine.media.video.footage import Footage
 
 MAX_DURATION = 100 * 3600  # seconds
@@ -17,7 +14,6 @@ MAX_STILL = 3600  # seconds without a frame, in a file whose stated duration doe
 MAX_BROADCAST_GAP = 30  # seconds; in a broadcast stream, a longer gap is a jump of the clock
 BROADCAST_FORMATS = frozenset({"mpegts", "mpeg"})  # may be cut and joined anywhere, so their clocks jump
 NO_TIMESTAMPS = 0x80  # AVFMT_NOTIMESTAMPS
-STEADINESS_SAMPLES = 32
 
 
 class Clock:
@@ -106,20 +102,3 @@ def stated_duration(container: InputContainer) -> float | None:
     if format_name(container) in ("matroska", "nut", "asf") and duration > origin:  # these count from timestamp 0
         duration -= origin
     return duration if 0 < duration <= MAX_DURATION else None
-
-
-def runs_steadily(container: InputContainer, stream: VideoStream, duration: float) -> bool:
-    """Whether a broadcast stream's clock seems free of jumps, judged at evenly spaced bytes."""
-    origin, times = clock_origin(container), []
-    for sample in range(STEADINESS_SAMPLES):
-        try:
-            container.seek((container.size or 0) * sample // STEADINESS_SAMPLES, unsupported_byte_offset=True)
-            stamps = (packet.dts for packet in islice(container.demux(stream), 64))
-            stamp = next((stamp for stamp in stamps if stamp is not None), None)
-        except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway
-            check_memory()
-            return False
-        if stamp is not None:
-            times.append(float(stamp * (stream.time_base or 1)) - origin)
-    steps = [later - earlier for earlier, later in pairwise([*times, duration])]
-    return bool(steps) and min(steps) >= 0 and max(steps) < MAX_BROADCAST_GAP + 3 * median(steps)

@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.pictures.bars import find_bars
 from shotfind.engine.media.pictures.framing import Crop, Orientation
-from shotfind.engine.media.video.clock import BROADCAST_FORMATS, runs_steadily, stated_duration
+from shotfind.engine.media.video.clock import BROADCAST_FORMATS, stated_duration
 from shotfind.engine.media.video.container import (
     MAX_FRAME_PIXELS,
     clock_origin,
@@ -26,6 +26,7 @@ from shotfind.engine.media.video.container import (
 )
 from shotfind.engine.media.video.decoder import Decoded, Decoder
 from shotfind.engine.media.video.footage import Footage, StreamFormat
+from shotfind.engine.media.video.jumps import runs_steadily
 from shotfind.engine.media.video.renderer import Renderer
 from shotfind.engine.media.video.sampling import Sampling, sampled_frames
 from shotfind.engine.media.video.truncation import is_complete

@@ -4,7 +4,7 @@ import os
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.pictures.files import read_picture
@@ -41,6 +41,15 @@ def test_a_phones_heic_photo_is_turned_upright_once_and_a_broken_one_is_refused(
     assert np.abs(read_picture(path).astype(int) - COFFEE).mean() < 6
     with pytest.raises(ShotfindError, match="Cannot read"):
         read_picture(path.read_bytes()[:2000])
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF"])
+def test_a_colour_profile_is_followed_unless_it_is_damaged(kind):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")  # red and blue
+    for pixels, profile in ((COFFEE[..., ::-1], swapped), (COFFEE, srgb[:100])):
+        picture = read_picture(saved(Image.fromarray(pixels), kind, icc_profile=profile))
+        assert np.abs(picture.astype(int) - COFFEE).mean() < 6
 
 
 def test_exif_rotation_is_applied(tmp_path):

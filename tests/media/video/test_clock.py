@@ -50,6 +50,16 @@ def test_joined_recordings_run_on_when_the_clock_jumps(tmp_path, second_start):
     assert number_in(next(frames(footage, 6))[1]) == 150
 
 
+@pytest.mark.parametrize("jump", [-9, 0, 45])
+def test_a_jump_that_is_small_for_its_recording_is_found_too(tmp_path, jump):
+    first, second = (
+        counter(tmp_path / f"{start}.ts", count, rate=1, size=(32, 16), times=range(start, start + count))
+        for start, count in ((10, 330), (340 + jump, 310))
+    )
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    assert probe(first).seekable == (jump == 0)
+
+
 def test_a_recording_with_no_duration_is_read_to_its_end(tmp_path):
     film = counter(tmp_path / "a.webm", 3, times=[0, 1, 3], codec="libvpx", container_options={"live": "1"})
     assert probe(film).duration is None

@@ -20,6 +20,7 @@ from shotfind.engine.indexing.analysis import Run
 from shotfind.engine.indexing.options import Backlog, Extra, IndexOptions, IndexReport, Progress
 from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.recipe import Recipe
+from shotfind.engine.indexing.runs import last_workers
 from shotfind.engine.indexing.runs.record import Record, put_first, running
 from shotfind.engine.indexing.runs.turn import Outcome, Turn
 from shotfind.engine.indexing.workers.cluster import ClusterPool
@@ -106,6 +107,9 @@ def work(
     meter, is_done = ProgressMeter(show), False
     with indexer_lock(folder, wait_for):
         while not is_done:
+            if record.run.kind == "rescan":  # nobody has chosen for it, so it follows each later choice
+                with closing(Catalogue(folder)) as catalogue:
+                    record.run = replace(record.run, options=last_workers.applied_to(record.run.options, catalogue))
             pool, devices, jobs = _workers(folder, record.run.options)
             # The pool is closed twice, since no worker may still be writing when the spool is swept.
             with closing(pool), suppress(_GiveWay), writing(folder, wait_for, gives_way=True) as writer, closing(pool):
@@ -159,6 +163,7 @@ def _workers(folder: Path, options: IndexOptions) -> tuple[Pool, Devices, int]:
 
 def _remember(catalogue: Catalogue, options: IndexOptions) -> None:
     """Stores the options that hold for later runs too."""
+    last_workers.remember(catalogue, options)
     if options.speech_model:
         options = replace(options, speech=options.speech is not False)
     for name in (*get_args(Extra), "speech_model"):

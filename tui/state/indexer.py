@@ -76,7 +76,7 @@ class Indexer:
         """With no paths, it goes through all the library's folders."""
 
         def start() -> IndexRun:
-            self._started.append(run := self._library_runs.start(paths, options))
+            self._started.append(run := self._library_runs.start(paths, self._library_runs.as_last_time(options)))
             return run
 
         def started(run: IndexRun) -> None:

@@ -54,7 +54,8 @@ def rescan(folder: Path) -> IndexRun | None:
     with closing(Catalogue(folder)) as catalogue:
         roots = [root for root in files.roots(catalogue) if not any(is_under(root, path) for path in watched)]
         has_work = roots and not catalogue.is_old and any(watch.look(catalogue, roots))
-    return _detach(Record.begin(folder, "rescan", roots, IndexOptions())) if has_work else None
+    options = IndexOptions(device="cpu")  # a GPU may be shared, so it takes one only after a run of the user's has
+    return _detach(Record.begin(folder, "rescan", roots, options)) if has_work else None
 
 
 def _detach(record: Record) -> IndexRun:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.indexing.options import IndexOptions, IndexReport, Progress
-from shotfind.engine.indexing.runs import record
+from shotfind.engine.indexing.runs import last_workers, record
 from shotfind.engine.indexing.runs.record import IndexRun
 from shotfind.engine.paths import Paths, listed, resolve
-from shotfind.engine.store.catalogue import FILE_NAME
+from shotfind.engine.store.catalogue import FILE_NAME, Catalogue
 
 _POLL_SECONDS = 0.1
 
@@ -40,6 +41,11 @@ class Runs:
         from shotfind.engine.indexing.runs.background import start
 
         return start(self._folder, "watch" if watch else "index", listed(paths), options or IndexOptions(), on_progress)
+
+    def as_last_time(self, options: IndexOptions | None = None) -> IndexOptions:
+        """The options, with the device and the jobs of the last run that was asked for on this machine."""
+        with closing(Catalogue.for_reading(self._folder)) as catalogue:
+            return last_workers.applied_to(options or IndexOptions(), catalogue)
 
     def watch(
         self,

@@ -66,6 +66,24 @@ def test_a_rescan_with_nothing_to_do_writes_nothing(archive):
     assert bytes_in(library.folder) == before
 
 
+def test_a_rescan_takes_the_workers_that_were_last_chosen_here_and_else_no_gpu(archive, monkeypatch):
+    def rescan():
+        (archive.videos / "home.mp4").touch()
+        with (record := library.runs.rescan()).until_the_end():
+            watch.keep_up(record, print, print)
+        return record.run.options.device, record.run.options.jobs
+
+    library = archive.library
+    monkeypatch.setattr("shotfind.engine.indexing.runs.background._detach", lambda record: record)
+    monkeypatch.setitem(watch.STILL_FOR, "rescan", 0)
+    library.index(options=IndexOptions(jobs=1))
+    assert rescan() == ("auto", 1)
+    assert library.runs.as_last_time(IndexOptions(speech=True)) == IndexOptions(speech=True, jobs=1)
+    monkeypatch.setattr("socket.gethostname", lambda: "another")
+    assert rescan() == ("cpu", None)
+    assert library.runs.as_last_time() == IndexOptions()
+
+
 def test_a_look_notices_subtitles_and_changes_until_they_are_indexed(archive):
     for change in (archive.videos / "home.srt").touch, (archive.videos / "space.mp4").touch:
         change()

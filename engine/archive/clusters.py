@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +18,7 @@ from shotfind.engine.models.model import Model
 
 _MOST_CLUSTERS = 128
 _SHOTS_A_CLUSTER = 3
+_ROUNDS = 5
 _FEWEST_SHOTS = 3  # for a name inside a subject; one that fewer have is often a mistake
 _MOST_NAMES = 16  # on the first level; if there are more, their groups stand there
 
@@ -52,9 +52,13 @@ def divide(
 
 
 def _centres(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Spherical k-means. Importing faiss would take longer than this does."""
     if len(vectors) <= _MOST_NAMES:
         return vectors
     count = min(_MOST_CLUSTERS, len(vectors) // _SHOTS_A_CLUSTER)
-    kmeans = faiss.Kmeans(vectors.shape[1], count, niter=5, spherical=True, seed=1, min_points_per_centroid=1)
-    kmeans.train(vectors)
-    return np.asarray(kmeans.centroids)
+    centres = vectors[np.linspace(0, len(vectors) - 1, count).astype(np.int64)]
+    for _ in range(_ROUNDS):
+        nearest = (vectors @ centres.T).argmax(axis=1)
+        sums = np.stack([vectors[nearest == cluster].sum(axis=0) for cluster in np.unique(nearest)])
+        centres = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return centres

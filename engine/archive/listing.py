@@ -16,6 +16,7 @@ from shotfind.engine.store.files import State
 NAMELESS = "other shots"
 _OWN = 0.6  # the weight of a shot's own chances, beside its cluster's
 _SURE = 0.4  # the chance that a name needs
+_COMMONEST = 24  # entries of the vocabulary, which are enough to rule out most shots for any other name
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Division:
         blend = _OWN * chances + (1 - _OWN) * self.chances[(vectors @ self.centres.T).argmax(axis=1)]
         by_name = [np.full(len(blend), _SURE), *(blend[:, meant].sum(axis=1) for meant in self.meanings.values())]
         return np.asarray(np.array([NAMELESS, *self.meanings])[np.argmax(by_name, axis=0)])
+
+    def main_rivals(self, name: str) -> NDArray[np.bool_]:
+        """A mask of the name's entries and the commonest others. Among these, its chance is no less than among all."""
+        commonest = np.argsort(-self.chances.sum(axis=0))[:_COMMONEST]
+        return np.isin(np.arange(self.chances.shape[1]), [*self.meanings[name], *commonest])
+
+    def may_get(self, name: str, chances: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """False for the shots that no cluster could bring up to that name."""
+        own, of_clusters = (one[:, self.meanings[name]].sum(axis=1) for one in (chances, self.chances))
+        return np.asarray(_OWN * own + (1 - _OWN) * of_clusters.max() >= _SURE)
 
 
 @dataclass(frozen=True, kw_only=True)

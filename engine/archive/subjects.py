@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.archive.clusters import divide, rival_names
-from shotfind.engine.archive.listing import NAMELESS, Division, Listing, Subject
+from shotfind.engine.archive.listing import NAMELESS, Listing, Subject
 from shotfind.engine.archive.poster_frames import looks
 from shotfind.engine.archive.vocabulary import Chances, vocabulary
 from shotfind.engine.errors import ShotfindError
@@ -40,7 +40,7 @@ class Subjects:
         shots = list_scenes(snapshot, allowed & ~snapshot.column(BLANK), snapshot.rows)
         count = len(shots) // _BATCH + 1
         self._batches = [shots[first::count] for first in range(count)]  # each is a fair sample
-        self._names: dict[tuple[Division, int], NDArray[np.str_]] = {}  # of the shots that it divides in a batch
+        self._found: dict[tuple[Subject | None, int], Rows] = {}  # its shots in a batch
         self._parts: dict[Subject | None, list[Subject]] = {}
         inside = () if filters.inverted else filters.inside
         self._is_wanted = path_matcher(inside, snapshot.roots) if inside else lambda _: True
@@ -64,31 +64,39 @@ class Subjects:
         """Its shots in the first batches, and what share of them all those are."""
         found: list[Rows] = []
         while len(found) < len(self._batches) and sum(map(len, found)) < enough:
-            found.append(self._members(subject, len(found)))
+            if (key := (subject, len(found))) not in self._found:
+                self._found[key] = self._members(subject, self._batches[len(found)])
+            found.append(self._found[key])
         return found, len(found) / len(self._batches)
 
-    def _members(self, subject: Subject | None, batch: int) -> Rows:
+    def _members(self, subject: Subject | None, rows: Rows) -> Rows:
+        """Those of `rows` that lie in the subject. Most are ruled out first, at a fraction of the cost."""
         if subject is None:
-            return self._batches[batch]
-        rows = self._members(subject.within, batch)
-        if (key := (subject.division, batch)) not in self._names:
-            self._names[key] = subject.division.names_of(*self._described(rows, subject.within))
-        return np.asarray(rows[self._names[key] == subject.name])
+            return rows
+        division, rivals = subject.division, self._rivals(subject.within)
+        if subject.name != NAMELESS:
+            _, at_most = self._described(rows, rivals & division.main_rivals(subject.name))
+            rows = rows[division.may_get(subject.name, at_most)]
+        rows = self._members(subject.within, rows)
+        return np.asarray(rows[division.names_of(*self._described(rows, rivals)) == subject.name])
 
-    def _described(self, rows: Rows, within: Subject | None) -> tuple[NDArray[np.float32], Chances]:
-        words, vectors = vocabulary(self._model), semantic.vectors(self._snapshot, rows)
-        return vectors, words.chances(self._snapshot, rows, vectors, rival_names(words, within))
+    def _rivals(self, within: Subject | None) -> NDArray[np.bool_]:
+        return rival_names(vocabulary(self._model), within)
+
+    def _described(self, rows: Rows, rivals: NDArray[np.bool_]) -> tuple[NDArray[np.float32], Chances]:
+        vectors = semantic.vectors(self._snapshot, rows)
+        return vectors, vocabulary(self._model).chances(self._snapshot, rows, vectors, rivals)
 
     def _divided(self, within: Subject | None) -> list[Subject]:
         """The largest first, and the shots that no name fits last. Empty if it is better listed as shots."""
-        if within and not rival_names(vocabulary(self._model), within).any():
+        if within and not self._rivals(within).any():
             return []
         batches, share = self._sample(within, _ENOUGH // 8)
         if len(batches) == 1:  # a rarer subject would take too many batches to give more
             batches, share = self._sample(within, _ENOUGH)
         if len(sample := np.concatenate(batches)) <= (_FEW_SHOTS if within else 0):
             return []
-        vectors, chances = self._described(sample, within)
+        vectors, chances = self._described(sample, self._rivals(within))
         division = divide(self._model, vocabulary(self._model), vectors, chances, within)
         names, good_looks, parts = division.names_of(vectors, chances), looks(self._snapshot, sample), []
         if within and (len(set(names)) < 2 or np.mean(names == NAMELESS) > _MOSTLY):

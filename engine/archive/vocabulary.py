@@ -76,8 +76,10 @@ def _entries() -> list[_Entry]:
 def _by_embedding(
     names: Vectors, text: TextInput, snapshot: Snapshot, rows: Rows, vectors: Vectors, allowed: NDArray[np.bool_]
 ) -> Chances:
-    odds = np.exp(text.scale * (vectors @ names.T - _NO_NAME * text.weak)) * allowed
-    return np.asarray(odds / (1 + odds.sum(axis=1, keepdims=True)), np.float32)
+    odds = np.exp(text.scale * (vectors @ names[allowed].T - _NO_NAME * text.weak))
+    chances = np.zeros((len(names), len(rows)), np.float32)
+    chances[allowed] = odds.T / (1 + odds.sum(axis=1))
+    return chances.T
 
 
 def _by_labels(snapshot: Snapshot, rows: Rows, vectors: Vectors, allowed: NDArray[np.bool_]) -> Chances:

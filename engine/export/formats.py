@@ -12,7 +12,7 @@ from shotfind.engine.export.destination import check_writable, choose_paths, def
 from shotfind.engine.export.lists.writing import as_csv, as_json
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.paths import absolute
-from shotfind.engine.whole_file import whole_file
+from shotfind.engine.whole_file import remove_abandoned_drafts, whole_file
 
 ExportFormat = Literal["clips", "copy", "joined", "stills", "sheet", "csv", "json", "mpv", "otio", "fcp-xml", "cmx3600"]
 VIDEO_ENDINGS = (".mp4", ".mov", ".mkv")
@@ -84,8 +84,9 @@ class _Export:
         paths = choose_paths([(file.stem, file.ending) for file in files], EXPORT_ENDINGS[self.format], to, overwrite)
         check_writable(paths, {clip.video for clip in self.clips}, overwrite)
         writers = [self._writer(file.clips, path) for file, path in zip(files, paths, strict=True)]
+        paths[0].parent.mkdir(parents=True, exist_ok=True)
+        remove_abandoned_drafts(paths[0].parent)
         for number, (path, write) in enumerate(zip(paths, writers, strict=True)):
-            path.parent.mkdir(parents=True, exist_ok=True)
             with whole_file(path) as draft:
                 for fraction in write(draft):
                     report((number + fraction) / len(paths))

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Literal
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.export.clip import Clip
+from shotfind.engine.export.clip import Clip, clock
 from shotfind.engine.line import Line
 
 TranscriptFormat = Literal["text", "srt", "vtt", "json"]
@@ -79,8 +79,7 @@ def _plain(text: str) -> str:
 
 
 def _timestamp(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+    return clock(seconds).zfill(len("00:00:00.000"))
 
 
 _WRITERS: dict[str, Callable[[Iterable[Line]], Iterator[str]]] = {

@@ -26,7 +26,9 @@ from shotfind.engine.indexing.runs.runs import Runs
 from shotfind.engine.indexing.runs.status import Status, status
 from shotfind.engine.marks.basket import Basket
 from shotfind.engine.marks.baskets import Baskets
+from shotfind.engine.marks.mark import MarkedVideos
 from shotfind.engine.marks.marks import Marks
+from shotfind.engine.marks.stores import Stores
 from shotfind.engine.paths import Paths, listed, path_matcher, resolve
 from shotfind.engine.search.answers import Answer, answers
 from shotfind.engine.search.query.query import Centroid, Frame, Query, Step, Thing
@@ -89,7 +91,7 @@ class Library:
 
     @property
     def baskets(self) -> Baskets:
-        return Baskets(self.folder, self._catalogue, self._newest_snapshot)
+        return Baskets(self._stores())
 
     @property
     def basket(self) -> Basket:
@@ -98,7 +100,7 @@ class Library:
 
     @property
     def seen(self) -> Marks:
-        return self.baskets.seen
+        return self._stores().seen()
 
     def index(
         self,
@@ -258,6 +260,9 @@ class Library:
         query = Query().with_text(query) if isinstance(query, str) else query
         inside = with_linked(self._catalogue(), query.filters.inside)
         return replace(query, filters=replace(query.filters, inside=inside))
+
+    def _stores(self) -> Stores:
+        return Stores(self.folder, MarkedVideos(self._catalogue, self._newest_snapshot))
 
     def _changed(self) -> None:
         with self._lock:

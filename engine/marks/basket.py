@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.marks.mark import Mark, checked
 from shotfind.engine.marks.marks import Marks, Rows, last_removed
@@ -28,11 +30,15 @@ class Basket(Marks):
 
     def edit(self, mark: Mark, start: float | None = None, end: float | None = None, note: str | None = None) -> Change:
         """Set what is given. The rest stays as it is stored."""
+        return self._edit(lambda rows: _set(rows, mark, start, end, note))
+
+    def trim(self, points: Iterable[tuple[Mark, float | None, float | None]]) -> Change:
+        """`edit` the start and the end of many clips: all of them, or none."""
+        wanted = list(points)  # before other writers are kept out
 
         def edit(rows: Rows) -> None:
-            row = rows.get(mark)
-            first, last = row.start if start is None else start, row.end if end is None else end
-            rows.replace(checked(row._replace(start=first, end=last, note=row.note if note is None else note)))
+            for mark, start, end in wanted:
+                _set(rows, mark, start, end, None)
 
         return self._edit(edit)
 
@@ -98,3 +104,9 @@ class Basket(Marks):
     def restore(self) -> Change:
         """Bring back the clips that were taken out last, by any program."""
         return self._edit(lambda rows: rows.bring_back(*last_removed(rows.all)))
+
+
+def _set(rows: Rows, mark: Mark, start: float | None, end: float | None, note: str | None) -> None:
+    row = rows.get(mark)
+    first, last = row.start if start is None else start, row.end if end is None else end
+    rows.replace(checked(row._replace(start=first, end=last, note=row.note if note is None else note)))

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.marks.basket import Basket
-from shotfind.engine.marks.mark import MarkedVideos
-from shotfind.engine.marks.marks import Address, Marks
-from shotfind.engine.marks.own_store import OwnStore
+from shotfind.engine.marks.marks import Address
 from shotfind.engine.marks.store import Change, Store
+from shotfind.engine.marks.stores import Stores
 from shotfind.engine.store import marks
-from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.marks import SEEN, Row, StoredBasket
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.store.marks import Row, StoredBasket
 
 MAX_NAME = 60  # characters; files are named after baskets
 
@@ -23,9 +19,8 @@ MAX_NAME = 60  # characters; files are named after baskets
 class Baskets:
     """Iterating gives the user's own baskets first, and each store's oldest first. Names ignore letter case."""
 
-    def __init__(self, folder: Path, catalogue: Callable[[], Catalogue], snapshot: Callable[[], Snapshot]) -> None:
-        self._library = Store(folder, MarkedVideos(catalogue, snapshot))
-        self._own = OwnStore.beside(self._library)
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
 
     def __iter__(self) -> Iterator[Basket]:
         return (Basket(Address(store, row.id)) for store, row in self._rows() if not row.removed)
@@ -41,15 +36,11 @@ class Baskets:
     @property
     def current(self) -> Basket:
         """The one that was last switched to. If it is read-only, what is added goes to the reader's own instead."""
-        with self._stores[0].reading() as catalogue:
+        with self._stores.first.reading() as catalogue:
             is_in_library, id = catalogue.setting("basket", (False, 0))
-        chosen, baskets = Address(self._library if is_in_library else self._own, id), [one._address for one in self]
+        chosen = Address(self._stores.library if is_in_library else self._stores.own, id)
+        baskets = [one._address for one in self]
         return Basket(chosen if chosen in baskets else baskets[0], self._switch_to_own)
-
-    @property
-    def seen(self) -> Marks:
-        store = self._own if self._own.exists and self._library.read_only else self._library
-        return Marks(Address(store, SEEN), lambda: Address(self._store_to_write(), SEEN))
 
     @property
     def changes(self) -> int:
@@ -62,13 +53,13 @@ class Baskets:
 
     def switch(self, basket: Basket) -> Basket:
         """Make it the current one, and return that. Apps that are open stay with theirs."""
-        self._store_to_write()
-        with self._stores[0].writing() as catalogue:
-            catalogue.set("basket", [basket._address.store == self._library, basket._address.basket])
+        self._stores.to_write()
+        with self._stores.first.writing() as catalogue:
+            catalogue.set("basket", [basket._address.store == self._stores.library, basket._address.basket])
         return Basket(basket._address, self._switch_to_own)
 
     def create(self, name: str, exist_ok: bool = False) -> Basket:
-        store = self._store_to_write()
+        store = self._stores.to_write()
         with store.changing() as edit:
             if exist_ok and name in self:
                 return self[name]
@@ -95,25 +86,15 @@ class Baskets:
         if name in self or not deleted:
             return self[name].restore()
         store, basket = max(deleted, key=lambda pair: pair[1].removed)
-        with store.changing() as edit:
+        with Basket(Address(store, basket.id))._writable().store.changing() as edit:
             rows: list[Row] = [basket, *marks.of_basket(edit.catalogue, basket.id)]
             for row in rows:
                 if row.removed == basket.removed:
                     edit.update(row, row._replace(removed=0))
         return edit.change
 
-    @property
-    def _stores(self) -> list[Store]:
-        return [self._own, self._library] if self._own.exists else [self._library]
-
-    def _store_to_write(self) -> Store:
-        if not self._library.read_only:
-            return self._library
-        self._own.make()
-        return self._own
-
     def _switch_to_own(self) -> Address:
-        self._store_to_write()
+        self._stores.to_write()
         return self.switch(next(iter(self)))._address
 
     def _rows(self) -> list[tuple[Store, StoredBasket]]:

@@ -48,6 +48,9 @@ class Mark:
 
     @property
     def clip(self) -> Clip:
+        """Raises if it is `changed`, since its times would now cut out other footage."""
+        if self.state == "changed":
+            raise ShotfindError(f"{self.video} no longer shows what was marked at {self.time:g} s: leave that clip out")
         return Clip(self.video, self.start, self.end, self.time, self.note)
 
 

@@ -65,6 +65,18 @@ def test_filling_keeps_trims_and_is_all_or_nothing(library, films):
     assert before[0].clip == Clip(hits[0].video, 0, 2, hits[0].time, "keep")
 
 
+def test_many_clips_are_trimmed_all_or_none(library, shots):
+    basket = library.basket
+    basket.extend(shots)
+    with pytest.raises(ShotfindError, match="a mark cannot"):
+        basket.trim([(shots[0], 1, None), (shots[1], None, 2)])
+    assert list(basket) == shots
+    change = basket.trim([(shots[0], 1, None), (shots[1], None, 5)])
+    assert list(basket) == [replace(shots[0], start=1), replace(shots[1], end=5), *shots[2:]]
+    change.undo()
+    assert list(basket) == shots
+
+
 def test_an_unmarked_clip_comes_back_in_its_place_from_any_frame_of_its_shot(library, shots):
     basket = library.basket
     basket.extend(shots)

@@ -9,7 +9,7 @@ from contextlib import closing
 import av
 import pytest
 
-from shotfind.engine import IndexOptions, Library, Line, Mark, ShotfindError
+from shotfind.engine import IndexOptions, Library, Line, Mark, ShotfindError, export_clips
 from shotfind.engine.indexing import run
 from shotfind.engine.indexing.identity import ReadFailed
 from shotfind.engine.indexing.runs import turn
@@ -92,6 +92,8 @@ def test_a_short_edit_inside_a_clip_flags_it_both_before_and_after_indexing(arch
     archive.library.basket.add(whole)
     slideshow(whole.video, ["chelsea", "chelsea", "moon", *["coffee"] * 3, *["brick"] * 3], seconds=1)
     assert basket(archive.library) == [(whole, "changed")]
+    with pytest.raises(ShotfindError, match="no longer shows what was marked"):
+        export_clips([mark.clip for mark in archive.library.basket], "csv", archive.videos.parent)
     archive.library.index()
     assert basket(archive.library) == [(whole, "changed")]
 

@@ -21,6 +21,7 @@ from shotfind.engine import (
     Clip,
     ExportFormat,
     Library,
+    Mark,
     ShotfindError,
     absolute,
     export_clips,
@@ -136,13 +137,16 @@ class _Chosen:
     noun: str
     hint: str  # for when there is nothing
     clips: list[Clip] = field(default_factory=list)
-    changed: list[Clip] = field(default_factory=list)  # their files no longer show them
+    changed: list[Clip | Mark] = field(default_factory=list)  # their files no longer show them
 
 
 def _from_basket(basket: Basket) -> _Chosen:
     chosen = _Chosen(basket.name, "marked hit", f"the basket {basket.name!r} is empty; mark hits, or pipe some in")
     for mark in basket:
-        (chosen.changed if mark.state == "changed" else chosen.clips).append(mark.clip)
+        if mark.state == "changed":
+            chosen.changed.append(mark)
+        else:
+            chosen.clips.append(mark.clip)
     return chosen
 
 

@@ -86,12 +86,12 @@ class CurrentBasket(MarkList):
         """`move` runs in the background, on the marks as earlier trims have left them, and gives them back trimmed."""
 
         def store() -> Change:
-            basket, change = self._current(), Change()
-            for old, new in list(zip(before := self._as_stored(marks), move(before), strict=True)):
-                # Only a point that moved is set, in case another program has moved the other.
-                start, end = new.start if new.start != old.start else None, new.end if new.end != old.end else None
-                change += basket.edit(old, start, end)
-            return change
+            before = self._as_stored(marks)
+            # Only a point that moved is set, in case another program has moved the other.
+            return self._current().trim(
+                (old, new.start if new.start != old.start else None, new.end if new.end != old.end else None)
+                for old, new in zip(before, move(before), strict=True)
+            )
 
         self.is_up_to_date = False
         self._change(store)

@@ -1,5 +1,6 @@
 """Every key, in one table. Help, the footer, the command palette and remapping all come from it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from shotfind.tui.state.query.palette import PALETTE
@@ -11,6 +12,7 @@ class Key(NamedTuple):
     tooltip: str
     hint: str = ""  # the word in the footer; without one, the key is only in help
     action: str = ""  # the id, unless given
+    family: str = ""  # in help, the keys of a family share one row with this text
 
 
 class Scope(NamedTuple):
@@ -20,17 +22,32 @@ class Scope(NamedTuple):
 
 
 _DIRECTIONS = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "right": ("l", 1, 0)}
+_DIGITS = range(1, 10)
 
 
 def _scope(title: str, target: str, *keys: Key) -> Scope:
     return Scope(title, target, keys)
 
 
+def _family(text: str, keys: Iterable[Key]) -> list[Key]:
+    return [key._replace(family=text) for key in keys]
+
+
 def _arrows(prefix: str, thing: str) -> list[Key]:
-    return [
-        Key(f"{prefix}{direction}", f"{direction},{letter}", f"Move {thing} {direction}", action=f"move({x}, {y})")
-        for direction, (letter, x, y) in _DIRECTIONS.items()
-    ]
+    return _family(
+        f"Move {thing}",
+        (
+            Key(f"{prefix}{way}", f"{way},{letter}", f"Move {thing} {way}", action=f"move({x}, {y})")
+            for way, (letter, x, y) in _DIRECTIONS.items()
+        ),
+    )
+
+
+def _zones(prefix: str, verb: str) -> list[Key]:
+    return _family(
+        f"{verb} to one of nine places, from the top left to the bottom right",
+        (Key(f"{prefix}{n}", str(n), f"{verb} to the {zone}", action=f"jump({n})") for n, zone in enumerate(ZONES, 1)),
+    )
 
 
 ZONES = [f"{y} {x}" for y in ("top", "middle", "bottom") for x in ("left", "centre", "right")]
@@ -53,9 +70,12 @@ SCOPES = {
         Key("best_hit", "home", "Go to the best hit"),
         Key("last_good_hit", "end", "Go to the last hit that is no weak match"),
         Key("select_range", ";", "Start a range of hits to mark here, or drop it"),
-        *(
-            Key(f"extend_{way}", f"shift+{way}", f"Extend the range {way}", action=f"extend({x}, {y})")
-            for way, (_, x, y) in _DIRECTIONS.items()
+        *_family(
+            "Extend the range",
+            (
+                Key(f"extend_{way}", f"shift+{way}", f"Extend the range {way}", action=f"extend({x}, {y})")
+                for way, (_, x, y) in _DIRECTIONS.items()
+            ),
         ),
         Key("later_frame", "full_stop", "Step one key-frame on in this video", action="step_frames(1)"),
         Key("earlier_frame", "comma", "Step one key-frame back in this video", action="step_frames(-1)"),
@@ -63,7 +83,10 @@ SCOPES = {
         Key("earlier_scene", "[", "Step to the previous scene in this video", action="step_scenes(-1)"),
         Key("seek_on", "}", "Skip a twentieth of this video on", action="skip(0.05)"),
         Key("seek_back", "{", "Skip a twentieth of this video back", action="skip(-0.05)"),
-        *(Key(f"seek_{n}0", str(n), f"Go {n}0% into this video", action=f"seek_share({n / 10})") for n in range(1, 10)),
+        *_family(
+            "Go 10% to 90% into this video",
+            (Key(f"seek_{n}0", str(n), f"Go {n}0% into this video", action=f"seek_share({n / 10})") for n in _DIGITS),
+        ),
         Key("seek_start", "0", "Go to the start of this video", action="seek_share(0)"),
         Key("more_context", "d", "Show more of the scenes around each hit", action="context(1)"),
         Key("less_context", "D", "Show fewer of the scenes around each hit", action="context(-1)"),
@@ -119,10 +142,13 @@ SCOPES = {
         Key("pen_bottom", "J,shift+down", "Move the pen to the bottom", action="move(0, 99)"),
         Key("pen_top", "K,shift+up", "Move the pen to the top", action="move(0, -99)"),
         Key("pen_far_right", "L,shift+right", "Move the pen to the right side", action="move(99, 0)"),
-        *(Key(f"zone_{n}", str(n), f"Jump to the {zone}", action=f"jump({n})") for n, zone in enumerate(ZONES, 1)),
-        *(
-            Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({index})")
-            for index, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
+        *_zones("zone_", "Jump"),
+        *_family(
+            f"Paint {', '.join(swatch.name for swatch in PALETTE)}",
+            (
+                Key(f"paint_{swatch.name}", key, f"Paint {swatch.name}", action=f"paint({index})")
+                for index, (key, swatch) in enumerate(zip(_PAINT_KEYS, PALETTE, strict=True))
+            ),
         ),
         Key("lighter", "full_stop", "Make the colour under the pen lighter", action="shade('lighter')"),
         Key("darker", "comma", "Make the colour under the pen darker", action="shade('darker')"),
@@ -144,7 +170,7 @@ SCOPES = {
         Key("box_search", "enter,space", "Search for what is in the box", "search", "choose"),
         Key("box_cancel", "escape,q", "Drop the box", "cancel", "close"),
         *_arrows("box_", "the box"),
-        *(Key(f"box_{n}", str(n), f"Move it to the {zone}", action=f"jump({n})") for n, zone in enumerate(ZONES, 1)),
+        *_zones("box_", "Move it"),
         Key("box_larger", "+,=", "Make it larger", "larger", "grow(1, 1)"),
         Key("box_smaller", "-", "Make it smaller", "smaller", "grow(-1, -1)"),
         Key("box_wider", "L,shift+right", "Make it wider", "wider", "grow(1, 0)"),
@@ -201,7 +227,7 @@ SCOPES = {
         Key("set_in", "i", "Start the clip at this frame", "in"),
         Key("set_out", "o", "End the clip with this frame", "out"),
         Key("mark_clip", "m", "Put the clip in the basket, keep its new points, or take it out", "mark"),
-        Key("next_cut", "]", "Go to the next cut", "cut", "cut(1)"),
+        Key("next_cut", "]", "Go to the next cut", "next cut", "cut(1)"),
         Key("previous_cut", "[", "Go to the previous cut", action="cut(-1)"),
         Key("go_to_time", "t", "Go to a typed time", "time"),
         Key("take_scene", "x", "Make the scene here the clip"),
@@ -239,22 +265,25 @@ SCOPES = {
         Key("basket_menu", "space", "List what can be done here", "more", "menu"),
         Key("basket_play", "p,enter", "Play the clip", "play", "play"),
         Key("basket_export", "e", "Export the basket", "export", "export"),
+        Key("trim_second_back", "<", "Move the point one second back", "−1 s", "trim(-1, 0)"),
+        Key("trim_second_on", ">", "Move the point one second on", "+1 s", "trim(1, 0)"),
         Key("basket_undo", "u,ctrl+z", "Undo the last change to a basket", "undo", "undo(False)"),
         Key("basket_redo", "U,ctrl+y", "Redo that change", action="undo(True)"),
         Key("trim_to_length", "d", "Give the clip a typed length", "length"),
         Key("basket_remove", "x,delete,backspace", "Take the clip out of the basket", "remove", "remove"),
         Key("trim_frame_back", "comma", "Move the point one frame back", "−frame", "trim(0, -1)"),
         Key("trim_frame_on", "full_stop", "Move the point one frame on", "+frame", "trim(0, 1)"),
-        Key("trim_second_back", "<", "Move the point one second back", "−1 s", "trim(-1, 0)"),
-        Key("trim_second_on", ">", "Move the point one second on", "+1 s", "trim(1, 0)"),
         Key("trim_cut_back", "[", "Move the point to the previous cut", action="trim_to_cut(-1)"),
-        Key("trim_cut_on", "]", "Move the point to the next cut", "cut", "trim_to_cut(1)"),
+        Key("trim_cut_on", "]", "Move the point to the next cut", "next cut", "trim_to_cut(1)"),
         Key("trim_to_time", "t", "Move the point to a typed time", "time"),
         Key("fit_basket", "D", "Shorten the basket to a typed length", "total length", "fit"),
         Key("play_all", "a", "Play all clips in a row", "play all"),
         Key("clip_up", "-,shift+up", "Move the clip up", "up", "shift(-1)"),
         Key("clip_down", "+,=,shift+down", "Move the clip down", "down", "shift(1)"),
-        *(Key(f"place_{n}", str(n), f"Make it clip {n}", action=f"place({n})") for n in range(1, 10)),
+        *_family(
+            "Move the clip to that place",
+            (Key(f"place_{n}", str(n), f"Make it clip {n}", action=f"place({n})") for n in _DIGITS),
+        ),
         Key("typed_place", "#", "Move the clip to a typed place"),
         Key("sort_basket", "o", "Order the clips by video and time", "sort", "sort"),
         Key("split", "s", "Split the clip at a cut, or in half", "split"),

@@ -76,14 +76,12 @@ def sketch_title(draft: Draft) -> str:
 def warnings(search: FinishedSearch | None) -> str:
     results = search.results if search else Results()
     notes = [note.partition("; `")[0] for note in results.notes]  # what follows is a command, for which there is a key
-    return " ".join(["Even the best hit is a weak match."] * (results.weak and bool(results)) + notes)
+    return " · ".join(["even the best hit is a weak match"] * (results.weak and bool(results)) + notes)
 
 
-def why_no_hits(summary: Summary, indexer: Indexer, filters: Filters, keymap: Keymap) -> str:
-    if indexer.running:
-        stage = indexer.progress.stage if indexer.progress else ""
-        doing = _STAGES[stage] if stage in ("speech", "screen") else "indexing"
-        return f"{doing.capitalize()}.\n\nHits appear here as the videos are read."
+def why_no_hits(summary: Summary, is_indexing: bool, filters: Filters, keymap: Keymap) -> str:
+    if is_indexing:
+        return "Indexing.\n\nHits appear here as the videos are read."
     if not summary.videos:
         how = f"Press {keymap.first('browse')} to add a folder,\nor start with one: shotfind ~/Videos"
         return f"There are no videos in this library yet.\n\n{how}"
@@ -142,12 +140,15 @@ def lacking(extras: Extras) -> str:
     return f"index {' and '.join(nouns)}" if nouns else ""
 
 
-def extras_advice(extras: Extras, keymap: Keymap) -> str:
+def extras_advice(extras: Extras, keys: str) -> str:
+    """What is still to be read for words, and how to start what is not under way."""
     lines = [
-        f"{counted(left.videos, 'video')} not yet {_DONE[extra]}:\nabout {roughly(left.seconds_needed)}."
-        for extra, left in extras.waiting.items()
+        f"{counted(left.videos, 'video')} not yet {_DONE[extra]}:\n"
+        + (f"about {roughly(left.seconds_needed)}." if extra in extras.waiting else "hits appear here as that is done.")
+        for extra, left in extras.backlogs.items()
+        if left.videos
     ]
-    return "\n\n".join([*lines, f"To start, press {keymap.first('index_words')} in the results."]) if lines else ""
+    return "\n\n".join(lines + [f"To start, press {keys}."] * bool(extras.waiting))
 
 
 def extra_outcome(extra: Extra, left: Backlog) -> str:

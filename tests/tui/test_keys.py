@@ -51,10 +51,12 @@ async def test_help_pages_through_every_key(library):
     async with using(library) as user:
         await user.press("f1")
         read = ""
-        for _ in range(11):
+        for _ in range(9):
             read += user.text
             await user.press("pagedown")
-        assert [key.id for key in KEYS.values() if key.tooltip not in read] == []
+        assert [key.id for key in KEYS.values() if (key.family or key.tooltip)[:60] not in read] == []
+        assert "1 2 3 4 5 6 7 8 9  Go 10% to 90%" in read
+        assert "Paint blue" not in read
 
 
 async def test_the_command_palette_runs_a_command_by_name(library):

@@ -8,7 +8,6 @@ from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.state.query.box import centered, grown, moved
 from shotfind.tui.state.query.sketch import Sketch
 from shotfind.tui.widgets.drawing.canvas import point_in
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Ui
 from shotfind.tui.widgets.preview import Preview
 
@@ -22,7 +21,7 @@ class BoxEditor(Dialog[Box]):
         self._show(box)
 
     def compose(self) -> ComposeResult:
-        yield Hints(self.ui, self.keyset)
+        yield self.hints
 
     def _show(self, box: Box) -> None:
         self._box = box

@@ -23,7 +23,6 @@ T = TypeVar("T")
 class Dialog(SurvivesErrors, ModalScreen[T | None]):
     ALLOW_SELECT = False
     keyset: ClassVar[str] = "menu"  # in the table of keys; it gives the bindings, the footer and help
-    reworded: ClassVar[dict[str, str]] = {}  # hints in the footer, by the ids of their keys
 
     def __init_subclass__(cls) -> None:
         cls.BINDINGS = bindings(*KEYSETS[cls.keyset][:-1])  # the last scope is the app's
@@ -32,13 +31,15 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
     def __init__(self, ui: Ui, title: str, *body: Widget, id: str | None = None) -> None:
         super().__init__(id=id)
         self.ui, self._title, self._body = ui, title, body
+        self.hints = Hints(ui, self.keyset)
+        self.is_closed = False  # a job that reports its progress reads this, and gives up
         self._following: list[tuple[Signal[[]], Callable[[], object]]] = []
 
     def compose(self) -> ComposeResult:
         frame = Vertical(*self._body, classes="frame")
         frame.border_title = Content(self._title)
         yield frame
-        yield Hints(self.ui, self.keyset, self.reworded)
+        yield self.hints
 
     def follow(self, signal: Signal[[]], listener: Callable[[], object]) -> None:
         """Until this screen closes."""
@@ -46,6 +47,7 @@ class Dialog(SurvivesErrors, ModalScreen[T | None]):
         self._following.append((signal, listener))
 
     def on_unmount(self) -> None:
+        self.is_closed = True
         for signal, listener in self._following:
             signal.listeners.remove(listener)
 

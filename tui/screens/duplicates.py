@@ -64,12 +64,12 @@ class Duplicates(ListPage[Frame]):
         self.found: DuplicateResults | None = None
         self._shown: list[Duplicate] = []
         self._kind: DuplicateKind | None = None  # all
-        self._side, self._is_closed = 0, False
+        self._side = 0
         self._thread = JobThread(session.loop, "duplicates")  # a large library takes minutes
 
     def on_mount(self) -> None:
         def advance(fraction: float) -> None:
-            if self._is_closed:
+            if self.is_closed:
                 raise ShotfindError("cancelled")
             self._session.loop.call_later(partial(self._show_progress, fraction))
 
@@ -84,11 +84,10 @@ class Duplicates(ListPage[Frame]):
         self._thread.submit("find", find, show, self.pictures.explain)
 
     def on_unmount(self) -> None:
-        self._is_closed = True
         self._thread.close()
 
     def _show_progress(self, fraction: float) -> None:
-        if not self._is_closed:
+        if not self.is_closed:
             self.pictures.explain(f"Comparing the videos… {fraction:.0%}")
 
     @property
@@ -116,7 +115,7 @@ class Duplicates(ListPage[Frame]):
         return Row(printable(f"{badges} {one.video.name}" if badges else one.video.name), value, note=printable(note))
 
     def _is_marked(self, clip: Clip) -> bool:
-        return bool(self._session.basket.scenes.of(_mark(clip), by_itself=True))
+        return bool(self._session.basket.scenes.of(Mark.of(clip), by_itself=True))
 
     def present(self) -> None:
         state = f"{counted(len(self._shown), 'pair')} · {roughly(sum(one.end - one.start for one in self._shown))}"
@@ -171,7 +170,7 @@ class Duplicates(ListPage[Frame]):
 
     def action_mark(self) -> None:
         if clip := self.clip:
-            self._session.basket.toggle(_mark(clip), by_itself=True)
+            self._session.basket.toggle(Mark.of(clip), by_itself=True)
 
     def action_copy(self) -> None:
         if clip := self.clip:
@@ -193,7 +192,3 @@ def _sides(one: Duplicate) -> list[_Side]:
         side(one.video, one.start, one.end, one.offline),
         side(one.other, one.other_start, one.other_end, one.other_offline),
     ]
-
-
-def _mark(clip: Clip) -> Mark:
-    return Mark(clip.video, clip.time, clip.start, clip.end)

@@ -1,6 +1,7 @@
 """Help and the command palette: every key, with the papers' research tools last."""
 
-from typing import ClassVar
+from collections.abc import Iterable
+from itertools import groupby
 
 from rich.table import Table
 from rich.text import Text
@@ -9,10 +10,12 @@ from textual.containers import VerticalScroll
 from textual.system_commands import SystemCommandsProvider
 from textual.widgets import Static
 
-from shotfind.tui.keys import KEYSETS, RESEARCH, SCOPES
+from shotfind.tui.keymap import Keymap
+from shotfind.tui.keys import KEYSETS, RESEARCH, SCOPES, Key
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.widgets.lines import Ui
 
+_KEYS_WIDTH = 17  # cells: nine keys of one letter
 _MORE = {
     "text": [
         ("a boat", "What the moment shows; results follow each key"),
@@ -33,6 +36,11 @@ _MORE = {
 }
 
 
+def _rows(keys: Iterable[Key], keymap: Keymap) -> list[tuple[str, str]]:
+    families = groupby(keys, lambda key: key.family or key.tooltip)
+    return [(" ".join(keymap.all(key.id) for key in family), meaning) for meaning, family in families]
+
+
 class Commands(SystemCommandsProvider):
     async def discover(self) -> Hits:
         """In the app's own order. Textual would sort them."""
@@ -43,14 +51,13 @@ class Commands(SystemCommandsProvider):
 class Help(Dialog[None]):
     """It starts with the keys of the pane or page where it was asked for."""
 
-    reworded: ClassVar[dict[str, str]] = {"choose": "next page"}
-
     def __init__(self, ui: Ui, keyset: str) -> None:
-        table = Table.grid(padding=(0, 2))
-        table.add_column(justify="right", style=ui.theme.accent, no_wrap=True)
+        table = Table.grid(padding=(0, 2), expand=True)
+        table.add_column(justify="right", style=ui.theme.accent, width=_KEYS_WIDTH)
+        table.add_column(ratio=1)
         sections: dict[str, list[tuple[str, str]]] = {}
         for name in dict.fromkeys([*KEYSETS[keyset][:-2], *SCOPES]):
-            rows = [(ui.keymap.all(key.id), key.tooltip) for key in SCOPES[name].keys]
+            rows = _rows(SCOPES[name].keys, ui.keymap)
             sections.setdefault(SCOPES[name].title, []).extend([*rows, *_MORE.get(name, ())])
         for title in sorted(sections, key=lambda title: title == RESEARCH):
             table.add_row("", Text(title, "bold underline"))
@@ -58,6 +65,7 @@ class Help(Dialog[None]):
                 table.add_row(Text(keys), Text(meaning))
         self._page = VerticalScroll(Static(table), can_focus=False)
         super().__init__(ui, "Keys", self._page)
+        self.hints.reword(choose="next page")
 
     def action_move(self, sideways: int, down: int) -> None:
         self._page.scroll_relative(y=down, animate=False)

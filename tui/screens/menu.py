@@ -1,7 +1,7 @@
 """A list to choose from or to adjust. It draws only the rows in view, so it may hold every file."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from textual import events
 from textual.geometry import Offset
@@ -13,6 +13,12 @@ from shotfind.engine import Color
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.lines import Lines, Ui, shortened, text_line
+
+T = TypeVar("T")
+
+
+def cycled(choices: Sequence[T], choice: T, direction: int) -> T:
+    return choices[(choices.index(choice) + direction) % len(choices)]
 
 
 class Row(NamedTuple):

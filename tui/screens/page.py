@@ -10,7 +10,6 @@ from shotfind.engine import Frame, Pixels
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.screens.menu import Rows
 from shotfind.tui.widgets.header import Banner
-from shotfind.tui.widgets.hints import Hints
 from shotfind.tui.widgets.lines import Panel, Ui
 from shotfind.tui.widgets.picture_grid import Card, PictureGrid
 
@@ -27,7 +26,7 @@ class Page(Dialog[T]):
     def compose(self) -> ComposeResult:
         yield self.banner
         yield Panel(*self._body, id="body")
-        yield Hints(self.ui, self.keyset)
+        yield self.hints
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()  # a dialog would close

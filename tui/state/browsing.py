@@ -103,7 +103,7 @@ class FinishedSearch:
 
     @property
     def position(self) -> str:
-        kind = "hit" if self.results.ranked else "scene"
+        kind = "hit" if self.results.ranked else "shot"
         count = "" if self.has_more else f" of {len(self.results):,}"
         if isinstance(self.results, Listing):
             kind = _LISTED.get(type(self.browsing.entry), "shot")

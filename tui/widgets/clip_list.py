@@ -112,7 +112,7 @@ class ClipList(Lines):
         name = f" {_FLAGS[mark.state]}{printable(mark.video.name)}"
         due = f"  at {clock(length_of(self._marks[:index]))} " * (mark.state != "changed")
         room = max(width - len(due) - 1, 4)
-        folder = [(shortened_path(printable(mark.video.parent), room), theme.faint)]
+        folder = [(shortened_path(mark.video.parent, room), theme.faint)]
         first, *more = wrapped([(mark.note, theme.accent)], room, self._row_height - 1) or [folder]
         return [
             text_line(width, strong, [(name, strong)], [(span, faint), (length, strong)]),

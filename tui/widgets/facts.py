@@ -6,10 +6,10 @@ from rich.filesize import decimal
 from textual.strip import Strip
 
 from shotfind.engine import Facts, Poster
-from shotfind.tui.printable import clock, counted, printable
+from shotfind.tui.printable import clock, counted
 from shotfind.tui.state.archive import Archive
-from shotfind.tui.widgets.drawing.text import Span, wrapped
-from shotfind.tui.widgets.lines import Lines, Ui, shortened_path, text_line
+from shotfind.tui.widgets.drawing.text import wrapped
+from shotfind.tui.widgets.lines import Lines, Ui, path_spans, text_line
 
 _WORDS = {
     "embedded": "subtitles",
@@ -37,18 +37,22 @@ class FactSheet(Lines):
         super().__init__(ui)
         self._archive = archive
         self._poster: Poster | None = None
+        self._can_open = False
         self._read: tuple[Path, Facts] | None = None
 
-    def show(self, poster: Poster | None) -> None:
-        """The file's header is read in the background, since its disk may be slow."""
-        if poster == self._poster:
-            return
-        self._poster, jobs = poster, self._archive.file_jobs
+    def show(self, poster: Poster | None, can_open: bool) -> None:
+        before, self._poster, self._can_open = self._poster, poster, can_open
+        if poster != before:
+            self._read_facts(poster)
+        self.redraw()
+
+    def _read_facts(self, poster: Poster | None) -> None:
+        """In the background, since the file's disk may be slow."""
+        jobs = self._archive.file_jobs
         jobs.cancel(self)
         if poster and poster.key_frames:
             path = poster.video
             jobs.submit(self, lambda: (path, self._archive.video(path).facts()), self._present, lambda _: None)
-        self.redraw()
 
     def _present(self, read: tuple[Path, Facts]) -> None:
         self._read = read
@@ -57,15 +61,16 @@ class FactSheet(Lines):
     def draw(self, width: int, height: int) -> list[Strip]:
         if (poster := self._poster) is None:
             return []
-        theme, name = self.ui.theme, printable(poster.video.name)
+        theme = self.ui.theme
         facts = self._read[1] if self._read and self._read[0] == poster.video else None
-        path = shortened_path(printable(poster.video), width)
-        rows: list[list[Span]] = [[(path[: -len(name)], theme.faint), (path[-len(name) :], theme.text)]]
-        if poster.state != "ready":
+        rows = [path_spans(poster.video, width, theme)]
+        if poster.condition == "pending" and poster.key_frames:  # nothing is wrong with it
+            rows += wrapped([("pending: indexed only in part so far", theme.faint)], width, 2)
+        elif poster.state != "ready":
             rows += wrapped([(poster.condition, theme.warning)], width, 3)
         first = [clock(poster.end) if poster.end else "", str(poster.recorded), decimal(facts.size) if facts else ""]
         for text in [" · ".join(filter(None, first)), *(_in_words(facts) if facts else ())]:
             rows += wrapped([(text, theme.text)], width, 2)
-        if facts:
+        if facts and self._can_open:
             rows.append([(self.ui.keymap.first("open"), theme.accent), (" shows its shots", theme.faint)])
         return [text_line(width, theme.text, row) for row in rows]

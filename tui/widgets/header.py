@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.strip import Strip
 
 from shotfind.tui.printable import printable
-from shotfind.tui.widgets.drawing.text import Span
-from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened, text_line
+from shotfind.tui.widgets.drawing.text import Span, width_of
+from shotfind.tui.widgets.lines import Lines, Panel, Ui, action_at, button, shortened, text_line
 from shotfind.tui.widgets.text_box import QueryBox
 
 _LEAST_NAME = 8  # cells of a basket's name that show even on a crowded line
@@ -40,13 +40,12 @@ class Offer(NamedTuple):
 class Notices(Lines):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui)
-        self._texts = dict.fromkeys(("title", "score", "warning", "parts", "position"), "")
+        self._texts = dict.fromkeys(("title", "score", "warning", "parts", "position", "progress"), "")
         self._offers: Sequence[Offer] = ()
         self._basket = "", ""
-        self._actions: list[str] = []  # by column, from the right
 
     def show_basket(self, name: str, size: str) -> None:
-        """Without a size, it is not shown."""
+        """Without a size, it is not shown. The only basket needs no name."""
         self._basket = printable(name), size
         self.redraw()
 
@@ -60,7 +59,7 @@ class Notices(Lines):
             self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        theme, (title, score, warning, parts, position) = self.ui.theme, self._texts.values()
+        theme, (title, score, warning, parts, position, progress) = self.ui.theme, self._texts.values()
         spans: list[Span] = []
         for text, style in [
             (score, theme.accent),
@@ -71,23 +70,23 @@ class Notices(Lines):
             if text:
                 spans += [(" · " if spans else " ", theme.faint), (text, style)]
         right: list[Span] = []
-        self._actions = []
         for key, text, action in self._offers:
-            right += [(f"  {key} ", theme.accent), (text, theme.text)]
-            self._actions[:0] = [action] * len(f"  {key} {text}")
-        name, size = self._basket
-        if size:
-            room = width - sum(cell_len(text) for text, _ in spans + right) - len(f"  ● : {size}")
-            label = f"{shortened(name, max(room, _LEAST_NAME))}: {size}"
-            right += [("  ● ", theme.accent), (label, theme.text)]
-            self._actions[:0] = ["tools.basket"] * cell_len(f"  ● {label}")
-        if position and sum(cell_len(text) for text, _ in spans + right) + len(position) + 2 <= width:
-            right.append((f"  {position}", theme.faint))
-            self._actions[:0] = [""] * len(right[-1][0])
+            right += button(action, (f"  {key} ", theme.accent), (text, theme.text))
+        right += self._basket_spans(width - width_of(spans + right))
+        if progress or (position and width_of(spans + right) + len(position) + 2 <= width):
+            right.append((f"  {progress or position}", theme.faint))
         return [text_line(width, theme.text, spans, right)]
 
+    def _basket_spans(self, room: int) -> list[Span]:
+        """On a crowded line it gives up its length, and then a part of its name."""
+        theme, (name, size) = self.ui.theme, self._basket
+        if cell_len(f"  ● {name}: {size}" if name else f"  ● {size}") > room:
+            size = size.partition(" · ")[0]
+        label = f"{shortened(name, max(room - len(f'  ● : {size}'), _LEAST_NAME))}: {size}" if name else size
+        return button("tools.basket", ("  ● ", theme.accent), (label, theme.text)) if size else []
+
     async def on_click(self, event: events.Click) -> None:
-        await self.run_action(dict(enumerate(self._actions)).get(self.size.width - 1 - event.x) or "filters.menu")
+        await self.run_action(action_at(event) or "filters.menu")
 
 
 class Header(Panel):

@@ -1,7 +1,9 @@
 """The base of the widgets that draw their own lines. Textual sends whatever is refreshed, changed or not."""
 
+import os
 import re
 from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -13,9 +15,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from shotfind.tui.keymap import Keymap
+from shotfind.tui.printable import printable
 from shotfind.tui.terminal.internals import SurvivesErrors
 from shotfind.tui.widgets.drawing.renderer import Renderer
-from shotfind.tui.widgets.drawing.text import Span
+from shotfind.tui.widgets.drawing.text import Span, width_of
 from shotfind.tui.widgets.drawing.theme import Theme
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -26,9 +29,26 @@ def shortened(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"[: max(width, 0)]
 
 
-def shortened_path(path: str, width: int) -> str:
-    """Cut at the start, since a path's end says most."""
-    return shortened(path[::-1], width)[::-1]
+def shortened_path(path: Path, width: int) -> str:
+    """With ~ for the home folder, and cut at the start, since a path's end says most."""
+    home = os.path.expanduser("~")
+    shown = "~" / path.relative_to(home) if path.is_relative_to(home) else path
+    return shortened(printable(shown)[::-1], width)[::-1]
+
+
+def path_spans(path: Path, width: int, theme: Theme) -> list[Span]:
+    """The file's name stands out from its folders."""
+    folders, slash, name = shortened_path(path, width).rpartition("/")
+    return [(folders + slash, theme.faint), (name, theme.text)]
+
+
+def button(action: str, *spans: Span) -> list[Span]:
+    """Their styles carry the action, which `action_at` reads back from a click."""
+    return [(text, style + Style.from_meta({"action": action})) for text, style in spans]
+
+
+def action_at(click: events.Click) -> str:
+    return str(click.style.meta.get("action", ""))
 
 
 def text_line(width: int, background: Style, left: list[Span], right: list[Span] | None = None) -> Strip:
@@ -45,6 +65,10 @@ def text_line(width: int, background: Style, left: list[Span], right: list[Span]
         head[-1] = Segment(head[-1].text + _LEFT_TO_RIGHT_MARK, head[-1].style)
     filler = [Segment(" " * room, background)] if room > 0 else []
     return Strip([*head, *filler, *tail]).crop(0, width)
+
+
+def centered_line(width: int, background: Style, spans: list[Span]) -> Strip:
+    return text_line(width, background, [(" " * ((width - width_of(spans)) // 2), background), *spans])
 
 
 class Ui(NamedTuple):

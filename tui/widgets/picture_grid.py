@@ -1,6 +1,5 @@
 """Rows of captioned pictures from anywhere: the library, a file or the web."""
 
-import textwrap
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -13,7 +12,8 @@ from shotfind.engine import Pixels
 from shotfind.tui.printable import printable
 from shotfind.tui.state.layout import GAP, picture_rows, picture_width
 from shotfind.tui.widgets.drawing.renderer import TILES
-from shotfind.tui.widgets.lines import Lines, Ui, text_line
+from shotfind.tui.widgets.drawing.text import wrapped
+from shotfind.tui.widgets.lines import Lines, Ui, centered_line, text_line
 
 
 class Card(NamedTuple):
@@ -95,8 +95,8 @@ class PictureGrid(Lines):
         background = self.ui.theme.text
         blank = Strip.blank(self._width, background)
         if self._message:
-            wrapped = [line.center(width) for line in textwrap.wrap(self._message, max(width - 2, 1))]
-            message = [text_line(width, background, [(line, background)]) for line in wrapped]
+            rows = wrapped([(self._message, background)], width - 2, height)
+            message = [centered_line(width, background, row) for row in rows]
             return [blank] * ((height - len(message)) // 2) + message
         lines: list[Strip] = []
         self._row_at = []

@@ -1,6 +1,7 @@
 """The hit under the cursor, large, with what is said and written in it and what it shows."""
 
 from collections.abc import Hashable
+from pathlib import Path
 from typing import NamedTuple
 
 from textual import events
@@ -10,7 +11,7 @@ from textual.strip import Strip
 from textual.timer import Timer
 
 from shotfind.engine import Box, Hit, Line, Pixels, Poster, Query
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.printable import clock, span
 from shotfind.tui.state.archive import Archive
 from shotfind.tui.state.browsing import pictured_at
 from shotfind.tui.state.layout import picture_rows
@@ -21,7 +22,7 @@ from shotfind.tui.widgets.drawing.text import highlighted, wrapped
 from shotfind.tui.widgets.drawing.thumbnails import identity
 from shotfind.tui.widgets.facts import FactSheet
 from shotfind.tui.widgets.large_picture import LargePicture
-from shotfind.tui.widgets.lines import Lines, Panel, Ui, shortened_path, text_line
+from shotfind.tui.widgets.lines import Lines, Panel, Ui, path_spans, text_line
 from shotfind.tui.widgets.tile import Badges
 from shotfind.tui.widgets.words.captions import screen_text
 
@@ -67,9 +68,7 @@ class Details(Lines):
             return []
         theme, (hit, _, _, said, at_its_time, labels, _) = self.ui.theme, self.contents
         time = f" {clock(hit.time)}"
-        folder, name = printable(f"{hit.video.parent.name}/"), printable(hit.video.name)
-        path = shortened_path(folder + name, width - len(time))
-        title = [(path[: -len(name)], theme.faint), (path[-len(name) :], theme.text)]
+        title = path_spans(Path(hit.video.parent.name, hit.video.name), width - len(time), theme)
         lines = [text_line(width, theme.text, title, [(time, theme.accent)])]
         if states := "  ".join(f"{badge} {word}" for badge, word in self._badges.of(hit)):
             lines.append(text_line(width, theme.text, [(states, theme.accent)]))
@@ -87,9 +86,9 @@ class Details(Lines):
         rows += screen_text(at_its_time, theme, width, max(height - len(lines) - len(rows) - 1, 1), hit)
         lines += [text_line(width, theme.text, row) for row in rows]
         seen = _packed([f"{name} {probability:.0%}" for name, probability in labels if probability >= 0.01], width)
-        span = f"{_SPANS.get(hit.source, 'sentence')} {clock(hit.start)}–{clock(hit.end)}"
+        extent = f"{_SPANS.get(hit.source, 'sentence')} {span(hit.start, hit.end)}"
         seen = seen[: min(2, max(height - len(lines) - 1, not rows))] if self._shows_labels else []
-        return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen, span]]
+        return lines + [text_line(width, theme.text, [(line, theme.faint)]) for line in [*seen, extent]]
 
 
 class Preview(Panel):
@@ -114,10 +113,10 @@ class Preview(Panel):
         self.picture.styles.height = max(1, min(picture_rows(self.size.width), self.size.height - 2))
         self._sharpen_soon()
 
-    def describe(self, poster: Poster | None) -> None:
+    def describe(self, poster: Poster | None, can_open: bool) -> None:
         """A whole video's facts take the place of its frame's details."""
         self.details.display, self.facts.display = poster is None, poster is not None
-        self.facts.show(poster)
+        self.facts.show(poster, can_open)
 
     def show(self, hit: Hit | None, asked: tuple[Query, int] | None = None) -> None:
         """With a query and the number of a step, what answers that step's sketch is outlined."""

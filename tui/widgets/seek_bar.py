@@ -14,6 +14,7 @@ from textual.strip import Strip
 from shotfind.engine import FRAME_TOLERANCE, IndexedVideo, Pixels
 from shotfind.tui.printable import exact_clock
 from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
+from shotfind.tui.widgets.drawing.text import width_of
 from shotfind.tui.widgets.lines import Lines, Ui, text_line
 
 Stretch = tuple[float, float]
@@ -86,7 +87,7 @@ class SeekBar(Lines):
         if self._wanted is None or self._video is None:
             return []
         theme, (time, other_hits, clip, marked) = self.ui.theme, self._pointers
-        cells = [Segment(" ", theme.text)] * width
+        cells = [Segment(" ", theme.faint)] * width  # as the other hits are, so that they all go out as one run
 
         def put(start: float, end: float, glyph: str, style: Style) -> None:
             first, last = (min(max(int(at / (self._duration or 1) * width), 0), width - 1) for at in (start, end))
@@ -128,7 +129,7 @@ class ClipBar(Lines):
         left = [("in ", theme.faint), (f"{exact_clock(start)} ", theme.text)]
         right = [(" out ", theme.faint), (f"{exact_clock(end)}  {end - start:.2f} s", theme.text)]
         right.append((self._state.rjust(_STATE_WIDTH), theme.accent))
-        first, taken = (sum(len(text) for text, _ in side) for side in (left, right))
+        first, taken = width_of(left), width_of(right)
         self._bar = range(first, max(width - taken, first + 1))
         cells = ["━"] * len(self._bar)
         column = math.floor((self._time + FRAME_TOLERANCE - start) / (end - start or 1) * len(cells))

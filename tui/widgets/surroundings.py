@@ -14,6 +14,7 @@ from shotfind.tui.state.compaction import evenly
 from shotfind.tui.state.layout import Grid, picture_width
 from shotfind.tui.widgets.drawing.filmstrip import Filmstrip
 from shotfind.tui.widgets.drawing.renderer import SURROUNDINGS
+from shotfind.tui.widgets.drawing.text import width_of
 from shotfind.tui.widgets.drawing.thumbnails import identity
 from shotfind.tui.widgets.lines import Panel, Ui, text_line
 from shotfind.tui.widgets.picture_grid import Card, PictureGrid
@@ -34,7 +35,7 @@ class ExplainedStrip(Tile):
         others = "▴ other hits" * bool(self.pointers.other_hits)
         marked = "─ basket" * bool(self.pointers.marked)
         left = [(f"{others:{indent}}" if len(others) < indent else " " * indent, theme.faint), *here]
-        fits = sum(len(text) for text, _ in left) + len(marked) + 4 <= width
+        fits = width_of(left) + len(marked) + 4 <= width
         line = text_line(width, theme.text, left, [(f"{marked}  ", theme.faint)] * fits)
         return [*self.drawing.lines[: height - 1], line]
 

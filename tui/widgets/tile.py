@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from shotfind.engine import Frame, Hit, Poster, Subject
-from shotfind.tui.printable import clock, printable
+from shotfind.tui.printable import clock, printable, span
 from shotfind.tui.state.marks import MarkList
 from shotfind.tui.state.search import Search
 from shotfind.tui.widgets.drawing.filmstrip import Drawing, Filmstrip
@@ -65,7 +65,7 @@ class Badges:
 
     @staticmethod
     def moment(hit: Hit) -> Caption:
-        time = f"{clock(hit.start)}–{clock(hit.end)}" if hit.kind == "titled" else "›".join(map(clock, hit.steps))
+        time = span(hit.start, hit.end) if hit.kind == "titled" else "›".join(map(clock, hit.steps))
         return Caption(printable(hit.video.stem), time)
 
 

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 from tests.films import slideshow
 from tests.tui.driving import using
@@ -12,8 +13,12 @@ async def test_the_first_screen_shows_each_video_and_opens_and_closes_it(library
     async with using(library, size=(80, 24), view="videos") as user:
         assert names(user) == ["home", "space", "garden"]
         assert all(text in user.text for text in ("Videos by folder", "^l find a name", "00:12 "))
+        await user.wait_for(lambda: "10 fps" in user.text)
+        assert "^r earlier searches" in user.text
+        assert "shows its shots" not in user.text  # in the text box, enter does not
         await user.press("enter", "l")
         await user.wait_for(lambda: "320×180 · 10 fps · h264, silent" in user.text and "2 of 3" in user.text)
+        assert "enter shows its shots" in user.text
         await user.press("enter")
         assert user.hits == [("space", 0), ("space", 3), ("space", 6)]
         assert "back" in user.text
@@ -57,6 +62,14 @@ async def test_the_cursor_keeps_its_video_as_others_arrive_and_a_failed_file_say
         assert "failed" in "".join(line.text for line in user.main.view.tiles[0].lines)
         answers = [message for message in user.messages if message != "1 file failed"]  # a run's end comes any time
         assert answers == ["failed: not a video, or damaged at its start"]
+
+
+async def test_a_video_that_waits_for_an_analysis_is_no_fault(library):
+    async with using(library, view="videos") as user:
+        sheet = user.main.preview.facts
+        sheet.show(replace(user.search.hit, state="pending"), can_open=False)
+        assert "indexed only in part" in sheet.lines[1].text
+        assert user.app.ui.theme.warning not in [part.style for part in sheet.lines[1]]
 
 
 async def test_subjects_open_into_shots_and_the_views_go_round(library):

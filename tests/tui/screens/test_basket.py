@@ -72,9 +72,11 @@ async def test_a_cancelled_export_leaves_no_file(library, exports, monkeypatch):
     async with using(library) as user:
         await user.press("enter", "e", "enter")
         assert "0%" in user.text
+        assert "esc cancel the export" in user.text
         await user.press("enter")
         go_on.set()
         await user.wait_for(lambda: "Cancelled" in user.text)
+        assert "esc close" in user.text
     assert list(exports.iterdir()) == []
 
 

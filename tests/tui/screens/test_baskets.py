@@ -104,7 +104,7 @@ async def test_baskets_are_made_filled_from_each_other_deleted_and_brought_back(
         return {basket.name: spans(basket) for basket in library.baskets}
 
     async with using(library, size=(80, 24)) as user:
-        assert "● clips: 3 clips · 9 s" in user.text
+        assert "● 3 clips · 9 s" in user.text
         await user.press("enter", "b", "m", "enter")
         await user.type("reel", "enter", "b", "j", "enter")
         assert (library.basket.name, contents()) == ("reel", {"clips": [(3, 6), (6, 9)], "reel": [(0, 3)]})

@@ -29,7 +29,7 @@ async def test_the_cursor_moves_and_pages_without_touching_the_pictures(library)
         )
         await user.press("pagedown")
         assert [tile.caption.name for tile in user.main.view.tiles if tile.filmstrip] == ["garden"]
-        assert "scene 10 of 10" in user.text
+        assert "shot 10 of 10" in user.text
 
 
 async def test_a_hit_scrolls_through_its_video_and_actions_follow_it(library, films):

@@ -153,8 +153,12 @@ async def test_users_text_stays_text_and_keeps_the_layout(library, films):
 
 async def test_it_offers_to_transcribe_with_the_time_and_says_how_that_went(library):
     async with using(library, size=(80, 24)) as user:
-        await user.type('"walrus"', "enter")
+        await user.type('"walrus"')
         await user.wait_for(lambda: "3 videos not yet transcribed" in user.text)
+        assert "To start, press enter, I." in user.text
+        await user.press("enter")
+        assert "To start, press I." in user.text
+        assert "space mark" not in user.text
         await user.press("I")
         assert "about" in user.app.screen.list.rows[0].value
         await user.press("enter", "I")
@@ -172,7 +176,11 @@ async def test_stopping_at_once_is_no_failure_and_leaves_it_off(library):
         await user.press("enter", "I")
         await user.wait_for(lambda: "Transcribe speech" in user.text)
         with writer_lock(library.folder, None):  # or the run might be through before the keys that stop it
-            await user.press("enter", "I", "k", "enter")
+            await user.press("enter", "/")
+            await user.type('"walrus"', "enter")
+            await user.wait_for(lambda: "hits appear here as that is done" in user.text)
+            assert "To start, press I." in user.text  # the screen's text is still off
+            await user.press("I", "k", "enter")
         await user.wait_for(lambda: not user.session.indexer.running)
         await user.settle()
         assert not user.messages

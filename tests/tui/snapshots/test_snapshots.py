@@ -34,7 +34,7 @@ MASKS = {
     r"\[[✓×]\]|[\u2800-\u28ff]": lambda outline: "#" * len(outline[0]),
     r"(?<![\d:])\d\.\d\d(?![\d%]| s)": "0.00",
     r"\d+%.*": "0%",  # and the less likely labels after it
-    r"[…/]\S*(/videos\S*)": lambda path: f"…{path[1]}".ljust(len(path[0])),
+    r"[…~/]\S*(/videos\S*)": lambda path: f"…{path[1]}".ljust(len(path[0])),
     r"[▁-▇](?= │)": " ",  # a scroll bar's thumb, which moves with every new key in help
 }
 

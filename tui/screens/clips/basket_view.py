@@ -74,7 +74,8 @@ class BasketView(Page[None]):
 
     def _show(self, mark: Mark, stills: tuple[Still, Still]) -> None:
         def card(point: int, still: Still) -> Card:
-            caption = ("in", exact_clock(mark.start)) if point == IN else ("out", exact_clock(mark.end))
+            name, time, way = ("in", mark.start, "list_left") if point == IN else ("out", mark.end, "list_right")
+            caption = name if point == self._point else f"{self.ui.keymap.first(way)} {name}", exact_clock(time)
             key = mark.video, still.time, still.picture.shape
             return Card(key, lambda: still.picture, [caption], selected=point == self._point)
 

@@ -8,8 +8,8 @@ from textual.app import App
 from textual.widgets import Static
 
 from shotfind.engine import EXPORT_ENDINGS, Clip, ExportFormat, Hit, Mark, ShotfindError, fetch_command
-from shotfind.tui.printable import clock, counted, printable
-from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.printable import counted, printable, span
+from shotfind.tui.screens.menu import Menu, Row, cycled
 from shotfind.tui.screens.prompt import Prompt, typed_path
 from shotfind.tui.state.exporter import Exported, Exporter
 from shotfind.tui.state.session import Session
@@ -64,6 +64,10 @@ class Export(Menu):
     def on_unmount(self) -> None:
         self._exporter.abandon()
 
+    def reload(self) -> None:
+        super().reload()
+        self.hints.reword(**{"choose": "", "close": "cancel the export"} if self._exporter.running else {})
+
     def _rows_now(self) -> list[Row]:
         if self._exporter.running:
             bar = ("━" * round(self._exporter.fraction * _BAR)).ljust(_BAR, "·")
@@ -84,7 +88,7 @@ class Export(Menu):
         return Row(label, ending, partial(self._start, format), note=note)
 
     def _adjust_handles(self, step: int) -> None:
-        self._exporter.handles = HANDLES[(HANDLES.index(self._exporter.handles) + step) % len(HANDLES)]
+        self._exporter.handles = cycled(HANDLES, self._exporter.handles, step)
 
     @property
     def _destination(self) -> Path:
@@ -127,7 +131,7 @@ class Export(Menu):
 
 
 def clip_name(clip: Clip) -> str:
-    return f"{clip.video.name} {clock(clip.start)}–{clock(clip.end)}"
+    return f"{clip.video.name} {span(clip.start, clip.end)}"
 
 
 def export_basket(app: App[Any], ui: Ui, session: Session, or_else: Hit | None = None) -> None:

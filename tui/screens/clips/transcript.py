@@ -7,7 +7,7 @@ from textual import events
 
 from shotfind.engine import Filters, Hit, Query, Step
 from shotfind.tui import wording
-from shotfind.tui.printable import clock, counted
+from shotfind.tui.printable import counted, span
 from shotfind.tui.screens.clips.player import Player
 from shotfind.tui.screens.extras import ExtrasMenu
 from shotfind.tui.screens.page import Page
@@ -105,7 +105,7 @@ class TranscriptPage(Page[float]):
         transcript = self.transcript
         if transcript.anchor is not None:
             clip = transcript.clip
-            return f"selected {clock(clip.start)}–{clock(clip.end)} · {clip.end - clip.start:.1f} s"
+            return f"selected {span(clip.start, clip.end)} · {clip.end - clip.start:.1f} s"
         found = f"“{self._sought}” in {counted(len(self.view.matches), 'line')} · " if self._sought else ""
         return f"{found}{transcript.cursor + 1:,} of {len(transcript.lines):,}"
 

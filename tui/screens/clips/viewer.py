@@ -65,6 +65,7 @@ class Viewer(Page[float]):
         clocks = f"{exact_clock(time)} of {exact_clock(length)}" if length < math.inf else ""
         state = "offline: thumbnails only · " * is_offline + clocks
         self.banner.show(f"Playing{speed}" if playback.playing else "Paused ", name, state)
+        self.hints.reword(pause="pause" if playback.playing else "play")
 
     def _wait_for_room(self) -> None:
         self.ui.renderer.wait_for_room(self._frame_bytes)

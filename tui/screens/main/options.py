@@ -7,7 +7,7 @@ from typing import get_args
 from shotfind.engine import MAX_IMPORTANCE, MODALITY_NAMES, ColorModel, Meaning, Modality
 from shotfind.tui.printable import printable
 from shotfind.tui.screens.main.actions import Actions
-from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.screens.menu import Menu, Row, cycled
 from shotfind.tui.wording import importance_dots
 
 _SECONDS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600)
@@ -58,8 +58,7 @@ class OptionActions(Actions):
         self.search.edit(self.draft.with_options(within=(min(least, most), most)), gesture="within")
 
     def action_switch_color_model(self, direction: int) -> None:
-        models = get_args(ColorModel)
-        model = models[(models.index(self.draft.query.color_model) + direction) % len(models)]
+        model = cycled(get_args(ColorModel), self.draft.query.color_model, direction)
         self.search.edit(self.draft.with_options(color_model=model))
 
     def _switch_novice(self) -> None:

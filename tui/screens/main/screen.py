@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from shotfind.engine import Color, Detail, Poster, ShotfindError, read_wording
+from shotfind.engine import Color, Detail, Poster, Query, ShotfindError, read_wording
 from shotfind.tui import wording
 from shotfind.tui.keymap import action_of, bindings
 from shotfind.tui.keys import KEYS, SCOPES
@@ -25,6 +25,7 @@ from shotfind.tui.screens.main.hit import HitActions
 from shotfind.tui.screens.main.options import OptionActions
 from shotfind.tui.screens.main.query import QueryActions
 from shotfind.tui.screens.main.tools import ToolActions
+from shotfind.tui.screens.menu import cycled
 from shotfind.tui.state.basket.sizes import size_of
 from shotfind.tui.state.layout import Panes
 from shotfind.tui.state.query.sketch import Sketch, layers_of
@@ -42,6 +43,7 @@ from shotfind.tui.widgets.surroundings import Storyboard, Surroundings
 from shotfind.tui.widgets.tile import Badges
 
 _PAUSE = 0.15  # seconds without a change, after which the next page is fetched
+_NEED_A_HIT = (*(key.id for key in SCOPES["hit"].keys if key.id != "sketch"), "transcript", "similar")
 
 
 class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
@@ -122,6 +124,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             self.hints.show("word" if self.canvas.sketch.writing else self.pane)
             self._fold_sketch()
             self._show_offers()
+            self._explain_no_hits()
             self.view.present()
 
     def _fit_panes(self) -> None:
@@ -168,13 +171,21 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def _show_answer(self) -> None:
         self._fold_surroundings()
         self.view.arrange_hits()
-        self.hints.promoted = ("mark", "play", "transcript") if self.view.has_lines else ()
-        self.hints.redraw()
+        self._show_hints()
         self._show_offers()
         self._explain_no_hits()
         self._show_labels()
         finished = self.search.finished
-        self.header.notices.show(title=wording.view_title(finished), warning=wording.warnings(finished))
+        self.header.notices.show(title=wording.view_title(finished), warning=wording.warnings(finished), progress="")
+
+    def _show_hints(self) -> None:
+        """Keys that would do nothing leave their room to others."""
+        idle = [] if self.search.browsing.hits else [*_NEED_A_HIT]
+        if self.search.draft.query == Query(filters=self.session.archive.limits):
+            idle.append("new_search")
+        self.hints.promoted = ("mark", "play", "transcript") if self.view.has_lines else ()
+        self.hints.reword(**dict.fromkeys(idle, ""))
+        self.hints.redraw()
 
     def _show_labels(self) -> None:
         finished = self.search.finished
@@ -189,9 +200,13 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         steps = self.search.draft.query.steps
         return any(step.said or step.written or read_wording(step.text).quoted for step in steps)
 
+    @property
+    def _way_to_results(self) -> str:
+        """What to press before a key that belongs to the results."""
+        return "" if self.pane == "results" else f"{self.ui.keymap.first('browse')}, "
+
     def _show_offers(self) -> None:
-        keymap, offers = self.ui.keymap, []
-        first = "" if self.pane == "results" else f"{keymap.first('browse')}, "
+        keymap, offers, first = self.ui.keymap, [], self._way_to_results
         for id, text in (wording.offers(self.session.offers.counts) | wording.ways_on(self.search, self.pane)).items():
             scope = next(name for name, scope in SCOPES.items() if KEYS[id] in scope.keys)
             offers.append(Offer(first * (scope != "search") + keymap.first(id), text, action_of(scope, KEYS[id])))
@@ -201,7 +216,8 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
 
     def _show_basket(self) -> None:
         basket = self.session.basket
-        self.header.notices.show_basket(basket.title, size_of(basket.marks) if basket.is_in_use else "")
+        name = basket.title if basket.has_others else ""
+        self.header.notices.show_basket(name, size_of(basket.marks) if basket.is_in_use else "")
 
     def _show_status(self) -> None:
         """Practice uses lines that are there anyway, so that the hits do not move."""
@@ -219,8 +235,11 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         if search.error:
             self.view.explain(f"{printable(search.error)}\n\n{keymap.first('undo_anywhere')} undoes this.")
         elif search.finished and not search.browsing.hits and summary:
-            why = wording.why_no_hits(summary, self.session.indexer, search.finished.query.filters, keymap)
-            advice = wording.extras_advice(self.session.extras, keymap) if self._wants_words and summary.videos else ""
+            key, extras = self._way_to_results + keymap.first("index_words"), self.session.extras
+            advice = wording.extras_advice(extras, key) if self._wants_words and summary.videos else ""
+            filters = search.finished.query.filters
+            is_filling = self.session.indexer.running and not advice  # or waiting alone might bring no words
+            why = wording.why_no_hits(summary, is_filling, filters, keymap)
             self.view.explain(f"{why}\n\n{advice}".rstrip())
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -243,7 +262,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def on_results_view_cursor_moved(self) -> None:
         search = self.search
         shown = search.hit or search.browsing.entry
-        self.preview.describe(shown if isinstance(shown, Poster) else None)
+        self.preview.describe(shown if isinstance(shown, Poster) else None, can_open=self.pane == "results")
         self.actions["query"].show_preview()
         self.surroundings.show(search.browsing)
         position, in_range = search.finished.position if search.finished else "", len(self.view.selection)
@@ -254,7 +273,9 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
     def _paused(self) -> None:
         self._pause.pause()
         if self.search.running:
-            self.header.notices.show(position="searching…")
+            finished = self.search.finished
+            is_outdated = finished is None or finished.request != self.search.draft.request
+            self.header.notices.show(progress="searching…" * is_outdated)  # not for each commit of an indexer
         else:
             self.storyboard.follow(self.search.hit)
             self.canvas.set_folded_title("The whole video" if self.search.hit and self.storyboard.display else "")
@@ -276,8 +297,7 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
         self.header.box.call_later(self.header.box.action_end)
 
     def action_cycle(self, by: int) -> None:
-        names = list(self.panes)
-        self.action_go(names[(names.index(self.pane) + by) % len(names)])
+        self.action_go(cycled(list(self.panes), self.pane, by))
 
     async def action_leave_text(self) -> None:
         self.action_go("results")

@@ -1,15 +1,14 @@
 """How a video-to-video search is run: the mode, the weights and the algorithm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from shotfind.engine import DESCRIPTORS, Mode, SimilarOptions, Weights
-from shotfind.tui.screens.menu import Menu, Row
+from shotfind.tui.screens.menu import Menu, Row, cycled
 from shotfind.tui.widgets.lines import Ui
 
-T = TypeVar("T")
 Scene = tuple[float, float] | None  # the part of the video that can be asked about alone
 RunSearch = Callable[[SimilarOptions], None]
 
@@ -23,10 +22,6 @@ SEMANTICS = {
 }
 DESCRIPTOR_NAMES = dict(zip(DESCRIPTORS, ("colour", "texture", "meaning", "motion"), strict=True))
 _WEIGHT_STEP = 0.05
-
-
-def cycled(choices: Sequence[T], choice: T, direction: int) -> T:
-    return choices[(choices.index(choice) + direction) % len(choices)]
 
 
 def in_words(weights: Weights) -> str:

@@ -23,9 +23,9 @@ from shotfind.engine import (
 from shotfind.tui.printable import clock, printable, span
 from shotfind.tui.screens.clips.export import Export, clip_name
 from shotfind.tui.screens.clips.player import Player
-from shotfind.tui.screens.menu import Row
+from shotfind.tui.screens.menu import Row, cycled
 from shotfind.tui.screens.page import ListPage
-from shotfind.tui.screens.similar.options import DESCRIPTOR_NAMES, MODES, Scene, SimilarMenu, cycled
+from shotfind.tui.screens.similar.options import DESCRIPTOR_NAMES, MODES, Scene, SimilarMenu
 from shotfind.tui.screens.similar.trials import Trials
 from shotfind.tui.state.jobs import JobThread
 from shotfind.tui.state.layout import picture_rows
@@ -49,7 +49,7 @@ class Similar(ListPage[Frame]):
         self.video, self.options, self._scene = video, options, scene
         self.results: SimilarResults | None = None
         self._shown_options = options
-        self._pair, self._is_closed, self._shows_scores = 0, False, False
+        self._pair, self._shows_scores = 0, False
         self._query_key = object()  # stands for the query in the painter's cache, which outlives this screen
         self.thread = JobThread(session.loop, "similar")  # a file from outside the library must be decoded first
 
@@ -59,7 +59,6 @@ class Similar(ListPage[Frame]):
         self.search(self.options)
 
     def on_unmount(self) -> None:
-        self._is_closed = True
         self.thread.close()
         self.results = None  # they hold library files open
 
@@ -75,7 +74,7 @@ class Similar(ListPage[Frame]):
             self.present()
 
         def advance(fraction: float) -> None:
-            if self._is_closed or options is not self.options:
+            if self.is_closed or options is not self.options:
                 raise ShotfindError("cancelled")
             self._session.loop.call_later(partial(self._show_progress, fraction))
 
@@ -94,7 +93,7 @@ class Similar(ListPage[Frame]):
         self.present()
 
     def _show_progress(self, fraction: float) -> None:
-        if not (self._is_closed or self.thread.idle):
+        if not (self.is_closed or self.thread.idle):
             self.banner.show("Similar to", self.video.name, f"reading the video {fraction:.0%}")
             if self.results is None:
                 self.pictures.explain(f"Reading the video… {fraction:.0%}")
@@ -212,7 +211,7 @@ class Similar(ListPage[Frame]):
             )
 
     def action_mark(self) -> None:
-        self._with_clip(lambda clip: self._session.basket.toggle(Mark(clip.video, clip.time, clip.start, clip.end)))
+        self._with_clip(lambda clip: self._session.basket.toggle(Mark.of(clip)))
 
     def action_export(self) -> None:
         export = partial(Export, self.ui, self._session.exporter)

@@ -39,7 +39,7 @@ class CurrentBasket(MarkList):
         self._basket: Basket | None = None
         self._changes_read = -1
         self._past, self._future = deque[_Done](maxlen=DEPTH), deque[_Done]()
-        self.name, self.read_only, self._has_others = "", False, False
+        self.name, self.read_only, self.has_others = "", False, False
         self.is_up_to_date = True  # False while trims may be under way, which show only once they are stored
 
     @property
@@ -49,7 +49,7 @@ class CurrentBasket(MarkList):
     @property
     def is_in_use(self) -> bool:
         """False for someone who has never needed a basket."""
-        return bool(self.marks) or self._has_others
+        return bool(self.marks) or self.has_others
 
     def read(self) -> None:
         def read() -> tuple[Listed, bool]:
@@ -57,7 +57,7 @@ class CurrentBasket(MarkList):
             return Listed.of(self._current()), len(list(self._baskets)) > 1
 
         def show(found: tuple[Listed, bool]) -> None:
-            (_, self.name, self.read_only, marks), self._has_others = found
+            (_, self.name, self.read_only, marks), self.has_others = found
             self.is_up_to_date = True
             self._show(marks)
 

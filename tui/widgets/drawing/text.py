@@ -1,7 +1,7 @@
 """Lays out users' text in cells: wrapped at spaces, by the width of each letter, with its matches highlighted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells
 from rich.style import Style
@@ -9,6 +9,10 @@ from rich.style import Style
 from shotfind.tui.printable import printable
 
 Span = tuple[str, Style]
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in spans)
 
 
 def highlighted(text: str, matches: Sequence[tuple[int, int]], style: Style, highlight: Style) -> list[Span]:

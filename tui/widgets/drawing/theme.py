@@ -66,7 +66,7 @@ LIGHT = _theme("light", "#ffffff", 0xDA, "#262626", "#6c6c6c", "#005fd7", "#af00
 
 @lru_cache(maxsize=4096)
 def colored(foreground: Color | None, background: Color) -> Style:
-    """Without an `foreground`, black or white: whichever shows better on that background."""
+    """Without a `foreground`, black or white: whichever shows better on that background."""
     if foreground is None:
         foreground = (0, 0, 0) if luma(background) > 125 else (255, 255, 255)
     if constants.COLOR_SYSTEM == "256":  # Rich's own choice turns red to orange, and forest to grey

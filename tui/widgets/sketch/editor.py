@@ -17,9 +17,10 @@ from shotfind.tui.keymap import bindings
 from shotfind.tui.state.query.palette import PALETTE, SHADES, Shade
 from shotfind.tui.state.query.sketch import Sketch, Stroke, layers_of
 from shotfind.tui.widgets.drawing.canvas import point_in
+from shotfind.tui.widgets.drawing.text import Span
 from shotfind.tui.widgets.drawing.theme import colored
 from shotfind.tui.widgets.labels import label_regions
-from shotfind.tui.widgets.lines import Lines, Ui, text_line
+from shotfind.tui.widgets.lines import Lines, Ui, action_at, button, text_line
 from shotfind.tui.widgets.sketch.palette_bar import PaletteBar
 from shotfind.tui.widgets.sketch.sheet import sheet
 from shotfind.tui.widgets.sketch.word_box import WordBox
@@ -38,7 +39,6 @@ class SketchCanvas(Lines, can_focus=True):
         self.word_box = WordBox(self._typed, lambda: self.edit(self.sketch.release()))
         self._on_edit = on_edit
         self._title, self._folded_title = "Sketch", ""
-        self._title_actions: list[str] = []  # by column, up to the right side
         self._gesture = 0  # edits with one number are undone together
         self._presses: deque[tuple[Sketch, int]] = deque(maxlen=2)  # the sketch before each, and its gesture
 
@@ -96,24 +96,23 @@ class SketchCanvas(Lines, can_focus=True):
             key = self.ui.keymap.first("text_to_sketch" if isinstance(self.screen.focused, Input) else "sketch")
             hint = (f" {key} to sketch ", colored(None, theme.paper))
             return [text_line(width, theme.text, [(self._folded_title, theme.faint)], [hint])]
-        pieces = self._advice() if active else []
-        advice = [(text, theme.accent if is_key else theme.faint) for text, is_key, _ in pieces]
-        self._title_actions = [action for text, _, action in pieces for _ in text]
         title = [(self._title, theme.accent if active else theme.faint)]
         lines = sheet(self.ui, self.sketch, width, max(height - 2, 1), with_pen=active)
-        return [text_line(width, theme.text, title, advice), *lines]
+        return [text_line(width, theme.text, title, self._advice() if active else []), *lines]
 
-    def _advice(self) -> list[tuple[str, bool, str]]:
-        """What can be done at the pen: each piece of text, whether it is a key, and the action of a click on it."""
-        sketch = self.sketch
+    def _advice(self) -> list[Span]:
+        """What can be done at the pen."""
+        sketch, theme = self.sketch, self.ui.theme
         if sketch.busy:
             doing = "move to draw" if sketch.stroke else "what is here?" if sketch.writing else "move it, then drop"
-            return [(f" {doing}", False, "")]
+            return [(f" {doing}", theme.faint)]
         keys = [("write", "write a word" if sketch.under_pen("things") is None else "edit", "write")]
         if sketch.under_pen("centroids") is not None:
             keys = [(shade, shade.removesuffix("er"), f"shade('{shade}')") for shade in SHADES]
-        first = self.ui.keymap.first
-        return [part for id, word, run in keys for part in ((f" {first(id)}", True, run), (f" {word}", False, run))]
+        spans = []
+        for id, word, action in keys:
+            spans += button(action, (f" {self.ui.keymap.first(id)}", theme.accent), (f" {word}", theme.faint))
+        return spans
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not self.sketch.writing
@@ -201,9 +200,8 @@ class SketchCanvas(Lines, can_focus=True):
         """A double click writes, in place of the colour that its first click painted."""
         if event.widget is not self:
             return
-        if event.y == 0:
-            if action := dict(enumerate(reversed(self._title_actions))).get(self.size.width - 1 - event.x):
-                await self.run_action(action)
+        if action := action_at(event):
+            await self.run_action(action)
         elif (event.chain, event.button) == (2, _LEFT_BUTTON) and len(self._presses) == 2:
             before, self._gesture = self._presses[0]
             self.edit(before.move_to(self.sketch.pen).start_writing(), same_gesture=True)

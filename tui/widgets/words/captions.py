@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
 from textual.strip import Strip
 
 from shotfind.engine import Hit, Line
 from shotfind.tui.state.words.transcript import highlights_in
 from shotfind.tui.widgets.drawing.text import Span, highlighted, wrapped
 from shotfind.tui.widgets.drawing.theme import Theme
-from shotfind.tui.widgets.lines import Lines, text_line
+from shotfind.tui.widgets.lines import Lines, centered_line
 from shotfind.tui.widgets.words.transcript_view import ON_SCREEN
 
 
@@ -44,5 +43,4 @@ class Captions(Lines):
         said = [line.text for line in self._lines if line.kind == "said"][-1:]
         rows = wrapped([(text, theme.text) for text in said], width, height)
         rows += screen_text(self._lines, theme, width, min(height - len(rows), 1))
-        margins = [(" " * ((width - sum(cell_len(text) for text, _ in row)) // 2), theme.text) for row in rows]
-        return [text_line(width, theme.text, [margin, *row]) for margin, row in zip(margins, rows, strict=True)]
+        return [centered_line(width, theme.text, row) for row in rows]

@@ -1,10 +1,12 @@
 """Getting clips out of the library, in each of the formats. Each imports what it needs only when it is used."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import MAX_SECONDS, Clip
@@ -13,6 +15,9 @@ from shotfind.engine.export.lists.writing import as_csv, as_json
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.paths import absolute
 from shotfind.engine.whole_file import remove_abandoned_drafts, whole_file
+
+if TYPE_CHECKING:
+    from shotfind.engine.export.videos.stream_copy import Copy
 
 ExportFormat = Literal["clips", "copy", "joined", "stills", "sheet", "csv", "json", "mpv", "otio", "fcp-xml", "cmx3600"]
 VIDEO_ENDINGS = (".mp4", ".mov", ".mkv")
@@ -69,6 +74,7 @@ class _File(NamedTuple):
     stem: str
     ending: str
     clips: list[Clip]
+    copy: Copy | None = None
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,7 @@ class _Export:
         files = self._files(report)
         paths = choose_paths([(file.stem, file.ending) for file in files], EXPORT_ENDINGS[self.format], to, overwrite)
         check_writable(paths, {clip.video for clip in self.clips}, overwrite)
-        writers = [self._writer(file.clips, path) for file, path in zip(files, paths, strict=True)]
+        writers = [self._writer(file, path) for file, path in zip(files, paths, strict=True)]
         paths[0].parent.mkdir(parents=True, exist_ok=True)
         remove_abandoned_drafts(paths[0].parent)
         for number, (path, write) in enumerate(zip(paths, writers, strict=True)):
@@ -111,28 +117,39 @@ class _Export:
         if self.format not in ("clips", "copy", "stills"):
             return [_File(stem or ("joined" if self.format == "joined" else "clips"), ending, clips)]
         files: dict[tuple[str, Path, tuple[float, ...]], _File] = {}
+        copies = self._copies(clips, report) if self.format == "copy" else {}
         for number, clip in enumerate(clips, 1):
             times = (clip.time,) if self.format == "stills" else (clip.start, clip.end)
-            if self.format == "copy":
-                from shotfind.engine.export.videos.stream_copy import copied_stretch, copy_ending
-
-                report(0)
-                ending, times = copy_ending(self._footage[clip.video]), copied_stretch(self._footage[clip.video], clip)
+            if copy := copies.get(clip):
+                ending, times = copy.ending, (copy.start, copy.end)
             prefix = f"{stem}_{number:0{max(len(str(len(clips))), 2)}}_" if stem else ""
-            files.setdefault((prefix, clip.video, times), _File(prefix + name_for(clip.video, *times), ending, [clip]))
+            file = _File(prefix + name_for(clip.video, *times), ending, [clip], copy)
+            files.setdefault((prefix, clip.video, times), file)
         return list(files.values())
 
-    def _writer(self, clips: list[Clip], path: Path) -> Callable[[Path], Iterable[float]]:
+    def _copies(self, clips: list[Clip], report: Callable[[float], None]) -> dict[Clip, Copy]:
+        from shotfind.engine.export.sources import by_video
+        from shotfind.engine.export.videos.stream_copy import copies
+
+        planned = {}
+        for video, own in by_video(clips).items():
+            for copy in copies(self._footage[video], own):
+                report(0)  # may cancel
+                planned[copy.clip] = copy
+        return planned
+
+    def _writer(self, file: _File, path: Path) -> Callable[[Path], Iterable[float]]:
         """Refuses what cannot be exported, or gives a function that writes a draft and tells how far it has come."""
+        clips = file.clips
         if self.format == "sheet":
             from shotfind.engine.export.lists.sheet import write_sheet
 
             return partial(write_sheet, clips, self.name, self.remark)
-        if self.format == "copy":
+        if file.copy:
             from shotfind.engine.export.videos.stream_copy import check_tracks, write_copy
 
-            check_tracks(self._footage[clips[0].video], path.suffix.lower())
-            return partial(write_copy, self._footage[clips[0].video], clips[0], path, self.remark)
+            check_tracks(file.copy, path.suffix.lower())
+            return partial(write_copy, file.copy, path, self.remark)
         if self.format in ("clips", "joined", "stills"):
             from shotfind.engine.export.videos.movie import still, write_movie
 

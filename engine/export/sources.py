@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +35,10 @@ class Showing(NamedTuple):
 class StoredFrame(NamedTuple):
     time: float
     length: float
+
+
+# The frames in their stored order, from the codec key-frame for a time to well past it.
+FramesNear = Callable[[float], list[StoredFrame]]
 
 
 def source(video: Path) -> Footage:
@@ -79,20 +83,26 @@ def with_handles(footage: Footage, clip: Clip, seconds: float) -> Clip:
     return replace(clip, start=start, end=end)
 
 
-def stored_frames(footage: Footage, time: float) -> list[StoredFrame]:
-    """Without decoding: the frames in their stored order, from the codec key-frame for `time` to well past it."""
-    time, frames = max(time, footage.first_picture) + FRAME_TOLERANCE, list[StoredFrame]()
-    for run_up in (0, RUN_UP, math.inf):  # a seek may land too late
-        with reading(Path(footage.path)), open_video(footage.path) as container:
-            packets, frames, later = Packets(container, footage), [], 0
-            for shown, packet in packets.from_time(time, run_up):
-                frames.append(StoredFrame(shown, packets.clock.length(packet)))
-                later += shown > time
-                if later > MAX_REORDERING:
-                    break
-        if frames and frames[0].time <= time:
-            break
-    return frames
+@contextmanager
+def stored_frames(footage: Footage) -> Iterator[FramesNear]:
+    """Reads without decoding. An hour's index takes longer to load than a clip to read, so the file stays open."""
+
+    def near(time: float) -> list[StoredFrame]:
+        time, frames = max(time, footage.first_picture) + FRAME_TOLERANCE, list[StoredFrame]()
+        for run_up in (0, RUN_UP, math.inf):  # a seek may land too late
+            with nullcontext(kept) if footage.seekable and time > run_up else open_video(footage.path) as container:
+                packets, frames, later = Packets(container, footage), [], 0
+                for shown, packet in packets.from_time(time, run_up):
+                    frames.append(StoredFrame(shown, packets.clock.length(packet)))
+                    later += shown > time
+                    if later > MAX_REORDERING:
+                        break
+            if frames and frames[0].time <= time:
+                break
+        return frames
+
+    with reading(Path(footage.path)), open_video(footage.path) as kept:
+        yield near
 
 
 def showings(footage: Footage, clip: Clip) -> Generator[Showing]:

@@ -42,9 +42,9 @@ def timecode_rate(footage: Footage) -> Fraction | None:
     return nearest if abs(footage.frame_rate / nearest - 1) < MAX_RATE_ERROR else None
 
 
-def timecode_at(footage: Footage, time: float) -> str | None:
+def timecode_at(footage: Footage, tags: Reel, time: float) -> str | None:
     """The camera's timecode of the frame on show, if the video has one."""
-    tags, rate = reel(footage), timecode_rate(footage)
+    rate = timecode_rate(footage)
     if not (tags.has_timecode and rate):
         return None
     frames = opentime.RationalTime(footage.timecode + frame_on_show(footage, time), float(rate))

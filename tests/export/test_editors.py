@@ -9,8 +9,9 @@ import opentimelineio as otio
 import pytest
 
 from shotfind.engine import Clip, ShotfindError, export_clips
+from shotfind.engine.media.video.probe import probe
 from tests.counters import counter
-from tests.films import photo, write_film
+from tests.films import write_film
 from tests.sounds import beeps, with_sound
 
 NTSC = Fraction(30000, 1001)
@@ -55,9 +56,10 @@ def test_files_share_a_reel_only_if_the_camera_put_them_on_one_at_different_time
 
 
 def test_a_letterboxed_video_has_its_whole_size_in_final_cut_xml(tmp_path):
-    pictures = [np.pad(photo(name, (320, 120)), ((30, 30), (0, 0), (0, 0))) for name in ("coffee", "chelsea")]
-    root = ElementTree.fromstring(exported("fcp-xml", write_film(tmp_path / "a.mp4", pictures * 40, 25)))
-    assert {height.text for height in root.iter("height")} == {"180"}
+    picture = np.pad(np.full((128, 320, 3), 150, np.uint8), ((32, 32), (0, 0), (0, 0)))
+    video = write_film(tmp_path / "a.mp4", [picture] * 10, 25)
+    assert probe(video).height < 192
+    assert {height.text for height in ElementTree.fromstring(exported("fcp-xml", video)).iter("height")} == {"192"}
 
 
 def test_notes_and_names_stay_text(tmp_path):

@@ -13,7 +13,7 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.export.clip import Clip, clock
 from shotfind.engine.export.legible import legible
 from shotfind.engine.export.sources import first_picture, source
-from shotfind.engine.export.timecode import timecode_at
+from shotfind.engine.export.timecode import reel, timecode_at
 from shotfind.engine.media.video.footage import Footage
 
 PICTURE_SIDE = 640  # pixels
@@ -43,7 +43,7 @@ p { margin: 0.25rem 0 0; white-space: pre-wrap; overflow-wrap: anywhere; }
 
 def write_sheet(clips: list[Clip], name: str, remark: Callable[[str], None], path: Path) -> Iterator[float]:
     """Yields the fraction that is done. A video that cannot be read is listed without a picture."""
-    footage_of, problems = cache(source), dict[str, None]()
+    footage_of, reel_of, problems = cache(source), cache(reel), dict[str, None]()
     title = _text(name or "Contact sheet")
     summary = f"{len(clips):,} clip{'s' * (len(clips) != 1)} · {clock(sum(clip.end - clip.start for clip in clips))}"
     with path.open("w", encoding="utf-8") as sheet:
@@ -52,7 +52,7 @@ def write_sheet(clips: list[Clip], name: str, remark: Callable[[str], None], pat
         for number, clip in enumerate(clips, 1):
             try:
                 footage = footage_of(clip.video)
-                picture, timecode = _picture(footage, clip), timecode_at(footage, clip.start)
+                picture, timecode = _picture(footage, clip), timecode_at(footage, reel_of(footage), clip.start)
             except ShotfindError as error:
                 problems[f"the sheet lacks a picture: {error}"] = None
                 picture, timecode = '<div class="missing">No picture</div>', None

@@ -9,7 +9,7 @@ from pathlib import Path
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.legible import one_line
-from shotfind.engine.export.sources import RUN_UP, by_video, stored_frames
+from shotfind.engine.export.sources import RUN_UP, StoredFrame, by_video, stored_frames
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS
 from shotfind.engine.media.video.container import clock_origin, format_name, open_video
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
@@ -33,7 +33,8 @@ def _lines(video: Path, clips: list[Clip]) -> list[bytes]:
         origin, kind, footage = clock_origin(container), format_name(container), probe(video, keep_bars=True)
         if kind in BROADCAST_FORMATS and footage.duration is None:
             raise ShotfindError(f"the clock of {video} jumps, so mpv cannot find a time in it: export clips")
-        clips = [_from_whole_frame(footage, clip) for clip in clips]
+        with stored_frames(footage) as near:
+            clips = [_from_whole_frame(footage, near(clip.start), clip) for clip in clips]
         starts = [_playable_start(footage, clip) if kind == "mpegts" else clip.start for clip in clips]
         return [_line(name, origin + start, origin + c.end, c.note) for start, c in zip(starts, clips, strict=True)]
     # The video is offline. A broadcast's clock starts anywhere, but a playlist of the whole file starts at 0.
@@ -41,10 +42,10 @@ def _lines(video: Path, clips: list[Clip]) -> list[bytes]:
     return [_line(name, clip.start, clip.end, clip.note) for clip in clips]
 
 
-def _from_whole_frame(footage: Footage, clip: Clip) -> Clip:
+def _from_whole_frame(footage: Footage, opening: list[StoredFrame], clip: Clip) -> Clip:
     """mpv would leave out a frame that is already on show at the start."""
     period = 1 / float(footage.frame_rate)
-    times = (frame.time for frame in stored_frames(footage, clip.start))
+    times = (frame.time for frame in opening)
     on_show = max((time for time in times if -period < time - clip.start <= FRAME_TOLERANCE), default=clip.start)
     start = max(on_show, 0)
     return replace(clip, start=start, end=max(clip.end, start + period))

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer, OutputContainer
@@ -13,8 +13,8 @@ from av.video.stream import VideoStream
 
 from shotfind.engine.errors import ShotfindError, UnreadableVideo
 from shotfind.engine.export.clip import Clip, clock
-from shotfind.engine.export.sources import reading, stored_frames
-from shotfind.engine.export.timecode import timecode_at
+from shotfind.engine.export.sources import FramesNear, reading, stored_frames
+from shotfind.engine.export.timecode import reel, timecode_at
 from shotfind.engine.export.videos.containers import MUXERS, create
 from shotfind.engine.media.video.clock import BROADCAST_FORMATS, has_no_timestamps
 from shotfind.engine.media.video.container import clock_origin, format_name, open_video
@@ -29,20 +29,43 @@ HEVC_TAGS = ("hvc1", "dvh1")
 INTERLEAVING = 3  # seconds by which a file may store sound away from its pictures
 
 
-def copied_stretch(footage: Footage, clip: Clip) -> tuple[float, float]:
-    """The start and end of what a copy holds: the clip's frames, and all that are needed to decode them."""
-    opening = stored_frames(footage, clip.start)
+class Copy(NamedTuple):
+    """What the copy of a clip holds: its frames, and all that are needed to decode them."""
+
+    footage: Footage
+    clip: Clip
+    key_frame: float  # the time of the codec's; below 0 only in an MP4 that hides its first frames
+    end: float
+    timecode: str | None
+    ending: str  # of the kind of file that suits it best
+
+    @property
+    def start(self) -> float:
+        return max(self.key_frame, 0)
+
+
+def copies(footage: Footage, clips: list[Clip]) -> Iterator[Copy]:
+    """For clips of one video."""
+    ending, tags = _best_ending(footage), reel(footage)
+    with stored_frames(footage) as near:
+        for clip in clips:
+            key_frame, end = _stretch(near, clip)
+            yield Copy(footage, clip, key_frame, end, timecode_at(footage, tags, max(key_frame, 0)), ending)
+
+
+def _stretch(near: FramesNear, clip: Clip) -> tuple[float, float]:
+    opening = near(clip.start)
     if not opening:
         raise ShotfindError(f"cannot export from {clip.video}: it has no codec key-frame to begin at")
     still_inside = max(clip.end - 2 * FRAME_TOLERANCE, clip.start, opening[0].time)
-    frames = stored_frames(footage, still_inside)
+    frames = near(still_inside)
     needed = max((n for n, frame in enumerate(frames) if frame.time <= still_inside + FRAME_TOLERANCE), default=0)
     last = max(frames[: needed + 1])
     end = min((frame.time for frame in frames if frame.time > last.time), default=last.time + last.length)
-    return max(opening[0].time, 0), end
+    return opening[0].time, end
 
 
-def copy_ending(footage: Footage) -> str:
+def _best_ending(footage: Footage) -> str:
     """The kind of file that is most like the source and holds its pictures, sound and subtitles."""
     path = Path(footage.path)
     with reading(path), open_video(path) as source:
@@ -57,27 +80,29 @@ def copy_ending(footage: Footage) -> str:
     raise ShotfindError(f"no kind of file holds all the tracks of {path} without re-encoding: export clips")
 
 
-def check_tracks(footage: Footage, ending: str) -> None:
-    with reading(Path(footage.path)), open_video(footage.path) as source:
+def check_tracks(planned: Copy, ending: str) -> None:
+    if ending == planned.ending:
+        return
+    with reading(video := planned.clip.video), open_video(video) as source:
         lost = [track.type for track in _tracks(source) if track.type != "data" and not _holds(ending, track)]
     if lost:
         raise ShotfindError(
-            f"a {ending} file cannot hold the {lost[0]} of {footage.path} without re-encoding: "
-            f"give a name that ends in {copy_ending(footage)}"
+            f"a {ending} file cannot hold the {lost[0]} of {video} without re-encoding: "
+            f"give a name that ends in {planned.ending}"
         )
 
 
-def write_copy(footage: Footage, clip: Clip, path: Path, remark: Callable[[str], None], draft: Path) -> Iterator[float]:
+def write_copy(planned: Copy, path: Path, remark: Callable[[str], None], draft: Path) -> Iterator[float]:
     """Write the draft of `path`, and say what it really holds. Yields the fraction that is done."""
-    (start, end), ending = copied_stretch(footage, clip), path.suffix.lower()
+    clip, start, end, ending = planned.clip, planned.start, planned.end, path.suffix.lower()
     try:
-        with create(draft, ending) as copy, closing(_packets(footage, start, end)) as packets:
+        with create(draft, ending) as copy, closing(_packets(planned)) as packets:
             with reading(clip.video), open_video(clip.video) as source:
                 tracks = {track.index: _add(copy, track) for track in _tracks(source) if _holds(ending, track)}
                 lost = len(_tracks(source)) - len(tracks)
                 copy.metadata.update(_tags(source.metadata))
-            if timecode := timecode_at(footage, start):
-                copy.metadata["timecode"] = timecode
+            if planned.timecode:
+                copy.metadata["timecode"] = planned.timecode
             for time, packet in packets:
                 if packet.stream_index in tracks:
                     packet.stream = tracks[packet.stream_index]
@@ -92,9 +117,9 @@ def write_copy(footage: Footage, clip: Clip, path: Path, remark: Callable[[str],
     remark(f"{path.name} starts{early} at {clock(start)}, and ends at {clock(end)}{lacking}")
 
 
-def _packets(footage: Footage, start: float, end: float) -> Generator[tuple[float, av.Packet[Any]]]:
-    """The packets of every track, with their times and timestamps counted from `start`."""
-    first = stored_frames(footage, start)[0].time - start  # below 0 only in an MP4 that hides its first frames
+def _packets(planned: Copy) -> Generator[tuple[float, av.Packet[Any]]]:
+    """The packets of every track, with their times and timestamps counted from the copy's start."""
+    footage, start, end, first = planned.footage, planned.start, planned.end, planned.key_frame - planned.start
     with reading(Path(footage.path)), open_video(footage.path) as source:
         origin, length, pictures = clock_origin(source) + start, end - start, source.streams[footage.stream]
         if footage.seekable and start > INTERLEAVING:

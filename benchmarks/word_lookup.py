@@ -36,23 +36,28 @@ def vocabulary():
 def build(source, folder, count):
     """There are as many key-frames as lines, a second apart."""
     synthetic.build(source, folder, count, VIDEOS, lxtube=False)
+    with writing(folder) as writer:
+        add_lines(writer.catalogue, seconds_apart=1)
+
+
+def add_lines(catalogue, seconds_apart):
+    """All through every video."""
     words, random = np.array(vocabulary(), object), np.random.default_rng(1)
     chances = 1 / np.arange(1, len(words) + 1)
     times = [(6 * place, place / WORDS_A_LINE) for place in range(WORDS_A_LINE)]
-    with writing(folder) as writer:
-        catalogue = writer.catalogue
-        for video in catalogue.values("SELECT id FROM videos"):
-            drawn = random.choice(words, (count // VIDEOS, WORDS_A_LINE), p=chances / chances.sum())
-            said, written = [], []
-            for start, text in enumerate(map(" ".join, drawn)):
-                if start % 5:
-                    timed = tuple((place, start + offset) for place, offset in times)
-                    said.append(Line(start, start + 1, f"{text}.", "speech", timed))
-                else:
-                    written.append(Line(start, start + 4, text, "screen", box=(0.1, 0.1, 0.9, 0.2)))
-            lines.replace_lines(catalogue, video, "speech", [said])
-            lines.replace_lines(catalogue, video, "screen", [written])
-        lines.add_word_forms(catalogue, forms_of(lines.words_without_forms(catalogue)))
+    for video, seconds in catalogue.query("SELECT id, key_frames FROM videos"):
+        drawn = random.choice(words, (seconds // seconds_apart, WORDS_A_LINE), p=chances / chances.sum())
+        said, written = [], []
+        for number, text in enumerate(map(" ".join, drawn)):
+            start = number * seconds_apart
+            if number % 5:
+                timed = tuple((place, start + offset) for place, offset in times)
+                said.append(Line(start, start + 1, f"{text}.", "speech", timed))
+            else:
+                written.append(Line(start, start + 4, text, "screen", box=(0.1, 0.1, 0.9, 0.2)))
+        lines.replace_lines(catalogue, video, "speech", [said])
+        lines.replace_lines(catalogue, video, "screen", [written])
+    lines.add_word_forms(catalogue, forms_of(lines.words_without_forms(catalogue)))
 
 
 def lookups():

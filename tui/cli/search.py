@@ -39,13 +39,14 @@ from shotfind.tui.cli.conventions import (
 from shotfind.tui.printable import clock, printable, span
 
 _PREVIEW_CELLS = 48, 13
+_SYNTAX = (
+    'Quote it as a whole. a > b is a sequence, -word pushes away, "words" are said or written, '
+    "and in:NAME keeps to the videos and chapters of that name."
+)
 
 
 def search(
-    text: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="TEXT", help='a > b is a sequence, -word pushes away, "words" are said or written.'),
-    ] = None,
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help=_SYNTAX)] = None,
     sketch: Annotated[Path | None, typer.Option(metavar="FILE", help="A query file, as the app saves it.")] = None,
     image: Annotated[str | None, typer.Option(metavar="FILE", help="An example picture, or its URL.")] = None,
     labels: Annotated[bool, typer.Option("--labels", help="Match TEXT by ImageNet labels and WordNet.")] = False,

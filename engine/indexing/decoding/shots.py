@@ -21,7 +21,7 @@ from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.key_frames import KeyFrame, KeyFrames
 from shotfind.engine.media.video.playback import FrameReader
 from shotfind.engine.media.video.renderer import Renderer
-from shotfind.engine.media.video.sampling import EPSILON, Sampling, every_frame, sampled_frames
+from shotfind.engine.media.video.sampling import EPSILON, Sampling, every_frame, sampled_frames, without_deblocking
 
 LARGE_FRAME = 600_000  # pixels; 720p is large, and PAL is not
 _COMPILING_SECONDS = 300  # the detector's kernels, on their first use and a busy machine
@@ -40,15 +40,17 @@ class ShotKeyFrames:
     """Like `KeyFrames`, with their shots. A shot without a good regular key-frame gets an extra one.
 
     Small frames are all decoded. Of large ones, the decoder first skips those that no other frame depends on, which
-    saves a third of its time. It goes back for them where a transition seems to be.
+    saves a third of its time. It goes back for them where a transition seems to be. It also leaves out deblocking.
     """
 
     def __init__(self, footage: Footage, sampling: Sampling, start: float, end: float, gpu: int | None) -> None:
         self._skips = footage.seekable and footage.width * footage.height > LARGE_FRAME
-        plan = partial(sampled_frames, replace(sampling, motion=True)) if self._skips else every_frame
+        quick = partial(without_deblocking, partial(sampled_frames, replace(sampling, motion=True)))
+        plan = quick if self._skips else every_frame
         self._regular = KeyFrames(footage, sampling, start, end, gpu, self._see, CONTEXT, plan)
         self._start, self._end, self._frame_seconds = start, end, 1 / float(footage.frame_rate)
-        self._reader, self._renderer = FrameReader(footage, gpu), Renderer(footage.orientation, footage.crop)
+        self._reader = FrameReader(footage, gpu, deblocks=not self._skips)
+        self._renderer = Renderer(footage.orientation, footage.crop)
         self._window = max(min(_WINDOW_SECONDS, CHUNK_ROWS * sampling.interval), 2 * CONTEXT)
         self._small: dict[float, NDArray[np.uint8]] = {}  # by time
 

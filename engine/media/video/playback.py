@@ -11,7 +11,7 @@ from shotfind.engine.media.video.container import open_video
 from shotfind.engine.media.video.decoder import Decoded, Decoder
 from shotfind.engine.media.video.footage import FRAME_TOLERANCE, Footage
 from shotfind.engine.media.video.renderer import Renderer
-from shotfind.engine.media.video.sampling import EPSILON, Plan, frames_from
+from shotfind.engine.media.video.sampling import EPSILON, Plan, frames_from, without_deblocking
 
 RUN_UPS = (0, 3, 12, 60, math.inf)  # seconds; many formats seek to somewhat after the time asked for
 WORTH_SEEKING = 2  # seconds
@@ -59,8 +59,8 @@ class Playback:
 class FrameReader:
     """Frames from here and there. It reads on to one that is a little later, and seeks to any other."""
 
-    def __init__(self, footage: Footage, gpu: int | None = None) -> None:
-        self._footage, self._gpu = footage, gpu
+    def __init__(self, footage: Footage, gpu: int | None = None, deblocks: bool = True) -> None:
+        self._footage, self._gpu, self._deblocks = footage, gpu, deblocks
         self._showings: Generator[tuple[Decoded, float | None]] | None = None
         self._reached = 0.0
 
@@ -70,7 +70,9 @@ class FrameReader:
         is_far = self._footage.seekable and start > self._reached + WORTH_SEEKING
         if self._showings is None or start < self._reached or is_far:
             self.close()
-            self._showings = Playback(self._footage, start, partial(frames_from, start), self._gpu).showings()
+            exact = partial(frames_from, start)
+            plan = exact if self._deblocks else partial(without_deblocking, exact)
+            self._showings = Playback(self._footage, start, plan, self._gpu).showings()
         for decoded, replaced in self._showings:
             self._reached = math.inf if replaced is None else replaced
             if self._reached > start:

@@ -75,6 +75,14 @@ def frames_from(start: float, source: Packets, packets: Iterator[Timed]) -> Iter
         yield timed
 
 
+def without_deblocking(plan: Plan, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed | None]:
+    """`plan` in four fifths of the time. In a large frame that is scaled down, the error is less than a JPEG's."""
+    codec = source.stream.codec_context
+    if codec.name in ("h264", "hevc"):
+        codec.options = codec.options | {"skip_loop_filter": "all"}
+    return plan(source, packets)
+
+
 def _can_skip_unreferenced(source: Packets) -> bool:
     """Interlaced video may store a frame as two packets, which must be decoded together."""
     codec = source.stream.codec_context

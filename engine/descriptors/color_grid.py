@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress, pairwise
 
 import cv2
 import numpy as np
@@ -11,9 +12,12 @@ from numpy.typing import NDArray
 ColorGrid = NDArray[np.float32]  # (16, 16, 3), 0 to 255
 
 _CHANGED_CELL = 24  # levels; compression noise and flicker stay far below this
+_MOVING_CELL = 6
 _CHANGED_OVERALL = 6
 _LARGE_CHANGE = 60  # per cent of the cells
 _SMALL_CHANGE_DELAY = 1.5  # seconds
+_MOTION_DELAY = 4.5  # seconds
+_SURROUNDINGS = np.ones((5, 5), np.uint8)  # cells, among which a colour may have moved
 _BLANK_DEVIATION = 4  # levels
 
 
@@ -24,7 +28,8 @@ def describe(picture: NDArray[np.uint8]) -> ColorGrid:
 def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: int | None) -> list[int]:
     """For each key-frame of one shot, the one whose embedding it takes: its own number if the model must see it.
 
-    One changed cell is enough, but a small change may wait a second: whatever stays for two is still seen.
+    One changed cell is enough, but a small change may wait a second: whatever stays for two is still seen. Ongoing
+    motion may wait for four, as long as it only moves colours about.
     """
     seen, sources = [] if poster is None else [poster], []
     for frame, grid in enumerate(grids):
@@ -33,6 +38,9 @@ def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: 
         ages = times[frame] - np.array([times[one] for one in seen])
         is_recent = (ages > -_SMALL_CHANGE_DELAY / 3) & (ages < _SMALL_CHANGE_DELAY)
         will_do = np.where(is_recent, changes <= _LARGE_CHANGE, (changes == 0) & (means <= _CHANGED_OVERALL))
+        if not will_do.any() and (is_near := np.abs(ages) < _MOTION_DELAY).any():
+            near = [grids[one] for one in compress(seen, is_near)]
+            will_do = is_near & _only_moves(grid, near, _moving(grids, frame))
         if frame == poster:
             sources.append(frame)
         elif will_do.any():
@@ -41,6 +49,22 @@ def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: 
             sources.append(frame)
             seen.append(frame)
     return sources
+
+
+def _moving(grids: Sequence[ColorGrid], frame: int) -> NDArray[np.bool_]:
+    """The cells around which the picture changes twice in a row. What appears and then stays put does so once."""
+    first = max(min(frame - 1, len(grids) - 3), 0)
+    steps = [cv2.dilate(_differences(*step), _SURROUNDINGS) for step in pairwise(grids[first : first + 3])]
+    return np.asarray(np.sum(np.greater(steps, _MOVING_CELL), axis=0) == 2)
+
+
+def _only_moves(grid: ColorGrid, others: Sequence[ColorGrid], moving: NDArray[np.bool_]) -> bool:
+    """Whether each cell is as in one of the others or, if it is moving, has a colour from its surroundings there."""
+    is_new = np.ones(grid.shape[:2], bool)
+    for other in others:
+        nearest = grid.clip(cv2.erode(other, _SURROUNDINGS), cv2.dilate(other, _SURROUNDINGS))
+        is_new &= _differences(grid, np.where(moving[..., None], nearest, other)) > _CHANGED_CELL
+    return bool(moving.any() and not is_new.any())
 
 
 def change(grid: ColorGrid, previous: ColorGrid) -> int:

@@ -1,5 +1,7 @@
 """A hit is one clean shot, and no shot is missed."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,9 @@ from shotfind.engine import Frame, IndexOptions, Library, Query, Step
 from shotfind.engine.descriptors import color_grid
 from shotfind.engine.indexing.analyses import key_frames
 from shotfind.engine.indexing.decoding import shots
+from shotfind.engine.media.video.key_frames import KeyFrames
+from shotfind.engine.media.video.probe import probe
+from shotfind.engine.media.video.sampling import Sampling
 from shotfind.engine.store.columns import OWN_EMBEDDING, POSTER
 from tests.counters import B_FRAMES
 from tests.edits import BLACK, join, shot
@@ -108,3 +113,32 @@ def test_whatever_stays_for_two_seconds_is_seen_by_the_model(figures, data):
     assert all(sources[source] == source for source in sources)
     lasting = {one for one, following in zip(figures, figures[1:], strict=False) if one == following}  # noqa: RUF007
     assert lasting <= {figures[source] for source in sources}
+
+
+def flag_in_the_wind(seconds):
+    """Grids of a still street, at whose top left a striped flag moves all the time."""
+    grids = np.full((seconds, 16, 16, 3), 90, np.float32)
+    grids[:, 12, 12] = 10
+    for second, grid in enumerate(grids):
+        grid[:3, :3] = np.random.default_rng(second).permutation([200] * 4 + [90] * 5).reshape(3, 3, 1)
+    return grids
+
+
+def test_ongoing_motion_is_seen_every_five_seconds():
+    assert set(color_grid.choose_embedded(range(12), flag_in_the_wind(12), 0)) == {0, 5, 10}
+
+
+@pytest.mark.parametrize(("cell", "color"), [((12, 13), 10), ((1, 1), (250, 0, 0))], ids=["still part", "new colour"])
+@pytest.mark.parametrize("second", range(1, 9))
+def test_what_comes_for_two_seconds_is_seen_despite_motion(cell, color, second):
+    grids = flag_in_the_wind(10)
+    grids[second : second + 2, *cell] = color
+    assert {second, second + 1} & set(color_grid.choose_embedded(range(10), grids, 0))
+
+
+def test_large_frames_without_deblocking_stay_close_to_the_exact_ones(tmp_path):
+    strip = photo("coffee", (1400, 720))
+    footage = probe(write_film(tmp_path / "pan.mp4", [strip[:, x : x + 1280].copy() for x in range(0, 105, 5)]))
+    quick = {one.time: one.picture for one in shots.ShotKeyFrames(footage, Sampling(), 0, math.inf, None)}
+    errors = [np.abs(quick[one.time].astype(int) - one.picture).mean() for one in KeyFrames(footage, Sampling())]
+    assert 0 < max(errors) < 2

@@ -1,16 +1,13 @@
-"""Indexing and cold search beside framesieve, as whole commands, in one run.
+"""Indexing, cold search and recall beside framesieve, in one run.
 
-    python benchmarks/peer.py FOOTAGE WORK [--framesieve COMMAND] [--heights 360 720 1080]
+    python benchmarks/peer.py FILMS WORK --framesieve PYTHON [--sizes own 720p 1080p]
 
-FOOTAGE is cut into five-minute films of 2 to 8 second shots, which are kept in WORK. Each height gets
-another edit. Both tools must have their models cached. framesieve needs the ffmpeg command, and searches
-without its second, vision-language model.
+PYTHON is an interpreter that has framesieve, which needs the ffmpeg command. Both tools must have their models cached.
+WORK keeps copies of the films at each size. The queries for recall are the model-labelled ones in present_things.jsonl.
 """
 
 import argparse
 import json
-import random
-import shlex
 import shutil
 import statistics
 import subprocess
@@ -18,82 +15,108 @@ import sys
 import time
 from pathlib import Path
 
-from shotfind.engine.media.video.probe import probe
+import framesieve_side
+from text_recall import rank_of, recall
 
-SECONDS, RATE = 300, 25
-MEGABITS = {360: 1, 720: 4, 1080: 8}
-SHOTFIND = [str(Path(sys.executable).with_name("shotfind"))]
-QUERY = "burning candles"
+from shotfind.engine import Library
+
+SIZES = {"own": None, "720p": ("1280:720", "4M"), "1080p": ("1920:1080", "8M")}
+SHOTFIND = Path(sys.executable).with_name("shotfind")
+QUERY = "a rabbit under a tree"
 
 
-def edit_film(footage, height, path):
-    """Footage is scaled up where it is smaller, so grain is added to give the decoder a real bit rate."""
-    choose = random.Random(height)
-    sources = [found for found in map(probe, sorted(footage.iterdir())) if found.frame_rate > 20 and found.duration > 8]
-    size = f"{height * 16 // 9}:{height}"
-    shots, total = [], 0
-    for source in choose.sample(sources * 2, 2 * len(sources)):
-        length = min(choose.randint(2, 8), SECONDS - total)
-        start = choose.uniform(0, source.duration - length)
-        shots += [(source.path, start, length)] * (length > 0)
-        total += length
-    inputs = [word for name, start, length in shots for word in ("-threads", 1, "-ss", start, "-t", length, "-i", name)]
-    fit = f"fps={RATE},scale={size}:force_original_aspect_ratio=increase,crop={size},setsar=1,format=yuv420p"
-    graph = "".join(f"[{n}:v]{fit}[s{n}];" for n in range(len(shots))) + "".join(f"[s{n}]" for n in range(len(shots)))
-    graph += f"concat=n={len(shots)},noise=c0s=3:c0f=t"
-    encoding = ["-c:v", "libx264", "-preset", "veryfast", "-b:v", f"{MEGABITS[height]}M", "-r", RATE]
-    draft = path.with_suffix(".draft.mp4")
-    subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, [*inputs, "-lavfi", graph, *encoding, draft])], check=True)
+def copy_at_size(film, size, path):
+    """Grain is added to a film that is scaled up, to give the decoder a real bit rate."""
+    if SIZES[size] is None:
+        shutil.copyfile(film, path)
+        return
+    frame, rate = SIZES[size]
+    encoding = ["-c:v", "libx264", "-preset", "veryfast", "-b:v", rate, "-c:a", "copy", "-f", "mp4"]
+    filters, draft = f"scale={frame},setsar=1,noise=c0s=3:c0f=t", path.with_suffix(".draft")
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", film, "-vf", filters, *encoding, draft], check=True)
     draft.rename(path)
 
 
-def timed(*command):
+def seconds(function, *arguments, **options):
     started = time.perf_counter()
-    subprocess.run([str(word) for word in command], check=True, capture_output=True)
+    function(*arguments, **options)
     return time.perf_counter() - started
 
 
-def timed_index(film, library):
-    """Seconds until the film can be sketched for, and until the command ends."""
+def median_seconds(command, runs):
+    return statistics.median(seconds(subprocess.run, command, check=True, capture_output=True) for _ in range(runs))
+
+
+def stage_starts(films, library):
+    """Seconds from the command's start to each of its stages, and to its end."""
     shutil.rmtree(library, ignore_errors=True)
-    started, sketchable = time.perf_counter(), None
-    command = [*SHOTFIND, "index", film, "--library", library, "--progress-json"]
+    started, stages = time.perf_counter(), {}
+    command = [SHOTFIND, "index", *films, "--library", library, "--progress-json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         for line in run.stdout:
-            if sketchable is None and json.loads(line)["stage"] not in ("scan", "decode"):
-                sketchable = time.perf_counter() - started
-    return sketchable, time.perf_counter() - started
+            stages.setdefault(json.loads(line)["stage"], time.perf_counter() - started)
+    assert run.returncode == 0
+    return stages | {"end": time.perf_counter() - started}
 
 
-def compare(film, framesieve):
-    library = film.with_suffix(".library")
-    sketchable, ours = timed_index(film, library)
-    theirs = timed(*framesieve, "index", film, "--force")
-    our_search = statistics.median(timed(*SHOTFIND, "search", QUERY, "--library", library) for _ in range(5))
-    their_search = statistics.median(timed(*framesieve, "search", film, QUERY, "--no-refine") for _ in range(3))
+def speeds(films, library, python):
+    ours = stage_starts(films, library)
+    theirs = seconds(framesieve_side.index, python, films)
+    our_search = median_seconds([SHOTFIND, "search", QUERY, "--library", library], 5)
+    their_search = median_seconds(framesieve_side.search_command(python, films[0], QUERY), 3)
     figures = {
-        "index_s": ours,
+        "index_s": ours["end"],
         "framesieve_index_s": theirs,
-        "index_ratio": theirs / ours,
-        "sketchable_s": sketchable,
-        "sketchable_ratio": theirs / sketchable,
+        "index_ratio": theirs / ours["end"],
+        "sketchable_s": ours["model"],
+        "every_shot_answers_text_s": ours["refine"],
+        "every_shot_ratio": theirs / ours["refine"],
         "search_s": our_search,
         "framesieve_search_s": their_search,
         "search_ratio": their_search / our_search,
     }
-    return {"film": film.name} | {name: round(value, 2) for name, value in figures.items()}
+    return {name: round(value, 2) for name, value in figures.items()}
+
+
+def recalls(films, library, python):
+    """The rank of the labelled frame's scene. framesieve's frames are grouped into shotfind's scenes for this."""
+    videos = {film.name: library.video(film) for film in films}
+
+    def scene(path, time):
+        video = videos[Path(path).name]
+        return Path(path).name, int(video.cuts[: video.times.searchsorted(time + 1e-3)].sum())
+
+    labels = list(map(json.loads, Path(__file__).with_name("present_things.jsonl").read_text().splitlines()))
+    texts, wanted = [label["text"] for label in labels], [scene(label["video"], label["time"]) for label in labels]
+    found = {
+        "shotfind": [[(hit.video, hit.time) for hit in library.search(text, 10)] for text in texts],
+        "framesieve": framesieve_side.best_frames(python, films, texts),
+    }
+    return {
+        tool: recall(
+            [
+                rank_of(dict.fromkeys(scene(*frame) for frame in frames), right.__eq__)
+                for frames, right in zip(rankings, wanted, strict=True)
+            ]
+        )
+        for tool, rankings in found.items()
+    }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("footage", type=Path)
+    parser.add_argument("films", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--framesieve", type=shlex.split, default=["framesieve"])
-    parser.add_argument("--heights", type=int, nargs="+", choices=MEGABITS, default=list(MEGABITS))
+    parser.add_argument("--framesieve", required=True, metavar="PYTHON")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     arguments = parser.parse_args()
-    arguments.work.mkdir(exist_ok=True)
-    for height in arguments.heights:
-        film = arguments.work / f"edit-{height}p.mp4"
-        if not film.exists():
-            edit_film(arguments.footage, height, film)
-        print(json.dumps(compare(film, arguments.framesieve)), flush=True)
+    for size in arguments.sizes:
+        folder = arguments.work.absolute() / size
+        folder.mkdir(parents=True, exist_ok=True)
+        films = [folder / film.name for film in sorted(arguments.films.glob("*.mp4"))]
+        for film in films:
+            if not film.exists():
+                copy_at_size(arguments.films / film.name, size, film)
+        library = folder.with_suffix(".library")
+        print(json.dumps({"size": size} | speeds(films, library, arguments.framesieve)), flush=True)
+        print(json.dumps({"size": size} | recalls(films, Library(library), arguments.framesieve)), flush=True)

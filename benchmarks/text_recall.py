@@ -1,6 +1,7 @@
 """Text-to-shot recall.
 
     python benchmarks/text_recall.py CAPTIONS [LIBRARY] [--keep DIR] [--model NAME] [--pictures N] [--each N]
+        [--framesieve PYTHON]
 
 CAPTIONS holds pictures with captions.csv, which become a slideshow, and footage_captions.csv, whose videos
 LIBRARY has among others. A picture's query is its first caption, or with --each its first few.
@@ -9,10 +10,12 @@ LIBRARY has among others. A picture's query is its first caption, or with --each
 import argparse
 import csv
 import json
+import math
 import tempfile
 from pathlib import Path
 
 import av
+import framesieve_side
 import numpy as np
 from PIL import Image
 
@@ -49,7 +52,7 @@ def recall(ranks):
 
 
 def rank_of(results, is_right):
-    return next((rank for rank, hit in enumerate(results) if is_right(hit)), len(results))
+    return next((rank for rank, hit in enumerate(results) if is_right(hit)), math.inf)
 
 
 def slideshow_library(folder, work, model="siglip2", pictures=None):
@@ -63,14 +66,25 @@ def slideshow_library(folder, work, model="siglip2", pictures=None):
     return library
 
 
-def slideshow_recall(folder, work, model, pictures, each):
+def slideshow_recall(folder, work, model, pictures, each, framesieve):
     library = slideshow_library(folder, work, model, pictures)
-    ranks = [
-        rank_of(library.search(caption, 10), lambda hit, number=number: hit.time // SECONDS_EACH == number)
-        for number, (_, captions) in enumerate(sorted(all_captions(folder / "captions.csv").items())[:pictures])
-        for caption in captions[:each]
-    ]
-    return recall(ranks) | {"scenes": int(library.video(work / "slides.mp4").cuts.sum())}
+    captioned = sorted(all_captions(folder / "captions.csv").items())[:pictures]
+    queries = [(number, caption) for number, (_, captions) in enumerate(captioned) for caption in captions[:each]]
+    texts, slides = [text for _, text in queries], [work / "slides.mp4"]
+    times = {"shotfind": [[hit.time for hit in library.search(text, 10)] for text in texts]}
+    if framesieve:
+        framesieve_side.index(framesieve, slides, fps=1 / SECONDS_EACH)  # a picture's other frames would be the same
+        frames = framesieve_side.best_frames(framesieve, slides, texts, fps=1 / SECONDS_EACH)
+        times["framesieve"] = [[time for _, time in ranking] for ranking in frames]
+    return {
+        tool: recall(
+            [
+                rank_of(ranking, lambda time, number=number: time // SECONDS_EACH == number)
+                for ranking, (number, _) in zip(rankings, queries, strict=True)
+            ]
+        )
+        for tool, rankings in times.items()
+    } | {"scenes": int(library.video(slides[0]).cuts.sum())}
 
 
 def footage_recall(folder, library):
@@ -91,10 +105,11 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="siglip2", help="for the slideshow")
     parser.add_argument("--pictures", type=int, help="a smaller slideshow")
     parser.add_argument("--each", type=int, default=1, help="captions for each picture")
+    parser.add_argument("--framesieve", metavar="PYTHON", help="an interpreter that has it, for the slideshow")
     arguments = parser.parse_args()
     if arguments.library:
         print(json.dumps({"footage": footage_recall(arguments.captions, arguments.library)}), flush=True)
     with tempfile.TemporaryDirectory() as temporary:
-        sample = arguments.model, arguments.pictures, arguments.each
+        sample = arguments.model, arguments.pictures, arguments.each, arguments.framesieve
         found = slideshow_recall(arguments.captions, arguments.keep or Path(temporary), *sample)
         print(json.dumps({"slideshow": found}))

@@ -22,7 +22,8 @@ from shotfind.engine import Library, SimilarOptions, Weights
 from shotfind.engine.descriptors import embedding
 from shotfind.engine.indexing.analyses.embeddings import EMBEDDING
 from shotfind.engine.indexing.recipe import Recipe
-from shotfind.engine.similar.concepts import as_concepts, text_vectors
+from shotfind.engine.models.sentences import typical_queries
+from shotfind.engine.similar.concepts import as_concepts
 from shotfind.engine.similar.neighbours import similarities
 from shotfind.engine.similar.space import HISTOGRAMS, Space
 from shotfind.engine.store.catalogue import Catalogue
@@ -90,7 +91,8 @@ class Clips:
 
     def chances(self):
         """The square roots of a softmax over all the texts, at half the model's scale."""
-        roots = unit(np.exp(self.model.text.scale / 4 * self.embeddings @ text_vectors(self.model).T))
+        texts = embedding.rotate(typical_queries(self.model))
+        roots = unit(np.exp(self.model.text.scale / 4 * self.embeddings @ texts.T))
         return unit(roots - roots.mean(axis=0))
 
     def mean_pooled(self):

@@ -30,21 +30,27 @@ def export(model: Model, weights: Path, folder: Path) -> None:
 
 def _export_image_tower(model: Model, weights: Path, folder: Path) -> None:
     picture = torch.zeros(1, model.picture_side, model.picture_side, 3, dtype=torch.uint8)
-    graph = _trace(image_tower(model, weights, attention="eager"), picture)
-    if model.int8:
-        int8.quantize_encoder(graph)
-    onnx.save(graph, folder / "image.onnx")
+    for merging in {False, bool(model.merges)}:
+        tower = image_tower(model, weights, "eager", merging)
+        onnx.save(_graph(model, tower, picture), folder / model.image_graph(merging))
 
 
 def _export_text_tower(model: Model, text: TextInput, weights: Path, folder: Path) -> None:
     tower = TextTower(weights).eval()
     np.save(folder / "tokens.npy", tower.token_table())
     shutil.copyfile(weights / text.tokenizer, folder / "tokenizer.model")
-    graph = _trace(tower, torch.zeros(1, text.tokens, model.width))
-    if model.int8:
-        int8.quantize_encoder(graph)
+    graph = _graph(model, tower, torch.zeros(1, text.tokens, model.width))
     # Weights in a file of their own are mapped, not read, when a cold search starts.
     onnx.save(graph, folder / "text.onnx", save_as_external_data=True, location="text.weights")
+
+
+def _graph(model: Model, tower: torch.nn.Module, example: torch.Tensor) -> onnx.ModelProto:
+    if not model.int8:
+        return _trace(tower, example)
+    int8.balance(tower)
+    graph = _trace(tower, example)
+    int8.quantize_encoder(graph)
+    return graph
 
 
 def _trace(tower: torch.nn.Module, example: torch.Tensor) -> onnx.ModelProto:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,24 +23,31 @@ class Encoded(NamedTuple):
 
 
 class ImageEncoder(Protocol):
-    def __call__(self, pictures: Pictures) -> Encoded: ...
+    def __call__(self, pictures: Pictures, quick: bool = False) -> Encoded:
+        """A quick look may be less exact."""
 
 
 class CpuEncoder:
     """One picture a thread: that scales best, and a result never depends on what else is in the batch."""
 
     def __init__(self, model: Model, threads: int) -> None:
-        import onnxruntime
+        self._model, self._threads = model, ThreadPoolExecutor(threads)
+        _session(model, model.image_graph(quick=False))
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        with blamed_on(graphs := model.graphs()):
-            self._session = onnxruntime.InferenceSession(graphs / "image.onnx", options)
-        self._threads = ThreadPoolExecutor(threads)
+    def __call__(self, pictures: Pictures, quick: bool = False) -> Encoded:
+        session = _session(self._model, self._model.image_graph(quick))
+        return _joined(self._threads.map(lambda one: session.run(None, {"input": one[None]}), pictures))
 
-    def __call__(self, pictures: Pictures) -> Encoded:
-        return _joined(self._threads.map(lambda one: self._session.run(None, {"input": one[None]}), pictures))
+
+@cache
+def _session(model: Model, graph: str) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    with blamed_on(graphs := model.graphs()):
+        return onnxruntime.InferenceSession(graphs / graph, options)
 
 
 class TorchEncoder:
@@ -52,7 +59,7 @@ class TorchEncoder:
         self._device = device
         self._tower = image_tower(model, model.weights())
 
-    def __call__(self, pictures: Pictures) -> Encoded:
+    def __call__(self, pictures: Pictures, quick: bool = False) -> Encoded:
         import torch
 
         from shotfind.engine.models.towers import precision

@@ -16,7 +16,7 @@ from shotfind.engine.models.child_process import call_in_child
 from shotfind.engine.whole_file import remove_drafts, whole_file
 
 DATA = Path(__file__).parent / "data"
-_GRAPH_VERSION = 3  # raise it when the exported graphs change
+_GRAPH_VERSION = 4  # raise it when the exported graphs change
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Model:
     width: int  # of an embedding
     text: TextInput | None = None  # without it, text is matched with ImageNet labels
     int8: bool = False  # on a CPU, its transformer layers multiply in 8 bits
+    merges: tuple[int, ...] = ()  # the tokens that each layer merges away, in a CPU's quick look: `token_merging.py`
     cut_distance: float  # cosine distance between key-frames that is a new scene by itself
     alike: float  # cosine from which two pictures look like one scene
     weak_example: float  # a best hit below this cosine with the example is a weak match
@@ -53,7 +54,7 @@ class Model:
 
     @property
     def label_vectors(self) -> Path:
-        """For a model that reads text: its vectors for the ImageNet classes, from scripts/label_vectors.py."""
+        """For a model that reads text: its vectors for the ImageNet classes, from scripts/text_vectors.py."""
         return DATA / f"{self.name}_labels.npy"
 
     def weights(self, on_download: hub.OnDownload | None = None) -> Path:
@@ -66,6 +67,9 @@ class Model:
     @property
     def graph_folder(self) -> Path:
         return platformdirs.user_cache_path("shotfind") / f"{self.name}-{self.revision}-v{_GRAPH_VERSION}"
+
+    def image_graph(self, quick: bool) -> str:
+        return "merging.onnx" if quick and self.merges else "image.onnx"
 
     def graphs(self, on_download: hub.OnDownload | None = None) -> Path:
         """The folder of its ONNX graphs. On first use a child process exports them, with torch."""
@@ -107,6 +111,7 @@ DEFAULT_MODEL = Model(
     width=768,
     text=TextInput("tokenizer.model", tokens=64, scale=112.0, weak=0.095, typical_hubness=0.09),
     int8=True,
+    merges=(0, 0, 0, 8, 16, 20, 24, 24, 20, 16, 8, 0),
     cut_distance=0.2,
     alike=0.85,
     weak_example=0.75,
@@ -124,6 +129,7 @@ MODELS = {
             width=1024,
             text=TextInput("tokenizer.model", tokens=64, scale=108.0, weak=0.095, typical_hubness=0.09),
             int8=False,  # it would keep a cosine of only 0.96
+            merges=(),
             core_seconds=2.0,
         ),
         Model(

@@ -18,9 +18,7 @@ def sentence_vectors(model: Model, sentences: Sequence[str]) -> NDArray[np.float
     """Unit vectors. Those that do not ship are computed on first use, and kept beside the model's graphs."""
     if not (path := shipped_path(model, sentences)).exists() and not (path := model.graphs() / path.name).exists():
         write_vectors(model, sentences, path)
-    with blamed_on(path):
-        vectors = np.load(path).astype(np.float32)
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return _unit_rows(path)
 
 
 def shipped_path(model: Model, sentences: Sequence[str]) -> Path:
@@ -32,6 +30,17 @@ def shipped_path(model: Model, sentences: Sequence[str]) -> Path:
 def write_vectors(model: Model, sentences: Sequence[str], path: Path) -> None:
     with whole_file(path) as draft, draft.open("wb") as file:
         np.save(file, np.stack(list(map(text_encoder(model), sentences))).astype(np.float16))
+
+
+def typical_queries(model: Model) -> NDArray[np.float32]:
+    """Unit vectors of ImageNet's labels, which stand for nouns, and of everyday sentences."""
+    return np.vstack([_unit_rows(model.label_vectors), sentence_vectors(model, everyday_sentences())])
+
+
+def _unit_rows(path: Path) -> NDArray[np.float32]:
+    with blamed_on(path):
+        vectors = np.load(path).astype(np.float32)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 def everyday_sentences() -> list[str]:

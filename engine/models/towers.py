@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 
 from shotfind.engine import zones
 from shotfind.engine.models.model import Model
+from shotfind.engine.models.token_merging import MergingEncoder
 
 _ZONE_SHARPNESS = 0.35  # of the attention within a zone, which would otherwise rest on a few patches
 
@@ -42,13 +44,14 @@ class TextTower(nn.Module):
     def __init__(self, weights: Path) -> None:
         super().__init__()
         self.text = _siglip(weights, "eager").text_model
+        # Only the last token's output is used, so the last layer spares itself the others.
+        self.text.encoder.layers[-1].mlp.register_forward_pre_hook(lambda _, inputs: inputs[0][:, -1:])
 
     def token_table(self) -> np.ndarray:
         return np.asarray(self.text.embeddings.token_embedding.weight.detach().half().numpy())
 
     def forward(self, tokens: Tensor) -> Tensor:
-        placed = tokens + self.text.embeddings.position_embedding.weight
-        hidden = self.text.encoder(inputs_embeds=placed).last_hidden_state
+        hidden = self.text.encoder(tokens + self.text.embeddings.position_embedding.weight).last_hidden_state
         return nn.functional.normalize(self.text.head(self.text.final_layer_norm(hidden[:, -1])))
 
 
@@ -58,22 +61,24 @@ class _SiglipBody(nn.Module):
     mask: Tensor
     sharpness: Tensor
 
-    def __init__(self, vision: Any) -> None:
+    def __init__(self, vision: Any, merges: Sequence[int] = ()) -> None:
         super().__init__()
-        self.vision, self.head, vision.use_head = vision, vision.head, False
+        self.vision, self.merges = vision, merges
+        self.encoder = MergingEncoder(vision.encoder.layers, merges) if merges else vision.encoder
         self.register_buffer("mask", _frame_and_zones(vision.config.image_size // vision.config.patch_size).log())
         self.register_buffer("sharpness", torch.tensor([1.0] + [_ZONE_SHARPNESS] * len(zones.ZONES))[:, None])
 
     def forward(self, pixels: Tensor) -> Tensor:
-        patches, head = self.vision(pixel_values=pixels).last_hidden_state, self.head
-        layers = zip(head.attention.in_proj_weight.chunk(3), head.attention.in_proj_bias.chunk(3), strict=True)
-        query, keys, values = (
-            torch.unflatten(nn.functional.linear(tokens, *layer), -1, (head.attention.num_heads, -1)).transpose(1, 2)
-            for tokens, layer in zip((head.probe, patches, patches), layers, strict=True)
-        )
-        appeal = query @ keys.transpose(2, 3) * head.attention.head_dim**-0.5  # (n, heads, 1, patches)
-        attended = (appeal * self.sharpness + self.mask).softmax(dim=-1) @ values
-        pooled = head.attention.out_proj(attended.transpose(1, 2).flatten(2))
+        head, encoded = self.vision.head, self.encoder(self.vision.embeddings(pixels))
+        patches = self.vision.post_layernorm(encoded if self.merges else encoded.last_hidden_state)
+        attention = head.attention
+        # With only one query, it is cheaper to project that and the pooled patches than every patch.
+        to_query, to_keys, to_values = attention.in_proj_weight.view(3, attention.num_heads, attention.head_dim, -1)
+        query_bias, _, value_bias = attention.in_proj_bias.view(3, attention.num_heads, 1, -1)
+        query = (head.probe @ to_query.transpose(1, 2) + query_bias) @ to_keys * attention.head_dim**-0.5
+        appeal = query @ patches[:, None].transpose(2, 3)  # (n, heads, 1, patches)
+        attended = (appeal * self.sharpness + self.mask).softmax(dim=-1) @ patches[:, None]
+        pooled = attention.out_proj((attended @ to_values.transpose(1, 2) + value_bias).transpose(1, 2).flatten(2))
         return nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=-1)
 
 
@@ -106,19 +111,22 @@ def precision(device: str) -> torch.autocast:
     return torch.autocast(kind, torch.float16 if capability == 7 else torch.bfloat16, enabled=capability >= 7)
 
 
-def image_tower(model: Model, weights: Path, attention: str = "sdpa") -> ImageTower:
-    return {"siglip": _siglip_tower, "resnet": _resnet_tower}[model.loader](model, weights, attention).eval()
+def image_tower(model: Model, weights: Path, attention: str = "sdpa", merging: bool = False) -> ImageTower:
+    """A tower that merges tokens takes one picture at a time."""
+    if model.loader == "resnet":
+        return _resnet_tower(model, weights).eval()
+    return _siglip_tower(model, weights, attention, model.merges if merging else ()).eval()
 
 
-def _siglip_tower(model: Model, weights: Path, attention: str) -> ImageTower:
+def _siglip_tower(model: Model, weights: Path, attention: str, merges: Sequence[int]) -> ImageTower:
     siglip = _siglip(weights, attention)
     labels = nn.functional.normalize(torch.from_numpy(np.load(model.label_vectors)).float())
     zero_shot = nn.Linear(model.width, len(labels), bias=False)
     zero_shot.weight.data = siglip.logit_scale.detach().exp() * labels
-    return ImageTower(_SiglipBody(siglip.vision_model), zero_shot, 0.5, 0.5)
+    return ImageTower(_SiglipBody(siglip.vision_model, merges), zero_shot, 0.5, 0.5)
 
 
-def _resnet_tower(model: Model, weights: Path, attention: str) -> ImageTower:
+def _resnet_tower(model: Model, weights: Path) -> ImageTower:
     import torchvision
     from safetensors.torch import load_file
 

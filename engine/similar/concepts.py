@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from shotfind.engine.descriptors import embedding
 from shotfind.engine.models.model import Model
-from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors
+from shotfind.engine.models.sentences import typical_queries
 
 DIRECTIONS = 256
 
@@ -28,15 +28,8 @@ def as_concepts(model: Model, embeddings: NDArray[np.float32]) -> NDArray[np.flo
     return concepts
 
 
-def text_vectors(model: Model) -> NDArray[np.float32]:
-    """Of ImageNet's labels and everyday sentences, in the library's space."""
-    texts = embedding.rotate(np.vstack([np.load(model.label_vectors), sentence_vectors(model, everyday_sentences())]))
-    faiss.normalize_L2(texts)
-    return texts
-
-
 @cache
 def _directions(model: Model) -> NDArray[np.float32]:
     """The texts' principal axes. In a cosine, each counts as much as the texts spread along it."""
-    variances, axes = np.linalg.eigh(np.cov(text_vectors(model), rowvar=False))
+    variances, axes = np.linalg.eigh(np.cov(embedding.rotate(typical_queries(model)), rowvar=False))
     return np.ascontiguousarray((axes[:, -DIRECTIONS:] * variances[-DIRECTIONS:] ** 0.25).T, np.float32)

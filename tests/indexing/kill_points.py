@@ -46,7 +46,7 @@ WATCHED = tuple(
 )
 
 
-def stand_in(pictures):
+def stand_in(pictures, quick):
     vectors = pictures[:, ::14, ::14].reshape(len(pictures), -1)[:, :512].astype(np.float32) - 100
     embeddings = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     zones = np.stack([np.roll(embeddings, zone, axis=1) for zone in range(len(ZONES))], axis=1)

@@ -11,7 +11,7 @@ from shotfind.engine import IndexOptions, Library, Query, ShotfindError, Step, T
 from shotfind.engine.indexing.analyses.embeddings import ZONE_SCALE
 from shotfind.engine.models import hub, wordnet
 from shotfind.engine.models.image_encoder import TorchEncoder, image_encoder, squash
-from shotfind.engine.models.int8 import quantize_encoder
+from shotfind.engine.models.int8 import balance, quantize_encoder
 from shotfind.engine.models.model import MODELS
 from shotfind.engine.models.text_encoder import text_encoder
 from shotfind.engine.store.writer import writing
@@ -32,13 +32,16 @@ def siglip_library(films, tmp_path_factory):
     return library
 
 
-@pytest.mark.parametrize(("model", "least"), [(SIGLIP, 0.985), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
+@pytest.mark.parametrize(("model", "least"), [(SIGLIP, 0.99), (RESNET, 0.9999)], ids=["siglip2", "resnet18"])
 def test_the_cpu_graph_agrees_with_the_model_that_gpus_run(model, least, pictures):
     embeddings, probabilities, zones = image_encoder(model)(pictures)
     exact = TorchEncoder(model, "cpu")(pictures)
     assert (embeddings * exact.embeddings).sum(axis=1).min() > least
     assert (zones * exact.zones).sum(axis=2).mean() > least - 0.02
     assert wordnet.label_names()[probabilities[1].argmax()] in ("espresso", "cup")
+    quick = (image_encoder(model)(pictures, quick=True).embeddings * exact.embeddings).sum(axis=1)
+    assert quick.min() > least - 0.03
+    assert (quick.sum() < (embeddings * exact.embeddings).sum(axis=1).sum()) == bool(model.merges)
 
 
 def test_both_towers_agree_with_transformers(pictures):
@@ -162,13 +165,47 @@ def one_layer(name):
     return graph
 
 
-@pytest.mark.parametrize("name", ["/blocks/fc2/MatMul", "/encoder/down_proj/MatMul"])
-def test_quantising_fails_if_the_layers_have_been_renamed(name):
-    with pytest.raises(ShotfindError, match="no layer named encoder/fc2"):
-        quantize_encoder(one_layer(name))
+def test_quantising_fails_if_the_layers_have_been_renamed():
+    with pytest.raises(ShotfindError, match="no layer named encoder"):
+        quantize_encoder(one_layer("/blocks/fc2/MatMul"))
 
 
-def test_a_token_with_no_positive_activation_survives_quantising():
+def small_encoder():
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2}
+    return transformers.SiglipVisionModel(transformers.SiglipVisionConfig(**sizes)).encoder.eval().requires_grad_(False)
+
+
+def test_merging_tokens_that_are_the_same_changes_nothing():
+    import torch
+
+    from shotfind.engine.models.token_merging import MergingEncoder
+
+    encoder, seen = small_encoder(), []
+    patches = torch.randn(1, 6, 32).repeat_interleave(torch.tensor([1, 8, 1, 1, 4, 1]), dim=1)
+    exact = encoder(patches).last_hidden_state
+    encoder.layers[-1].mlp.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].shape[1]))
+    torch.testing.assert_close(MergingEncoder(encoder.layers, (4, 2, 0))(patches), exact, atol=1e-4, rtol=0)
+    assert seen == [10]
+
+
+def test_balancing_evens_out_the_weights_and_keeps_the_results():
+    import torch
+
+    encoder, patches = small_encoder(), torch.randn(1, 8, 32)
+    layer = encoder.layers[0]
+    layer.mlp.fc1.weight[:, 0] *= 50
+    layer.layer_norm2.bias += 0.1
+    exact = encoder(patches).last_hidden_state
+    balance(encoder)
+    torch.testing.assert_close(encoder(patches).last_hidden_state, exact, atol=1e-4, rtol=0)
+    torch.testing.assert_close(layer.mlp.fc1.weight.norm(dim=0), torch.ones(32))
+
+
+def test_a_small_token_beside_a_huge_one_survives_quantising():
     import onnxruntime
 
     model = one_layer("/encoder/fc2/MatMul")

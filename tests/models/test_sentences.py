@@ -11,9 +11,9 @@ from shotfind.engine.models.text_encoder import text_encoder
 
 @pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.text])
 def test_the_vectors_that_indexing_needs_ship(name):
-    assert MODELS[name].label_vectors.exists(), f"run: python -m scripts.label_vectors {name}"
+    assert MODELS[name].label_vectors.exists(), f"run: python -m scripts.text_vectors {name}"
     path = sentences.shipped_path(MODELS[name], sentences.everyday_sentences())
-    assert path.exists(), f"run: python -m scripts.sentence_vectors {name}"
+    assert path.exists(), f"run: python -m scripts.text_vectors {name}"
 
 
 @pytest.mark.parametrize("listed", [subject_sentences, sentences.everyday_sentences])

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 from shotfind.engine import IndexOptions, Library, SimilarOptions
+from shotfind.engine.descriptors import embedding
 from shotfind.engine.models.model import DEFAULT_MODEL
+from shotfind.engine.models.sentences import typical_queries
 from shotfind.engine.similar import neighbours
-from shotfind.engine.similar.concepts import as_concepts, text_vectors
+from shotfind.engine.similar.concepts import as_concepts
 
 BOTH = SimilarOptions(semantic="both")
 
 
 def test_a_difference_that_no_word_names_counts_for_little():
-    texts = text_vectors(DEFAULT_MODEL)
+    texts = embedding.rotate(typical_queries(DEFAULT_MODEL))
     subjects = texts[::50] - texts.mean(axis=0)
     noise = np.random.default_rng(0).standard_normal(subjects.shape, np.float32)
     noise *= np.linalg.norm(subjects, axis=1, keepdims=True) / np.linalg.norm(noise, axis=1, keepdims=True)

@@ -25,7 +25,7 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
 from shotfind.engine.models import hub
 from shotfind.engine.models.model import Model
-from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors
+from shotfind.engine.models.sentences import everyday_sentences, sentence_vectors, typical_queries
 from shotfind.engine.store import results, videos
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.columns import (
@@ -69,6 +69,7 @@ _LOADING_SECONDS = 600  # torch and a model's weights, from a slow network disk
 
 class _ModelAnalysis(ColumnAnalysis):
     runs_model = True
+    quick = False
 
     def prepare(self, run: Run, videos: list[Due]) -> None:
         """Fix the library's revision of the model, and export it now so that the first search is quick."""
@@ -103,7 +104,7 @@ class _ModelAnalysis(ColumnAnalysis):
         worker = current_worker.get()
         encoder = image_encoder(recipe.model, worker.device, worker.threads)
         worker.heartbeat(10 * len(jpegs) * recipe.model.core_seconds)  # a batch for a GPU may fall to one core
-        seen = encoder(np.stack([squash(picture_in(jpeg), recipe.model.picture_side) for jpeg in jpegs]))
+        seen = encoder(np.stack([squash(picture_in(jpeg), recipe.model.picture_side) for jpeg in jpegs]), self.quick)
         arrays: list[NDArray[Any]] = [
             *embedding.encode(embedding.rotate(seen.embeddings)),
             *embedding.top_labels(seen.probabilities),
@@ -151,6 +152,7 @@ class RefinedEmbeddings(_LaterPass):
 
     name = "refined embeddings"
     follows = Embeddings.name
+    quick = True  # the shot's poster has had a full look
 
     def sources(self, run: Run, video: Due) -> Rows:
         """Rows that repeat a poster have its embedding already."""
@@ -205,9 +207,9 @@ def _everyday_vectors(model: Model) -> NDArray[np.float32]:
 
 @cache
 def _error_weights(model: Model) -> NDArray[np.float32]:
-    """Labels stand for the nouns that people place. A model that reads no text has no queries to favour."""
-    samples = [_everyday_vectors(model), np.load(model.label_vectors)] if model.text else [np.empty((0, model.width))]
-    return zone_codes.error_weights(embedding.rotate(np.concatenate(samples)))
+    """A model that reads no text has no queries to favour."""
+    queries = typical_queries(model) if model.text else np.empty((0, model.width), np.float32)
+    return zone_codes.error_weights(embedding.rotate(queries))
 
 
 def _hubness(model: Model, embeddings: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,7 +1,8 @@
 """A large synthetic library, made by perturbing the descriptors of a real one.
 
-Each synthetic video is a run of real key-frames. The run gets one colour cast, one shift and one semantic
-offset, and each key-frame some noise of its own. Rows share the real thumbnails, and the files are offline.
+Each synthetic video is a stretch of real key-frames, a second apart and with their cuts. Each run of up to a minute
+gets one colour cast, one shift and one semantic offset, and each key-frame some noise of its own. Rows share the real
+thumbnails, and the files are offline.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.store import files, results
 from shotfind.engine.store import videos as video_table
 from shotfind.engine.store.catalogue import Catalogue
-from shotfind.engine.store.columns import CUT, MOTION, THUMBNAIL, THUMBNAIL_BYTES, TIME
+from shotfind.engine.store.columns import CUT, MOTION, SHOT, THUMBNAIL, THUMBNAIL_BYTES, TIME
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.store.writer import writing
 
@@ -34,7 +35,7 @@ RUN = 64  # rows that share a perturbation, at most
 def build(source_library, folder, key_frames, videos, lxtube=True):
     """Without `lxtube`, its three columns (3.3 KB a row) are left as zeros, which take no room."""
     source, first_rows = _opened(source_library), _first_rows(key_frames, videos)
-    cuts = np.isin(np.arange(source.rows), source.scene_starts)
+    cuts, shots = _shots(source, first_rows)
     random = np.random.default_rng(2)
     pieces = zip(_pieces(source, first_rows), exact_vectors(source_library, key_frames, videos), strict=True)
     with writing(Path(folder).resolve()) as writer:
@@ -49,10 +50,11 @@ def build(source_library, folder, key_frames, videos, lxtube=True):
         for (origins, positions, runs), vectors in pieces:
             arrays = _perturbed({column: source.take(column, origins) for column in copied}, runs, random)
             arrays |= dict(zip(EMBEDDING, embedding.encode(vectors), strict=True))
-            arrays |= {TIME: positions.astype(np.float64), CUT: cuts[origins]}
-            first, thumbnails = writer.rows, [b"" if writer.rows else shared, *[b""] * (len(origins) - 1)]
-            writer.append({column.name: rows for column, rows in arrays.items()}, thumbnails)
-            writer.overwrite(np.arange(first, writer.rows), {THUMBNAIL.name: arrays[THUMBNAIL]})
+            rows = slice(writer.rows, writer.rows + len(origins))
+            arrays |= {TIME: positions.astype(np.float64), CUT: cuts[rows], SHOT: shots[rows]}
+            thumbnails = [b"" if writer.rows else shared, *[b""] * (len(origins) - 1)]
+            writer.append({column.name: values for column, values in arrays.items()}, thumbnails)
+            writer.overwrite(np.arange(rows.start, rows.stop), {THUMBNAIL.name: arrays[THUMBNAIL]})
         for number, (first, count) in enumerate(zip(first_rows.tolist(), np.diff(first_rows).tolist(), strict=False)):
             _add_video(run, f"/synthetic/{number // 1000:03}/{number:06}.mp4", first, count)
 
@@ -95,6 +97,16 @@ def _pieces(source, first_rows):
         videos = np.searchsorted(first_rows, rows, side="right") - 1
         positions = rows - first_rows[videos]
         yield real[(starts[videos] + positions) % len(real)], positions, np.cumsum(positions % RUN == 0)
+
+
+def _shots(source, first_rows):
+    """For every row: whether a shot starts there, as one does with each run, and when its shot starts and ends."""
+    origins, positions, _ = map(np.concatenate, zip(*_pieces(source, first_rows), strict=True))
+    cuts = np.isin(origins, source.scene_starts) | (positions % RUN == 0)
+    firsts = np.flatnonzero(cuts)
+    lengths = np.diff(firsts, append=len(cuts))
+    times = np.column_stack([positions[firsts], positions[firsts] + lengths])
+    return cuts, np.repeat(times.astype(np.float64), lengths, axis=0)
 
 
 def _noise(random, runs, shape, shared, own):

@@ -1,8 +1,9 @@
 """The shipped code on a synthetic library of a million key-frames (see synthetic.py).
 
-    python benchmarks/scale.py FOOTAGE --json [--key-frames N] [--keep DIR]
+    python benchmarks/scale.py FOOTAGE --json [--key-frames N] [--video-length N] [--keep DIR] [--indexing VIDEOS]
 
-FOOTAGE is a folder of videos, which is indexed first, or a SigLIP 2 library.
+FOOTAGE is a folder of videos, which is indexed first, or a SigLIP 2 library. The synthetic videos are an hour long;
+`--video-length 23` gives about as many as LxTube's largest test had. For `--indexing`, see app_latency.py.
 """
 
 import argparse
@@ -21,7 +22,7 @@ import numpy as np
 import psutil
 import synthetic
 
-from shotfind.engine import Centroid, Detail, Filters, Library, Query, Step
+from shotfind.engine import Centroid, Detail, Filters, Library, Query, Step, Thing
 from shotfind.engine.descriptors import embedding, lab, signature
 from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
 from shotfind.engine.models.text_encoder import text_encoder
@@ -42,7 +43,6 @@ TEXTS = [
     "someone cooking",
 ]
 BOX = 0.3, 0.3, 0.7, 0.7
-ROWS_A_VIDEO = 1_000_000 / 42_576  # as many videos as in LxTube's largest test
 BASELINE_ROWS = 1_000_000  # past this, the plain scans are timed on this many rows and scaled, to fit in memory
 
 
@@ -79,6 +79,7 @@ def shipped_times(folder):
         "sketch_edit_10_centroids_ms": edit_among(10),
         "edge_edit_ms": milliseconds(lambda y: search(Step(edges=(((0, y), (1, 0.5)),))), np.linspace(0, 1, 11)),
         "text_query_ms": milliseconds(lambda text: search(Step(f"{text}.")), TEXTS),
+        "placed_word_ms": milliseconds(lambda text: search(Step(things=(Thing(0.4, 0.4, f"{text}!"),))), TEXTS),
         "example_ms": milliseconds(lambda frame: search(Step(image=frame)), frames),
         "detail_ms": milliseconds(lambda frame: search(Step(image=Detail(frame.video, frame.time, BOX))), frames),
         "labels_ms": milliseconds(lambda text: search(Step(text), labels=True), TEXTS),
@@ -144,13 +145,14 @@ def alone(function, *arguments):
         return process.submit(function, *arguments).result()
 
 
-def main(footage, key_frames, work):
+def main(footage, key_frames, video_length, work, indexing):
     import app_latency
 
-    source, folder = footage if (footage / "catalogue.sqlite").exists() else work / "source", work / str(key_frames)
+    source = footage if (footage / "catalogue.sqlite").exists() else work / "source"
+    folder = work / f"{key_frames}-by-{video_length}"
     if source != footage:
         Library(source).index(footage)
-    shape = key_frames, round(key_frames / ROWS_A_VIDEO)
+    shape = key_frames, max(round(key_frames / video_length), 1)
     if not folder.exists():
         synthetic.build(source, folder, *shape, lxtube=False)
     library = Library(folder)
@@ -159,7 +161,7 @@ def main(footage, key_frames, work):
     figures["sketch_speedup"] = figures["plain_sketch_ms"] / figures["sketch_edit_ms"]
     figures |= text_scan(library, synthetic.exact_vectors(source, *shape))
     figures |= {"cold_search_s": cold_search_s(folder), "cold_search_small_s": cold_search_s(source)}
-    figures |= app_latency.measure(folder)
+    figures |= app_latency.measure(folder, footage=indexing)
     return {name: round(float(value), 3) if isinstance(value, float) else value for name, value in figures.items()}
 
 
@@ -167,9 +169,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("footage", type=Path)
     parser.add_argument("--key-frames", type=int, default=1_000_000)
+    parser.add_argument("--video-length", type=int, default=3600, help="in key-frames")
+    parser.add_argument("--indexing", type=Path, metavar="VIDEOS")
     parser.add_argument("--keep", type=Path, help="a folder for the libraries, to use again")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        found = main(arguments.footage.resolve(), arguments.key_frames, (arguments.keep or Path(temporary)).resolve())
+        shape, work = (arguments.key_frames, arguments.video_length), (arguments.keep or Path(temporary)).resolve()
+        found = main(arguments.footage.resolve(), *shape, work, arguments.indexing)
     print(json.dumps(found) if arguments.json else "\n".join(f"{name:30}{value}" for name, value in found.items()))

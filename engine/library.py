@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from shotfind.engine.archive.subjects import Subjects
     from shotfind.engine.similar.finder import SimilarFinder
 
-# A new snapshot empties the caches, so while an indexer commits, a large library is re-read less often.
+# A new snapshot empties most caches, so while an indexer commits, a large library is re-read less often.
 _SNAPSHOT_SECONDS_A_ROW = 5e-6
 
 
@@ -64,7 +64,12 @@ class _View:
     snapshot: Snapshot
     recipe: Recipe
     searcher: Searcher
-    kept_until: float
+    checked: float  # when it was last known to be the newest
+
+    @property
+    def age(self) -> float:
+        """As a share of the time for which it may be used."""
+        return (time.monotonic() - self.checked) / (self.snapshot.rows * _SNAPSHOT_SECONDS_A_ROW + 1e-9)
 
     @cached_property
     def posters(self) -> Posters:
@@ -85,7 +90,7 @@ class Library:
         self.folder = Path(resolve(folder or default))
         self._connection = Catalogue.for_reading(self.folder)
         self.runs = Runs(self.folder)
-        self._lock = threading.RLock()
+        self._connecting, self._refreshing = threading.Lock(), threading.RLock()
         self._latest: _View | None = None
         self._finder: SimilarFinder | None = None
 
@@ -178,21 +183,27 @@ class Library:
 
     def warm_up(self) -> None:
         """Load the kernels and the text model, which the first queries would otherwise wait for."""
-        self.search(Query((Step(centroids=(Centroid(0.5, 0.5, (0, 0, 0)),), edges=(((0, 0), (1, 1)),)),) * 2), 1)
+        self.search(Query((Step(centroids=(Centroid(0.5, 0.5, (0, 0, 0)),) * 2, edges=(((0, 0), (1, 1)),)),) * 2), 1)
         self.search(Query((Step("a picture", things=(Thing(0.5, 0.5, "a picture"),)),)), 1)
         self.posters("in:name", 1)
 
     def refresh(self) -> bool:
         """Look now for what other processes have stored, and say whether there was anything."""
-        with self._lock:
+        with self._refreshing:
+            now = time.monotonic()
             if self._latest and self._latest.snapshot.commits == self._catalogue().setting("commits", 0):
+                self._latest.checked = now
                 return False
             snapshot = Snapshot(self._catalogue())
             recipe = Recipe.from_json(snapshot.recipe)
-            kept_until = time.monotonic() + snapshot.rows * _SNAPSHOT_SECONDS_A_ROW
             self._finder = None  # or it would keep the old snapshot's files open
-            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model), kept_until)
+            self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model), time.monotonic())
             return True
+
+    def keep_up(self) -> None:
+        """Refresh if that will soon be due. Called often from a thread of its own, it spares searches the wait."""
+        if self._view().age > 1 / 2:
+            self.refresh()
 
     def summary(self) -> Summary:
         snapshot = self._view().snapshot
@@ -265,11 +276,11 @@ class Library:
         return Stores(self.folder, MarkedVideos(self._catalogue, self._newest_snapshot))
 
     def _changed(self) -> None:
-        with self._lock:
+        with self._refreshing:
             self._latest = self._finder = None
 
     def _catalogue(self) -> Catalogue:
-        with self._lock:
+        with self._connecting:
             if self._connection.is_outdated:
                 self._connection = Catalogue.for_reading(self.folder)
             return self._connection
@@ -279,9 +290,10 @@ class Library:
         return self._view().snapshot
 
     def _view(self) -> _View:
-        with self._lock:
-            if self._latest is None or time.monotonic() >= self._latest.kept_until:
-                self.refresh()
+        if (view := self._latest) and view.age < 1:
+            return view
+        with self._refreshing:
+            self.refresh()
             assert self._latest
             return self._latest
 

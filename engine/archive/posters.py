@@ -129,7 +129,7 @@ def _allowed(
     snapshot: Snapshot, row_filter: RowFilter, unread: Sequence[str], filters: Filters
 ) -> tuple[NDArray[np.bool_], Rows]:
     """A mask of the files to list, and the rows that may be their posters."""
-    rows = np.flatnonzero(row_filter.scores(filters, frozenset()) == 0)
+    rows = np.flatnonzero(row_filter.allowed_rows(filters))
     has_rows = rows.searchsorted(snapshot.end_rows) > rows.searchsorted(snapshot.first_rows)
     may_list_unread = not (filters.inverted or filters.recorded_from or filters.recorded_until)
     wanted = np.append(has_rows[snapshot.file_videos], np.full(len(unread), may_list_unread))

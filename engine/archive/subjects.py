@@ -35,7 +35,7 @@ class Subjects:
 
     def __init__(self, snapshot: Snapshot, model: Model, query: Query) -> None:
         self._snapshot, self._model, filters = snapshot, model, query.filters
-        allowed = RowFilter(snapshot, model).scores(filters, frozenset()) == 0
+        allowed = RowFilter(snapshot, model).allowed_rows(filters)
         allowed &= Names(snapshot).allowed_rows(read_names(query.text)) & snapshot.filled(EMBEDDING_SCALE)
         shots = list_scenes(snapshot, allowed & ~snapshot.column(BLANK), snapshot.rows)
         count = len(shots) // _BATCH + 1

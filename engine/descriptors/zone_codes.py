@@ -44,6 +44,11 @@ def encode(rotated: Floats, weights: Floats) -> tuple[NDArray[np.uint8], Floats]
     return np.packbits(signs > 0, axis=-1, bitorder="little"), scales * np.float32(max(rotated.shape[-1] / BITS, 1))
 
 
+def decode(bits: NDArray[np.uint8], scales: Floats) -> Floats:
+    """How each zone differs from the mean of the nine, in `BITS` dimensions."""
+    return np.where(np.unpackbits(bits, axis=-1, bitorder="little"), scales[..., None], -scales[..., None])
+
+
 @cache
 def _compiled_shaping() -> Callable[..., None]:
     from shotfind.engine.compiler import njit

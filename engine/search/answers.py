@@ -7,19 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shotfind.engine.descriptors import signature
+from shotfind.engine.descriptors import signature, zone_codes
 from shotfind.engine.descriptors.signature import SPREAD_X, SPREAD_Y, X, Y
-from shotfind.engine.descriptors.zone_codes import fitted
 from shotfind.engine.indexing.analyses.descriptors import SIGNATURE
 from shotfind.engine.indexing.analyses.embeddings import ZONE_BITS, ZONE_SCALE
 from shotfind.engine.models.model import Model
 from shotfind.engine.search.query.query import Centroid, ColorModel, Frame, Query, Step, Thing
 from shotfind.engine.search.rankers.color import centroid_scores
 from shotfind.engine.search.rankers.ranker import row_of
-from shotfind.engine.search.rankers.text import text_vector
+from shotfind.engine.search.rankers.text import reads_freely, text_vector
 from shotfind.engine.search.rankers.things import wanted_words
 from shotfind.engine.search.scans.semantic import Vector
-from shotfind.engine.store.columns import BLOCK
+from shotfind.engine.store.columns import BLOCK, in_blocks
 from shotfind.engine.store.snapshot import Snapshot
 from shotfind.engine.zones import ZONES, Box, shares_at
 
@@ -38,7 +37,7 @@ def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: F
     stored, bits, scales = (snapshot.take(column, row)[0] for column in (SIGNATURE, ZONE_BITS, ZONE_SCALE))
     centroids = step.centroids if query.importance.color else ()
     things = [thing for thing in step.things if wanted_words(thing)] if query.importance.things else []
-    places_count = model.text and not query.labels and scales.any()
+    places_count = reads_freely(model, query) and scales.any()
 
     def zone_of(thing: Thing) -> Box | None:
         if not places_count:
@@ -54,7 +53,7 @@ def answers(snapshot: Snapshot, model: Model, query: Query, step: Step, frame: F
 def matched_zone(bits: NDArray[np.uint8], scales: NDArray[np.float32], thing: Thing, vector: Vector) -> Box | None:
     """None if the thing's place fits its words worse than the frame's zones do on average, which lowers the score."""
     shares = shares_at(thing.x, thing.y)
-    products = scales * (np.where(np.unpackbits(bits, axis=1, bitorder="little"), 1, -1) @ fitted(vector))
+    products = zone_codes.decode(bits, scales) @ zone_codes.fitted(vector)
     fits = sum(share * products[zone] for zone, share in shares.items()) >= 0
     return ZONES[max(shares, key=shares.__getitem__)] if fits else None
 
@@ -62,10 +61,8 @@ def matched_zone(bits: NDArray[np.uint8], scales: NDArray[np.float32], thing: Th
 def matched_region(stored: NDArray[np.uint8], centroid: Centroid, model: ColorModel) -> Box | None:
     """The ranker's own kernel scores each region of the signature as if it were a key-frame with no other."""
     regions = signature.decode(stored)
-    block, scores = np.zeros((1, 1, stored.shape[1], BLOCK), np.uint8), np.empty(BLOCK, np.float32)
-    block[0, 0, :, : len(stored)] = stored.T
-    block.flags.writeable = False  # as a column is, or the kernel would be compiled again
-    centroid_scores(block, centroid, model, scores)
+    scores = np.empty(BLOCK, np.float32)
+    centroid_scores(in_blocks(stored[:, None]), centroid, model, scores)
     scores = scores[: len(regions)]
     if not len(regions) or (model == "likelihood" and np.logaddexp.reduce(scores) < _LEAST_EVIDENCE):
         return None

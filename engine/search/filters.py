@@ -11,7 +11,6 @@ from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
 from shotfind.engine.media.dates import recording_day
 from shotfind.engine.models.model import Model
 from shotfind.engine.paths import path_matcher
-from shotfind.engine.search.fusion import Scores
 from shotfind.engine.search.query.query import Filters
 from shotfind.engine.search.rankers.ranker import cached, row_of
 from shotfind.engine.search.scans import semantic
@@ -22,12 +21,13 @@ from shotfind.engine.store.snapshot import Snapshot
 class RowFilter:
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         self._snapshot = snapshot
+        self._videos = cached(_allowed_videos, snapshot)
         self._scenes_like = cached(_scenes_like, snapshot, model.alike, size=64)
 
-    def scores(self, filters: Filters, left_out: frozenset[int]) -> Scores:
-        """0 for the rows that the filters allow, and -inf for the others and for those of the videos `left_out`."""
+    def allowed_rows(self, filters: Filters, left_out: frozenset[int] = frozenset()) -> NDArray[np.bool_]:
+        """Never those of the videos `left_out`."""
         snapshot = self._snapshot
-        allowed = snapshot.rows_of(_allowed_videos(snapshot, filters))
+        allowed = snapshot.rows_of(self._videos(filters))
         for frame in filters.excluded_scenes:
             if snapshot.video_of(frame.video) is not None:
                 allowed &= ~self._scenes_like(row_of(snapshot, frame))
@@ -35,7 +35,7 @@ class RowFilter:
             allowed = snapshot.live & ~allowed
         for video in left_out:
             allowed[snapshot.first_rows[video] : snapshot.end_rows[video]] = False
-        return np.where(allowed, np.float32(0), np.float32(-np.inf))
+        return allowed
 
 
 def _allowed_videos(snapshot: Snapshot, filters: Filters) -> NDArray[np.bool_]:

@@ -30,6 +30,10 @@ class Column(NamedTuple):
     shape: tuple[int, ...] = ()  # of one row
     blocked: bool = False
 
+    def layout(self, rows: int) -> tuple[int, ...]:
+        """The shape of so many rows, as they lie on disk."""
+        return (-(-rows // BLOCK), *self.shape, BLOCK) if self.blocked else (rows, *self.shape)
+
 
 # The columns that come with the key-frames. Each other analysis declares its own.
 TIME = Column("time", np.float64)
@@ -64,7 +68,7 @@ class ColumnFile:
 
     @property
     def size(self) -> int:
-        return np.dtype(self.column.dtype).itemsize * math.prod(self._layout)
+        return np.dtype(self.column.dtype).itemsize * math.prod(self.column.layout(self.rows))
 
     def map(self) -> NDArray[Any]:
         """Read-only: (rows, *shape), or (blocks, *shape, BLOCK) if blocked."""
@@ -74,7 +78,7 @@ class ColumnFile:
             with suppress(OSError):  # held for as long as the map: see `delete_unless_read`
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             data = mmap.mmap(file.fileno(), self.size, access=mmap.ACCESS_READ) if self.size else b""
-        return np.frombuffer(data, self.column.dtype).reshape(self._layout)
+        return np.frombuffer(data, self.column.dtype).reshape(self.column.layout(self.rows))
 
     def read(self, rows: Rows) -> NDArray[Any]:
         return take(self.map(), rows, self.column)
@@ -92,17 +96,20 @@ class ColumnFile:
             file.seek(first * row_bytes)
             file.write(values.tobytes())
 
-    @property
-    def _layout(self) -> tuple[int, ...]:
-        shape = self.column.shape
-        return (-(-self.rows // BLOCK), *shape, BLOCK) if self.column.blocked else (self.rows, *shape)
-
     def _whole_blocks(self, first: int, values: NDArray[Any]) -> tuple[int, NDArray[Any]]:
         """The first and last blocks are written again with their other rows unchanged."""
         start, end = first - first % BLOCK, first + len(values)
         rows = self.read(np.arange(start, end + -end % BLOCK))
         rows[first - start : end - start] = values
-        return start, np.moveaxis(rows.reshape(-1, BLOCK, *self.column.shape), 1, -1)
+        return start, in_blocks(rows)
+
+
+def in_blocks(rows: NDArray[Any]) -> NDArray[Any]:
+    """Rows as a blocked column maps them, with zeros after the last."""
+    padded = np.pad(rows, [(0, -len(rows) % BLOCK)] + [(0, 0)] * (rows.ndim - 1))
+    blocks: NDArray[Any] = np.moveaxis(padded.reshape(-1, BLOCK, *rows.shape[1:]), 1, -1).copy()
+    blocks.flags.writeable = False  # or kernels would be compiled again
+    return blocks
 
 
 def take(mapped: NDArray[Any], rows: NDArray[np.integer[Any]], column: Column) -> NDArray[Any]:

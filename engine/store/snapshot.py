@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,6 @@ from shotfind.engine.paths import resolve
 from shotfind.engine.store import files
 from shotfind.engine.store.catalogue import Catalogue, DamagedLibrary
 from shotfind.engine.store.columns import (
-    BLOCK,
     CUT,
     JUMP,
     SHOT,
@@ -66,15 +64,15 @@ class Snapshot:
                 "SELECT video FROM results JOIN analyses ON id = analysis"
                 " WHERE NOT done AND until > 0 AND output = 'key-frames'"
             )
-            self._unfinished: dict[int, list[tuple[int, int, float]]] = {}
+            self._unfinished: dict[int, list[tuple[int, int, float, bool]]] = {}
             self.recipe: dict[str, Any] = catalogue.setting("recipe", {})  # as the shown columns were made
             shown = {file.analysis for file in self._shown.values()}
             for analysis, version in catalogue.query("SELECT id, version FROM analyses"):
                 if analysis in shown:
                     self.recipe |= {name: value for name, value in json.loads(version).items() if name in self.recipe}
                     self._unfinished[analysis] = catalogue.query(
-                        "SELECT first_row, key_frames, until FROM results JOIN videos ON id = video"
-                        " WHERE NOT done AND analysis = ? AND NOT stand_in AND key_frames > 0",
+                        "SELECT first_row, key_frames, until, stand_in FROM results JOIN videos ON id = video"
+                        " WHERE NOT done AND analysis = ? AND key_frames > 0",
                         analysis,
                     )
         self._filled: dict[int, NDArray[np.bool_]] = {}
@@ -92,10 +90,7 @@ class Snapshot:
     def column(self, column: Column) -> NDArray[Any]:
         """As it lies on disk: see `ColumnFile.map`. One that the library lacks so far reads as zeros."""
         if column.name not in self._columns:
-            shape = (
-                (math.ceil(self.rows / BLOCK), *column.shape, BLOCK) if column.blocked else (self.rows, *column.shape)
-            )
-            self._columns[column.name] = np.zeros(shape, column.dtype)
+            self._columns[column.name] = np.zeros(column.layout(self.rows), column.dtype)
         return self._columns[column.name]
 
     def take(self, column: Column, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
@@ -112,13 +107,21 @@ class Snapshot:
         analysis = self._shown[column.name].analysis
         if analysis not in self._filled:
             mask, times = self.live.copy(), self.column(TIME)
-            for first, count, until in self._unfinished.get(analysis, ()):
-                mask[first + (times[first : first + count].searchsorted(until) if until else 0) : first + count] = False
+            for first, count, until, has_stand_ins in self._unfinished.get(analysis, ()):
+                if not has_stand_ins:
+                    reached = times[first : first + count].searchsorted(until) if until else 0
+                    mask[first + reached : first + count] = False
             self._filled[analysis] = self.live if np.array_equal(mask, self.live) else mask
         return self._filled[analysis]
 
     def is_filled(self, column: Column) -> bool:
         return self.filled(column) is self.live
+
+    def stamp(self, column: Column, rows: slice) -> Hashable:
+        """It is equal in two snapshots only if those rows are. Not for embeddings, which later passes write to."""
+        file, first, end = self._shown.get(column.name), rows.start, min(rows.stop, self.rows)
+        unfinished = self._unfinished.get(file.analysis, ()) if file else ()
+        return file and file.path, first, end, tuple(one for one in unfinished if first - one[1] < one[0] < end)
 
     @cached_property
     def half_decoded(self) -> NDArray[np.bool_]:

@@ -12,10 +12,6 @@ def units(random, *shape):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def decoded(bits, scales):
-    return (2.0 * np.unpackbits(bits, axis=-1, bitorder="little") - 1) * scales[..., None]
-
-
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.floats(0, 1), st.floats(0, 1))
 def test_a_point_lies_in_its_main_zone_and_so_do_the_cells_that_the_zone_pools(x, y):
@@ -36,7 +32,9 @@ def test_products_with_codes_are_unbiased_at_any_width(width):
     random = np.random.default_rng(0)
     embeddings = units(random, 3, 9, width)
     apart = embeddings - embeddings.mean(axis=1, keepdims=True)
-    codes = decoded(*zone_codes.encode(embeddings, zone_codes.error_weights(np.empty((0, width), np.float32))))
+    codes = zone_codes.decode(
+        *zone_codes.encode(embeddings, zone_codes.error_weights(np.empty((0, width), np.float32)))
+    )
     assert (codes * zone_codes.fitted(apart)).sum() == pytest.approx((apart**2).sum(), rel=0.03)
 
 
@@ -46,7 +44,7 @@ def test_the_error_is_kept_out_of_the_directions_that_queries_use():
     sample, queries = (units(random, 500, 64) @ directions for _ in range(2))
 
     def error(weights):
-        codes = decoded(*zone_codes.encode(embeddings, weights))
+        codes = zone_codes.decode(*zone_codes.encode(embeddings, weights))
         return ((codes - embeddings + embeddings.mean(axis=1, keepdims=True)) @ queries.T).std()
 
     assert error(zone_codes.error_weights(sample)) < 0.5 * error(zone_codes.error_weights(sample[:0]))

@@ -11,7 +11,7 @@ from shotfind.engine.search.rankers import color
 from shotfind.engine.search.scans import color_memory as model
 from shotfind.engine.search.scans.color_distance import LIGHTNESS_WEIGHT, PICTURE_SPAN
 from shotfind.engine.search.scans.color_likelihood import joint
-from shotfind.engine.store.columns import BLOCK
+from shotfind.engine.store.columns import BLOCK, in_blocks
 from tests.films import photo
 from tests.paintings import RED, SAND, SKY, bands
 
@@ -29,7 +29,7 @@ class Frames:
         self.rows = np.arange(len(pictures)) + BLOCK - 2
         column = np.zeros((2 * BLOCK, *signature.SHAPE), np.uint8)
         column[self.rows] = described
-        self.blocks = np.ascontiguousarray(np.moveaxis(column.reshape(2, BLOCK, *signature.SHAPE), 1, -1))
+        self.blocks = in_blocks(column)
         self.blocks.flags.writeable = False
 
     def scan(self, centroid, color_model="likelihood"):

@@ -1,14 +1,20 @@
 import os
 from dataclasses import replace
 from datetime import date, datetime
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from shotfind.engine import Centroid, Filters, Frame, Importance, Library, Query, ShotfindError, Step
+from shotfind.engine.library import _SNAPSHOT_SECONDS_A_ROW
+from shotfind.engine.search import scans
 from shotfind.engine.search.rankers import color
+from shotfind.engine.search.rankers.ranker import Kept
 from shotfind.engine.search.scans import semantic
-from tests.films import photo
+from shotfind.engine.store.columns import BLOCK
+from shotfind.engine.store.writer import Writer
+from tests.films import photo, slideshow
 
 NIGHT = tuple(Centroid(x, y, (12, 14, 14)) for x, y in ((0.15, 0.15), (0.85, 0.2), (0.4, 0.6)))
 
@@ -42,6 +48,45 @@ def test_an_edit_computes_one_centroid_and_undo_none(library, monkeypatch):
     for centroids in ((NIGHT[0], moved, NIGHT[2]), (NIGHT[0],), NIGHT):
         find(library, centroids=centroids)
     assert computed == [moved]
+
+
+def test_after_each_commit_a_sketch_scans_only_what_changed_and_finds_what_a_whole_scan_does(archive, monkeypatch):
+    library, query = Library(archive.library.folder), Query((Step(centroids=NIGHT[:1]),))
+    slideshow(archive.videos / "long.mp4", ["rocket", "coffee"], seconds=BLOCK // 2, rate=1)
+    scanned, score, commit = [], color.centroid_scores, Writer.commit
+    monkeypatch.setattr(scans, "ROWS_A_TASK", BLOCK)
+    monkeypatch.setattr(color, "centroid_scores", lambda *given: (scanned.append(len(given[0])), score(*given)))
+    blocks = []  # that each search has scanned
+
+    def commit_and_search(writer):
+        commit(writer)
+        if library.refresh():
+            scanned.clear()
+            found = library.search(query)
+            blocks.append(sum(scanned))
+            with monkeypatch.context() as patch:
+                patch.setattr(color, "_scanned", Kept())
+                assert found == Library(library.folder).search(query)
+
+    monkeypatch.setattr(Writer, "commit", commit_and_search)
+    archive.library.index()
+    blocks.clear()
+    slideshow(archive.videos / "night.mp4", ["hubble_deep_field"])
+    archive.library.index()
+    assert set(blocks) == {0, 1}
+    archive.library.retune(replace(library.signature_parameters, pixels=256))
+    assert 2 in blocks
+
+
+def test_keeping_up_takes_in_a_commit_before_a_search_would_have_to(archive, monkeypatch):
+    now, library = [0.0], Library(archive.library.folder)
+    monkeypatch.setattr("shotfind.engine.library.time", SimpleNamespace(monotonic=lambda: now[0]))
+    kept = library.summary().key_frames * _SNAPSHOT_SECONDS_A_ROW
+    archive.library.prune(archive.videos / "home.mp4")
+    for now[0], videos in ((0.4 * kept, 3), (0.6 * kept, 2)):
+        assert library.summary().videos == 3
+        library.keep_up()
+        assert library.summary().videos == videos
 
 
 def test_an_example_may_be_a_key_frame_or_a_file(library, films, tmp_path):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from shotfind.engine import Detail, IndexOptions, Library, Query, Step, Thing, read_query, write_query
 from shotfind.engine.indexing.analyses.embeddings import ZONE_BITS, ZONE_SCALE
-from shotfind.engine.search.scans.zones import zone_products
+from shotfind.engine.search.fusion import Evidence, fuse
+from shotfind.engine.search.scans.zones import zone_scores
 from tests.films import photo, write_film
 
 
@@ -22,7 +23,18 @@ def test_the_scan_agrees_with_plain_products(seed, zone):
     for column in columns.values():
         column.flags.writeable = False
     expected = (signs @ vector * columns[ZONE_SCALE])[:, zone]
-    assert zone_products(SimpleNamespace(rows=20, column=columns.get), zone, vector) == pytest.approx(expected, abs=1)
+    snapshot = SimpleNamespace(rows=20, column=columns.get)
+    scores = zone_scores(snapshot, vector, [0, zone], lambda products: products[1])
+    for rows in (np.array([7, 1, 19]), np.arange(20), np.arange(0)):  # some are known the second time
+        assert scores(rows) == pytest.approx(expected[rows], abs=1)
+
+
+@pytest.mark.parametrize("of_all", [False, True])
+def test_zones_count_for_the_longlist_which_holds_the_best_rows(of_all):
+    whole, zones = np.random.default_rng(0).standard_normal((2, 200_000), np.float32) * np.float32([[2.3], [0.9]])
+    fused = fuse([(1, Evidence(whole).plus(zones.__getitem__))], np.zeros(len(whole), np.float32), 100, of_all)
+    assert np.argsort(-fused)[:100].tolist() == np.argsort(-(whole + zones))[:100].tolist()
+    assert (np.mean(fused == whole + zones) > 0.25) == of_all
 
 
 def test_a_box_finds_its_thing_elsewhere_in_another_frame_also_when_the_file_is_away(tmp_path):

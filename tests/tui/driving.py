@@ -28,7 +28,7 @@ class User:
         """Until every search has been answered and drawn."""
         session = self.session
         threads = session.archive.quick_jobs, session.search.example_jobs, session.mark_jobs, self.app.ui.renderer
-        threads += (session.offers.jobs, session.recorder.jobs)
+        threads += (session.offers.jobs, session.recorder.jobs, session.archive.checks)
 
         def idle():
             return all(thread.idle for thread in threads)

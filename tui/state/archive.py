@@ -24,16 +24,19 @@ class Archive:
         self.quick_jobs = JobThread(loop, "quick jobs")  # searches and other reads of the library
         self.slow_jobs = JobThread(loop, "slow jobs")  # loading models, and changes to the whole library
         self.file_jobs = JobThread(loop, "file jobs")  # reads of the video files
+        self.checks = JobThread(loop, "checks")  # for commits, which no search should wait for
         self._videos: dict[Path, IndexedVideo] = {}
         self._videos_commit = 0
         self._lock = Lock()
 
     def check(self, force: bool = False) -> None:
-        """Look for commits. Unless forced, the library sets the pace, since each refresh empties its caches."""
+        """Look for commits. Unless forced, the library sets the pace, since each refresh empties caches."""
 
         def read() -> Summary:
             if force:
                 self.library.refresh()
+            else:
+                self.library.keep_up()
             with self._lock:
                 return self._read_summary()
 
@@ -49,7 +52,7 @@ class Archive:
             self.error = message
             self.checked.emit()
 
-        self.quick_jobs.submit(("check", force), read, done, failed)
+        self.checks.submit(force, read, done, failed)
 
     def video(self, path: Path) -> IndexedVideo:
         """Not for the app's thread. Keep the path, not the video, which holds a commit's files open."""
@@ -87,5 +90,5 @@ class Archive:
         self.slow_jobs.submit("retune", partial(self.library.retune, parameters), retuned)
 
     def close(self) -> None:
-        for jobs in (self.quick_jobs, self.slow_jobs, self.file_jobs):
+        for jobs in (self.quick_jobs, self.slow_jobs, self.file_jobs, self.checks):
             jobs.close()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +19,7 @@ from shotfind.engine.search.query.query import Detail, Frame, Query, Step
 from shotfind.engine.search.query.query_file import is_url
 from shotfind.engine.search.rankers.ranker import (
     Explanation,
+    Kept,
     Ranker,
     cached,
     embedded_rows,
@@ -31,7 +31,11 @@ from shotfind.engine.search.scans.semantic import Vector, similarity, vectors
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.files import best_copy
 from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.video import IndexedVideo
 from shotfind.engine.zones import ZONES, part_of
+
+_CACHED_VECTORS = 64
+_details = Kept[Vector]()
 
 
 class ExampleRanker(Ranker):
@@ -65,32 +69,23 @@ def _likeness(snapshot: Snapshot, model: Model, vector: bytes) -> Evidence:
 
 def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Detail) -> Evidence:
     """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
-    from shotfind.engine.search.scans.zones import zone_products  # loads numba
+    from shotfind.engine.search.scans.zones import zone_scores  # loads numba
 
     vector = _embed_detail(snapshot, model, detail) * np.float32(model.example_scale)
     whole = similarity(snapshot, vector, model.example_scale * model.weak_detail)
-    return whole.plus(reduce(np.maximum, (zone_products(snapshot, zone, vector) for zone in range(len(ZONES)))))
+    return whole.plus(zone_scores(snapshot, vector, range(len(ZONES)), lambda products: products.max(axis=0)))
 
 
 def _embed_detail(snapshot: Snapshot, model: Model, detail: Detail) -> Vector:
     """Cut from the key-frame in its file; from its thumbnail if the file cannot be read."""
-    from shotfind.engine.descriptors.thumbnail import decode
-
     row = row_of(snapshot, detail)
-    if copy := best_copy(snapshot.copies(int(snapshot.videos_at(np.array([row]))[0]))):
-        with suppress(OSError, ShotfindError, StopIteration):
-            time = float(snapshot.column(TIME)[row])
-            return _detail_vector(model, Detail(copy[0], time, detail.box), copy[0].stat().st_ctime_ns)
-    return _embed(model, part_of(decode(snapshot.thumbnail(row)), detail.box))
-
-
-@lru_cache(64)  # outlives snapshots, which change often during indexing
-def _detail_vector(model: Model, detail: Detail, changed: int) -> Vector:
-    from shotfind.engine.media.video.playback import frames
-    from shotfind.engine.media.video.probe import probe
-
-    with closing(frames(probe(detail.video), detail.time)) as pictures:
-        return _embed(model, part_of(next(pictures)[1], detail.box))
+    video, time = int(snapshot.videos_at(np.array([row]))[0]), float(snapshot.column(TIME)[row])
+    copy = best_copy(snapshot.copies(video))
+    key = model, copy, time, snapshot.thumbnail(row), detail.box
+    if (vector := _details.get(key)) is None:
+        picture = IndexedVideo(snapshot, video, copy[0] if copy else detail.video).picture(time)
+        vector = _embed(model, part_of(picture, detail.box))
+    return _details.keep(key, vector, _CACHED_VECTORS)
 
 
 def example_picture(source: Path | str) -> NDArray[np.uint8]:
@@ -110,7 +105,7 @@ def _embed_picture(model: Model, source: Path | str) -> Vector:
         raise ShotfindError(f"cannot read the picture {source}: {error.strerror}") from error
 
 
-@lru_cache(64)
+@lru_cache(_CACHED_VECTORS)
 def _vector(model: Model, source: Path | str, changed: int) -> Vector:
     """`changed` is the file's time of change, so that an edited picture is embedded again."""
     return _embed(model, example_picture(source))

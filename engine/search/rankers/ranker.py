@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import ClassVar, TypeVar
+from threading import Lock
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -49,6 +50,25 @@ def cached(function: Callable[..., T], *given: object, size: int = 8) -> Callabl
     the garbage collector runs.
     """
     return lru_cache(size)(partial(function, *given))
+
+
+class Kept(Generic[T]):
+    """Results that outlive snapshots, which change often during indexing. They must not refer to one."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, T] = {}  # the latest last
+        self._lock = Lock()
+
+    def get(self, key: Hashable) -> T | None:
+        return self._results.get(key)
+
+    def keep(self, key: Hashable, result: T, size: int) -> T:
+        with self._lock:
+            self._results.pop(key, None)
+            self._results[key] = result
+            while len(self._results) > size:
+                del self._results[next(iter(self._results))]
+        return result
 
 
 def no_matches(snapshot: Snapshot) -> Evidence:

@@ -50,7 +50,7 @@ class TextRanker(Ranker):
             yield against(self.snapshot, self.shows(text, query, explanation))
 
     def shows(self, text: str, query: Query, explanation: Explanation) -> Evidence:
-        if self.model.text and not query.labels:
+        if reads_freely(self.model, query):
             return self._by_embedding(text)
         meanings = self._label_index.meanings(text)
         explanation.meanings += meanings
@@ -70,6 +70,11 @@ class TextRanker(Ranker):
         return cached(_label_evidence, self._label_index)
 
 
+def reads_freely(model: Model, query: Query) -> bool:
+    """Whether words go through the model. Otherwise they are labels, which know no places."""
+    return bool(model.text) and not query.labels
+
+
 def _embedding_evidence(
     snapshot: Snapshot, model: Model, calibration: TextInput, scene_share: float, text: str
 ) -> Evidence:
@@ -82,7 +87,9 @@ def _embedding_evidence(
 
     def exact(rows: Rows) -> Scores:
         own = product(rows) - weight * hubness[rows] if product else scores[rows]
-        return np.asarray(own + np.float32(scene_share) * (_scene_means(snapshot, scores, rows) - own))
+        if scene_share:
+            own += np.float32(scene_share) * (_scene_means(snapshot, scores, rows) - own)
+        return np.asarray(own)
 
     if product:  # only the shortlist of a large library is set in context
         return replace(plain, scores=scores, exact=exact, weak_below=weak_below)
@@ -113,10 +120,15 @@ def _label_evidence(index: LabelIndex, meanings: tuple[Meaning, ...]) -> Evidenc
 
 def against(snapshot: Snapshot, evidence: Evidence) -> Evidence:
     """Negative text: showing the thing costs, but being its opposite earns nothing."""
-    typical, exact = semantic.typical_score(snapshot, evidence.scores), evidence.exact
+    typical = semantic.typical_score(snapshot, evidence.scores)
 
     def penalty(scores: Scores) -> Scores:
         return np.asarray(np.minimum(typical - scores, 0))
 
-    refined = None if exact is None else lambda rows: penalty(exact(rows))
-    return replace(evidence, scores=penalty(evidence.scores), exact=refined, only_adjusts=True, weak_below=-np.inf)
+    finer, exact = evidence.finer, evidence.exact
+    return Evidence(
+        penalty(evidence.scores),
+        finer=finer and (lambda rows: penalty(finer(rows))),
+        exact=exact and (lambda rows: penalty(exact(rows))),
+        only_adjusts=True,
+    )

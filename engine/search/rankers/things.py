@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -14,8 +13,8 @@ from shotfind.engine.search.fusion import Evidence, Scores
 from shotfind.engine.search.query.query import MAX_THINGS, Query, Step, Thing
 from shotfind.engine.search.query.wording import read_wording
 from shotfind.engine.search.rankers.ranker import Explanation, cached, has_embeddings, no_matches
-from shotfind.engine.search.rankers.text import TextRanker, against, text_vector
-from shotfind.engine.store.snapshot import Snapshot
+from shotfind.engine.search.rankers.text import TextRanker, against, reads_freely, text_vector
+from shotfind.engine.store.snapshot import Rows, Snapshot
 from shotfind.engine.zones import shares_at
 
 _WEAK_SHARE = 0.85  # of the limit for text: a list of things fits its frame less well than a description does
@@ -29,7 +28,7 @@ class ThingRanker(TextRanker):
 
     def __init__(self, snapshot: Snapshot, model: Model) -> None:
         super().__init__(snapshot, model)
-        self._at = cached(_place_scores, cached(_zone_scores, snapshot, model, model.text), size=MAX_THINGS)
+        self._at = cached(_place_scores, snapshot, model, model.text, size=MAX_THINGS)
 
     def evidence(self, step: Step, query: Query, explanation: Explanation) -> Iterator[Evidence]:
         wanted = [replace(thing, text=text) for thing in step.things if (text := wanted_words(thing))]
@@ -39,16 +38,16 @@ class ThingRanker(TextRanker):
         if not has_embeddings(self.snapshot, explanation):
             yield no_matches(self.snapshot)
             return
-        places_count = bool(self.model.text) and not query.labels
+        places_count = reads_freely(self.model, query)
         if not places_count:
             explanation.notes.append("labels count for the whole frame")
         elif (percent := _percent_with_zones(self.snapshot)) < 100:
             explanation.notes.append(f"the places of words count in {percent}% of the library so far")
         if wanted:
             together = self.shows(" and ".join(sorted({thing.text for thing in wanted})), query, explanation)
+            for thing in wanted if places_count else ():
+                together = together.plus(self._at(thing))
             yield replace(together, weak_below=_WEAK_SHARE * together.weak_below)
-        if places_count:
-            yield from (Evidence(self._at(thing), only_adjusts=True) for thing in wanted)
         for thing in unwanted:
             shown = self.shows(thing.text, query, explanation)
             yield against(self.snapshot, shown.plus(self._at(thing)) if places_count else shown)
@@ -60,14 +59,12 @@ def wanted_words(thing: Thing) -> str:
     return " ".join(filter(None, (wanted, *quoted)))
 
 
-def _place_scores(in_zone: Callable[[str, int], Scores], thing: Thing) -> Scores:
-    return reduce(np.add, (share * in_zone(thing.text, zone) for zone, share in shares_at(thing.x, thing.y).items()))
+def _place_scores(snapshot: Snapshot, model: Model, calibration: TextInput, thing: Thing) -> Callable[[Rows], Scores]:
+    from shotfind.engine.search.scans.zones import zone_scores  # numba takes longer to load than a text search
 
-
-def _zone_scores(snapshot: Snapshot, model: Model, calibration: TextInput, text: str, zone: int) -> Scores:
-    from shotfind.engine.search.scans.zones import zone_products  # numba takes longer to load than a text search
-
-    return zone_products(snapshot, zone, text_vector(model, text) * np.float32(calibration.scale))
+    shares, vector = shares_at(thing.x, thing.y), text_vector(model, thing.text) * np.float32(calibration.scale)
+    column = np.array([*shares.values()], np.float32)[:, None]
+    return zone_scores(snapshot, vector, shares, lambda products: (column * products).sum(axis=0))
 
 
 def _percent_with_zones(snapshot: Snapshot) -> int:

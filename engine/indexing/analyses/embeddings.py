@@ -197,7 +197,7 @@ def _load(model: Model) -> None:
     worker = current_worker.get()
     worker.heartbeat(_LOADING_SECONDS)
     image_encoder(model, worker.device, worker.threads)
-    _error_weights(model)
+    zone_codes.encode(np.empty((0, len(ZONES), model.width), np.float32), _error_weights(model))  # loads its kernel
 
 
 @cache

@@ -13,7 +13,6 @@ import numpy as np
 from shotfind.engine.descriptors import color_grid, histograms, thumbnail
 from shotfind.engine.indexing.column_analysis import PictureAnalysis
 from shotfind.engine.indexing.decoding import chunks
-from shotfind.engine.indexing.decoding.shots import ShotKeyFrames
 from shotfind.engine.indexing.identity import reading
 from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.indexing.workers.pool import current_worker
@@ -65,6 +64,8 @@ class Span:
         return self.stem.with_name(f"{self.stem.name}-{number}.npz")
 
     def __call__(self) -> Decoded:
+        from shotfind.engine.indexing.decoding.shots import ShotKeyFrames  # loads numba, which only a worker needs
+
         part = self.footage, self.recipe.sampling, self.start, self.end, current_worker.get().gpu
         frames = KeyFrames(*part) if self.recipe.sampling.codec_key_frames else ShotKeyFrames(*part)
         paths: list[Path] = []

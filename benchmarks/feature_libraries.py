@@ -34,7 +34,8 @@ def build(source_library, film, folder, scale):
     synthetic.build(source_library, folder / "library", scale * HOURS * HOUR, scale * HOURS, lxtube=False)
     with writing(folder / "library") as writer:
         _join_first_videos(writer, scale)
-        for video, path in zip(writer.catalogue.values("SELECT id FROM videos"), [long, *paths], strict=True):
+        videos = writer.catalogue.values("SELECT id FROM videos ORDER BY id")
+        for video, path in zip(videos, [long, *paths], strict=True):
             stamp = os.fsencode(path), path.stat().st_size, path.stat().st_mtime_ns
             writer.catalogue.change("UPDATE files SET path = ?, size = ?, mtime_ns = ? WHERE video = ?", *stamp, video)
         word_lookup.add_lines(writer.catalogue, LINE_SECONDS)
@@ -51,9 +52,7 @@ def long_video(folder):
 
 
 def working_copy(library, folder):
-    """Nothing that is timed writes to the columns."""
-    shutil.copytree(library, folder, ignore=shutil.ignore_patterns("columns"))
-    (folder / "columns").symlink_to(library / "columns")
+    subprocess.run(["cp", "-R", library, folder], check=True)  # unlike shutil, it keeps columns of zeros sparse
     return folder
 
 

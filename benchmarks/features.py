@@ -219,6 +219,7 @@ def by_app(bench, features):
     for folder, some in ((bench.folder, features[:-1]), (bench.old, features[-1:])):
         with closing(App(folder)) as app:
             times |= {one.name: app.run(bench.filled(one.keys), one.shows) for one in some if one.keys is not None}
+        Library(folder).runs.stop()  # the app starts to back-fill an upgraded library
     return times
 
 

@@ -5,10 +5,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 STEPS_PER_NAT = 32  # the strongest change that 8-bit pixels can show then nearly fills a byte
+_ENOUGH_PIXELS = 20_000  # a sample of this many is off by about a level in a bin
 
 
 def hsv(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """16 hues × 4 saturations × 4 values: the root of each share, out of 255, so that distances are Hellinger's."""
+    if picture.size >= 4 * 3 * _ENOUGH_PIXELS:
+        picture = np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST), np.uint8)
     converted = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV_FULL)
     counts = cv2.calcHist([converted], [0, 1, 2], None, [16, 4, 4], [0, 256] * 3).ravel()
     roots: NDArray[np.float32] = np.sqrt(counts / counts.sum())

@@ -13,15 +13,17 @@ VOCABULARY = Path(__file__).with_name("sift_vocabulary.npz")  # built by scripts
 AREA = 160 * 120  # pixels; every picture is scaled to this, which gives about 1,000 patches
 ORIENTATIONS = 8
 FLAT = 1.0  # grey levels a pixel; a patch with a weaker mean gradient is noise
+_PIECE = 128  # patches whose distances to all the words stay in the processor's cache
 
 
 def describe(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """The square root of each word's share, out of 255. A flat picture gives zeros."""
-    projection, words, half_norms = _vocabulary()
-    closeness = (dense_sift(picture) @ projection) @ words.T
-    closeness -= half_norms
-    counts = np.bincount(closeness.argmax(axis=1), minlength=len(words))
-    roots: NDArray[np.float64] = np.sqrt(counts / max(len(closeness), 1))
+    projection, words = _vocabulary()
+    patches = dense_sift(picture)
+    points = np.column_stack([patches @ projection, np.ones(len(patches), np.float32)])
+    nearest = [(piece @ words).argmax(axis=1) for piece in np.split(points, range(_PIECE, len(points), _PIECE))]
+    counts = np.bincount(np.concatenate(nearest), minlength=SHAPE[0])
+    roots: NDArray[np.float64] = np.sqrt(counts / max(len(points), 1))
     return np.rint(255 * roots).astype(np.uint8)
 
 
@@ -52,14 +54,18 @@ def _orientation_cells(grey: cv2.typing.MatLike) -> NDArray[np.float32]:
     upper_share = strength * (position - np.floor(position))
     planes = np.zeros(grey.size * ORIENTATIONS, np.float32)
     pixels = np.arange(0, len(planes), ORIENTATIONS)
-    planes[pixels + lower % ORIENTATIONS] = strength - upper_share
-    planes[pixels + (lower + 1) % ORIENTATIONS] = upper_share
+    wrap = ORIENTATIONS - 1  # a mask, since numpy's modulo is slow
+    planes[pixels + (lower & wrap)] = strength - upper_share
+    planes[pixels + ((lower + 1) & wrap)] = upper_share
     return np.asarray(cv2.pyrDown(cv2.pyrDown(planes.reshape(*grey.shape, ORIENTATIONS))), np.float32)
 
 
 @cache
-def _vocabulary() -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
-    """The (128, 32) principal axes, the (1000, 32) words along them, and half of each word's square."""
+def _vocabulary() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The (128, 32) principal axes, and the (33, 1000) words along them.
+
+    The last row is minus half of each word's square, so the nearest word has the largest product with a point and a 1.
+    """
     with np.load(VOCABULARY) as arrays:
         projection, words = arrays["projection"].astype(np.float32), arrays["words"].astype(np.float32)
-    return projection, words, (words**2).sum(axis=1) / 2
+    return projection, np.ascontiguousarray(np.vstack([words.T, -(words**2).sum(axis=1) / 2]))

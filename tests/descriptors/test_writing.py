@@ -49,9 +49,9 @@ def test_a_part_that_stays_is_a_line_of_its_own_unless_it_cuts_a_word(part, whol
     assert len(joined(seen(0, 5, part), seen(5, 10, whole))) == lines
 
 
-@pytest.mark.parametrize(("shown_for", "gap", "lines"), [(60, 8, 1), (20, 8, 2), (60, 14, 2)])
-def test_only_a_line_of_long_standing_outlasts_a_short_gap(shown_for, gap, lines):
-    assert len(joined(seen(0, shown_for, "CHANNEL"), seen(shown_for + gap, 90, "CHANNEL"))) == lines
+@pytest.mark.parametrize(("gap", "lines"), [(1, 1), (2, 2), (8, 2)])
+def test_a_line_outlasts_one_missed_look_but_no_cutaway(gap, lines):
+    assert len(joined(seen(0, 60, "Chapter two"), seen(60 + gap, 90, "Chapter two"))) == lines
 
 
 def test_the_same_words_in_two_places_are_two_lines():

@@ -12,7 +12,6 @@ from shotfind.engine.descriptors.writing.reading import Reading
 STEP = 0.2  # seconds: how exactly a line is timed
 STEPS_A_LOOK = 5
 BRIEF = 1.5  # seconds: a line that was seen at one look, or the time from one look to the next
-MAX_GAP = 10.0  # seconds for which a line of long standing may be out of sight
 _MAX_LEAP = 0.3  # of the picture's height, from one look to the next
 
 
@@ -36,12 +35,12 @@ class Sighting:
 
 
 def join(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """One for each line, with its best reading."""
+    """One for each line, with its best reading. A line that comes back after a cutaway is another."""
     lines: list[Sighting] = []
     recent: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda one: (one.start, -one.reading.worth)):
-        lines += [line for line in recent if line.end < sighting.start - MAX_GAP]
-        recent = [line for line in recent if line.end >= sighting.start - MAX_GAP]
+        lines += [line for line in recent if line.end < sighting.start - BRIEF]
+        recent = [line for line in recent if line.end >= sighting.start - BRIEF]
         if line := _in_its_place(sighting, recent) or _on_its_way(sighting, recent):
             recent.remove(line)
             sighting = _joined(line, sighting)
@@ -57,18 +56,14 @@ def _is_slip(flash: Sighting, line: Sighting) -> bool:
 
 
 def _in_its_place(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None:
-    """The line that stood there. A logo may have been lost for a while, against a background of its own colour."""
+    """The line that stood there a moment ago."""
 
     def box_of(line: Sighting) -> Box:
         return line.last_box if line.box.overlaps(line.last_box) else line.box_at(later.start)
 
     there = sorted((line for line in lines if box_of(line).overlaps(later.box)), key=lambda line: -line.end)
     for line in there:
-        gap, is_replaced = later.start - line.end, there[0].end > line.end + BRIEF
-        is_back = gap <= BRIEF or (gap <= line.seconds / 4 and not is_replaced)
-        if is_back and line.reading.agrees_with(later.reading):
-            return line
-        if is_back and (_is_glimpse(line, later) or _is_glimpse(later, line)):
+        if line.reading.agrees_with(later.reading) or _is_glimpse(line, later) or _is_glimpse(later, line):
             return line
     return None
 
@@ -90,7 +85,7 @@ def _on_its_way(later: Sighting, lines: Sequence[Sighting]) -> Sighting | None:
             return max(line.box.shared(later.box)) > 0 and abs(later.box.top - line.box.top) < _MAX_LEAP
         return miss(line) < 1.5 * (later.box.bottom - later.box.top)
 
-    just_gone = (line for line in lines if line.start < later.start and -2 * STEP < later.start - line.end <= BRIEF)
+    just_gone = (line for line in lines if line.start < later.start and later.start - line.end > -2 * STEP)
     moved = [line for line in just_gone if is_on_course(line) and line.reading.agrees_with(later.reading)]
     return min(moved, key=miss, default=None)
 

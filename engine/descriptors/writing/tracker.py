@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from shotfind.engine.descriptors.writing.boxes import Corners, covers, line_height, middle, overlap
 from shotfind.engine.descriptors.writing.frame import Frame, Searched
 from shotfind.engine.descriptors.writing.reading import Reading
-from shotfind.engine.descriptors.writing.sightings import BRIEF, MAX_GAP, STEPS_A_LOOK, Sighting
+from shotfind.engine.descriptors.writing.sightings import BRIEF, STEPS_A_LOOK, Sighting
 from shotfind.engine.descriptors.writing.track import Track
 
 _PATIENCE = 3  # looks at a moving picture without new text, of which one is searched
+_WATCHED = 10.0  # seconds for which the place of a lost line is watched for its return
 _RETRIES_A_LOOK, _SAVED_RETRIES = 0.7, 40.0
 _MAX_ENLARGEMENT = 1.5  # of a small frame, for the detector
 _MARGIN = 32  # pixels of a frame at its small scale, around what has changed
@@ -82,7 +83,7 @@ class Tracker:
         """Points around which the detector has to look, if any. What moves is looked at less often."""
         strokes = self._searched.new_strokes(frame, following, [track.corners for track in self._tracks])
         gone = [track.corners for track in self._lost if track.reading.is_text and not track.has_rolled_out(frame)]
-        self._missed = [track for track in self._missed if frame.time < track.sighting.end + MAX_GAP]
+        self._missed = [track for track in self._missed if frame.time < track.sighting.end + _WATCHED]
         back = [track.corners for track in self._missed if self._is_new(track.corners) and track.shows_in(frame)]
         self._missed += [track for track in self._lost if track.reading.is_text and track.sighting.seconds > BRIEF]
         self._put_off += 1

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shotfind.engine.descriptors.sift import SHAPE
-from shotfind.engine.similar.shortlist import hamming
+from shotfind.engine.similar.shortlist import hamming, thinned
 from shotfind.engine.similar.space import Floats, Space
 from shotfind.engine.store.columns import BLANK, TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -57,9 +57,8 @@ class Candidates:
 
     def __init__(self, snapshot: Snapshot, descriptors: Descriptors) -> None:
         self._snapshot, self._descriptors = snapshot, descriptors
-        starts = snapshot.scene_starts
-        into_scene = np.arange(snapshot.rows) - np.repeat(starts[:-1], np.diff(starts))
-        self._probes = np.flatnonzero(snapshot.live & ~snapshot.column(BLANK) & (into_scene % STRIDE == 0))
+        rows = thinned(snapshot, STRIDE)
+        self._probes: Rows = rows[~snapshot.take(BLANK, rows)]
         width = descriptors.of(snapshot.first_rows[:1]).shape[1]
         self._planes = np.random.default_rng(0).standard_normal((width, BITS), np.float32)
         # Evenly spread key-frames are the cells' centres. They follow the library's density with no training.

@@ -34,6 +34,7 @@ class StretchFinder:
         self._candidates, self._prover = Candidates(snapshot, self._descriptors), Prover(snapshot, self._thumbnails)
         self._partners = np.zeros(snapshot.rows, np.int32)  # the other places that are known to show each row
         self._found: dict[int, list[Stretch]] = defaultdict(list)  # of the video at hand, by the other video
+        self._by_scene: dict[tuple[int, int], list[Stretch]] = defaultdict(list)  # by that, and each scene they touch
         self._decodings = 0  # that may still fail
         self._fraction, self._next_report = 0.0, 0.0
 
@@ -51,6 +52,7 @@ class StretchFinder:
             self._try(video, self._candidates.earlier(probes, codes), TRIES_WITHIN, PROMISING_WITHIN)
             kept = self._partners[probes] <= PARTNERS
             self._candidates.add(probes[kept], codes[kept])
+            self._by_scene.clear()
             while self._found:
                 yield from joined(self._found.popitem()[1])
 
@@ -96,16 +98,18 @@ class StretchFinder:
         snapshot, (row, hits) = self._snapshot, seed
         if self._partners[row] >= PARTNERS:
             return Seed(row, hits[:0])
-        for stretch in self._found.get(int(snapshot.videos_at(hits[0])), ()):
-            ours, theirs = self._rows(stretch)
-            if row in self._whole_scenes(ours):
-                explained = self._whole_scenes(theirs) if row in ours else theirs
-                hits = hits[(hits < explained.start) | (hits >= explained.stop)]
+        other, scene = int(snapshot.videos_at(hits[0])), int(snapshot.scenes_at(np.array(row)))
+        for stretch in self._by_scene.get((other, scene), ()):
+            ours, explained = self._rows(stretch)
+            if row in ours:
+                scenes = self._scenes(explained)
+                explained = range(*snapshot.scene_starts[[scenes.start, scenes.stop]])
+            hits = hits[(hits < explained.start) | (hits >= explained.stop)]
         return Seed(row, hits)
 
-    def _whole_scenes(self, rows: range) -> range:
+    def _scenes(self, rows: range) -> range:
         first, last = self._snapshot.scenes_at(np.array([rows[0], rows[-1]]))
-        return range(*self._snapshot.scene_starts[[first, last + 1]])
+        return range(first, last + 1)
 
     def _follow(self, proof: Proof) -> bool:
         """Whether it gave a stretch that is long enough, and new."""
@@ -114,6 +118,8 @@ class StretchFinder:
         if stretch.end - stretch.start < SHORTEST or stretch in known:
             return False
         known.append(stretch)
+        for scene in self._scenes(self._rows(stretch)[0]):
+            self._by_scene[stretch.other, scene].append(stretch)
         ours, theirs = (slice(rows.start, rows.stop) for rows in self._rows(stretch))
         is_common = np.median(self._partners[theirs]) >= PARTNERS
         self._partners[ours] += PARTNERS + 1 if is_common else 1

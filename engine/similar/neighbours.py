@@ -14,7 +14,7 @@ from shotfind.engine.indexing.recipe import Recipe
 from shotfind.engine.similar.concepts import as_concepts
 from shotfind.engine.similar.options import Semantic, Weights
 from shotfind.engine.similar.query_video import QueryVideo
-from shotfind.engine.similar.shortlist import Shortlist
+from shotfind.engine.similar.shortlist import PROBES, Shortlist
 from shotfind.engine.similar.space import Floats, Space, Take, Vectors, cosines
 from shotfind.engine.store.columns import BLANK
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -86,8 +86,10 @@ class Neighbours:
         exact = (snapshot.end_rows - snapshot.first_rows)[criteria.allowed].sum() <= EXACT_ROWS
         shared = self._visible(np.flatnonzero(snapshot.rows_of(criteria.allowed)), criteria) if exact else None
         count = max(SHORTLISTED_VIDEOS, criteria.videos)
-        for first in range(0, len(frames), _BATCH):
-            batch = frames[first : first + _BATCH]
+        spacing = (frames[-1] - frames[0]) // len(frames) + 1 if len(frames) else 1
+        size = max(PROBES, _BATCH // spacing)  # of a thinned query, key-frames lie too far apart to share a probe
+        for first in range(0, len(frames), size):
+            batch = frames[first : first + size]
             rows, vectors = shared or self._visible(
                 self._shortlist.rows(query.take, batch, criteria.allowed, count), criteria
             )

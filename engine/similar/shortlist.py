@@ -30,9 +30,7 @@ class Shortlist:
         """Each bit says whether a dimension is above its median in the `sample` rows."""
         self._snapshot = snapshot
         self._medians = [np.median(plane, axis=0).astype(np.uint8) for plane in _planes(snapshot.take, sample)]
-        starts = snapshot.scene_starts
-        into_scene = np.arange(snapshot.rows) - np.repeat(starts[:-1], np.diff(starts))
-        self._rows = np.flatnonzero(snapshot.live & (into_scene % STRIDE == 0))
+        self._rows = thinned(snapshot, STRIDE)
         self._bounds = np.append(np.searchsorted(self._rows, snapshot.first_rows), len(self._rows))  # of videos
         pieces = np.array_split(self._rows, len(self._rows) // _PIECE + 1)
         self._codes = np.concatenate([self._code(snapshot.take, rows) for rows in pieces])
@@ -59,6 +57,13 @@ class Shortlist:
     def _code(self, take: Take, rows: Rows) -> NDArray[np.uint8]:
         bits = (plane > median for plane, median in zip(_planes(take, rows), self._medians, strict=True))
         return np.concatenate([np.packbits(plane, axis=1) for plane in bits], axis=1)
+
+
+def thinned(snapshot: Snapshot, stride: int) -> Rows:
+    """The first live row of every scene, and one in each `stride` after it."""
+    starts = snapshot.scene_starts
+    into_scene = np.arange(snapshot.rows) - np.repeat(starts[:-1], np.diff(starts))
+    return np.flatnonzero(snapshot.live & (into_scene % stride == 0))
 
 
 def _planes(take: Take, rows: Rows) -> list[NDArray[np.uint8]]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shotfind.engine.similar.alignment import Stretch
+from shotfind.engine.similar.alignment import Seconds, Stretch
 from shotfind.engine.similar.neighbours import Pairs
 from shotfind.engine.similar.options import SimilarOptions, Weights
 from shotfind.engine.similar.query_video import QueryVideo
@@ -92,7 +92,7 @@ class Segments:
                 return
 
     def _likely_videos(self, pairs: Pairs) -> list[Pairs]:
-        """Each video's pairs. First come those with the most footage that is likely."""
+        """Each video's pairs, in the query's order. First come those with the most footage that is likely."""
         pairs = pairs[np.isin(pairs.videos, pairs.videos[sameness(pairs) >= LIKELY])]
         pairs = pairs[np.argsort(pairs.videos, kind="stable")]
         parts = np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(pairs.videos)) + 1)
@@ -113,16 +113,21 @@ class Segments:
         free, untried = np.ones(len(pairs), bool), promise >= self._least[pairs.frames]
         copies: list[Copy] = []
         failures = 0
-        while (seeds := free & untried).any() and failures < VIDEO_FAILURES + self._patience:
-            time = times[np.where(seeds, promise, 0).argmax()]
-            copy = self._copy_at(float(time), pairs[free & (np.abs(times - time) <= _AROUND)])
-            untried &= np.abs(times - time) > 0.5
+        for seed in np.argsort(-promise, kind="stable").tolist():
+            if failures >= VIDEO_FAILURES + self._patience:
+                break
+            if not (free[seed] and untried[seed]):
+                continue
+            time = float(times[seed])
+            near = _within(times, time - _AROUND, time + _AROUND)
+            copy = self._copy_at(time, pairs[near][free[near]])
+            untried[_within(times, time - 0.5, time + 0.5)] = False
             if copy is None or self._shown_seconds(copy) < self._options.min_seconds - _ROUNDING:
                 failures, self._failures = failures + 1, self._failures + 1
                 continue
-            inside = (times >= copy.start - _ROUNDING) & (times < copy.end)
-            same_scenes = np.isin(scenes, self._scenes(copy))
-            free &= ~inside | ~same_scenes & (strengths >= 0.9 * best[pairs.frames])
+            inside = slice(*times.searchsorted([copy.start - _ROUNDING, copy.end]))
+            same_scenes = np.isin(scenes[inside], self._scenes(copy))
+            free[inside] &= ~same_scenes & (strengths[inside] >= 0.9 * best[pairs.frames[inside]])
             if any(self._hides(other, copy) for other in copies):
                 failures += 1
             else:
@@ -187,12 +192,20 @@ class Segments:
 
     def _pairs_along(self, copy: Copy, pairs: Pairs) -> Pairs:
         """For each key-frame of the query in the copy, the pair that lies nearest to its line."""
+        frames = self._query.times.searchsorted([copy.start - _ROUNDING, copy.end])
+        inside = pairs[slice(*pairs.frames.searchsorted(frames))]
+        pairs = inside if len(inside) else pairs
         times = self._query.times[pairs.frames]
         outside = np.maximum(copy.start - _ROUNDING - times, times - copy.end + 0.01).clip(0)
         misses = np.abs(self._snapshot.take(TIME, pairs.rows) - copy.line.in_source(0) - copy.line.speed * times)
         order = np.lexsort((misses, pairs.frames))
         order = order[outside[order] == outside.min()]
         return pairs[order[np.unique(pairs.frames[order], return_index=True)[1]]]
+
+
+def _within(times: Seconds, first: float, last: float) -> slice:
+    """Of rising times. Work on an hour's pairs for each seed would grow with the square of the query's length."""
+    return slice(times.searchsorted(first), times.searchsorted(last, "right"))
 
 
 def _score(copy: Copy) -> float:

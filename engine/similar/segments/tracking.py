@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine.similar.alignment import Seconds
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.segments.anchors import MATCHING, Anchor, AnchorFinder
 from shotfind.engine.similar.segments.geometry import Transform, same_zoom
-from shotfind.engine.store.columns import BLANK, TIME, nearest
+from shotfind.engine.store.columns import BLANK, TIME, nearest, nearest_each
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 SPEEDS = 1.25 ** np.linspace(-1, 1, 13)
@@ -119,9 +118,9 @@ class Tracker:
         pivots = np.union1d(pivots, pivots + min(self.step, 0.2) / 2)  # the source's times for `time`
         speeds = SPEEDS[:, None, None]
         wanted = pivots[:, None] + speeds * (moments - time)  # (speeds, pivots, moments)
-        shown = _nearest(row_times, wanted)
+        shown = nearest_each(row_times, wanted)
         when = time + (row_times[shown] - pivots[:, None]) / speeds
-        sampled = _nearest(times, when)
+        sampled = nearest_each(times, when)
         scores = table[sampled, shown] * (1 - 0.05 * np.abs(times[sampled] - when) / self.step).clip(0)
         spacing = np.percentile(np.diff(row_times), 80) if len(rows) > 1 else np.inf
         scores *= np.abs(row_times[shown] - wanted) <= spacing  # else the line has left the rows
@@ -214,7 +213,3 @@ class _LineFit:
     def line(self) -> Line:
         at_origin, speed = np.linalg.solve(self._sums[:, :2], self._sums[:, 2]).tolist()
         return Line(at_origin - speed * self._origin, speed)
-
-
-def _nearest(times: Seconds, wanted: Seconds) -> Rows:
-    return np.searchsorted((times[1:] + times[:-1]) / 2, wanted)

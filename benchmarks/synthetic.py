@@ -33,7 +33,7 @@ RUN = 64  # rows that share a perturbation, at most
 
 
 def build(source_library, folder, key_frames, videos, lxtube=True):
-    """Without `lxtube`, its three columns (3.3 KB a row) are left as zeros, which take no room."""
+    """Without `lxtube`, its three columns (1.8 KB a row) are left as zeros, which take no room."""
     source, first_rows = _opened(source_library), _first_rows(key_frames, videos)
     cuts, shots = _shots(source, first_rows)
     random = np.random.default_rng(2)

@@ -72,7 +72,7 @@ def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Detail) -> Evid
     from shotfind.engine.search.scans.zones import zone_scores  # loads numba
 
     vector = _embed_detail(snapshot, model, detail) * np.float32(model.example_scale)
-    whole = similarity(snapshot, vector, model.example_scale * model.weak_detail)
+    whole = similarity(snapshot, vector, model.example_scale * model.weak_example)
     return whole.plus(zone_scores(snapshot, vector, range(len(ZONES)), lambda products: products.max(axis=0)))
 
 

@@ -17,7 +17,7 @@ from shotfind.engine.search.rankers.text import TextRanker, against, reads_freel
 from shotfind.engine.store.snapshot import Rows, Snapshot
 from shotfind.engine.zones import shares_at
 
-_WEAK_SHARE = 0.85  # of the limit for text: a list of things fits its frame less well than a description does
+_WEAK_SHARE = 0.9  # of the limit for text: a list of things fits its frame less well than a description does
 
 
 class ThingRanker(TextRanker):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ from shotfind.engine.store.columns import (
     THUMBNAIL_BYTES,
     TIME,
     Column,
+    ColumnFile,
     Rows,
     column_files,
     jpeg_at,
@@ -33,6 +35,9 @@ from shotfind.engine.store.columns import (
 )
 
 __all__ = ["Rows", "Snapshot"]
+
+# A column that has not grown keeps its map, whose pages are at hand. It is opened anyway, which makes NFS look again.
+_maps = WeakValueDictionary[ColumnFile, NDArray[Any]]()
 
 
 class Snapshot:
@@ -48,7 +53,7 @@ class Snapshot:
             self.commits: int = catalogue.setting("commits", 0)
             self._shown = {file.column.name: file for file in reversed(column_files(catalogue))}
             try:
-                self._columns = {name: file.map() for name, file in self._shown.items()}
+                self._columns = {name: _maps.setdefault(file, file.map()) for name, file in self._shown.items()}
             except FileNotFoundError as error:
                 raise DamagedLibrary(catalogue.folder, f"{Path(error.filename).name} is missing") from error
             except PermissionError as error:

@@ -63,7 +63,8 @@ def register(catalogue: Catalogue, name: str, version: Mapping[str, Any], output
     known = dict(catalogue.query("SELECT version, id FROM analyses WHERE name = ? ORDER BY id", name))
     ids = list(known.values())
     if output == "columns":
-        kept = [one for one in ids[:1] if _has_results(catalogue, one)] + [known.get(text)]
+        wanted = known.get(text)  # it stays anyway, and finding that it has no results reads every video's
+        kept = [wanted, *(one for one in ids[:1] if one != wanted and _has_results(catalogue, one))]
         _delete(catalogue, [one for one in ids if one not in kept])
     elif text in known and known[text] != ids[-1]:  # a later version has replaced some of its results
         _delete(catalogue, [known.pop(text)])

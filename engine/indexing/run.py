@@ -27,7 +27,7 @@ from shotfind.engine.indexing.workers.cluster import ClusterPool
 from shotfind.engine.indexing.workers.local import LocalPool
 from shotfind.engine.indexing.workers.pool import Pool
 from shotfind.engine.media.discovery import FoundFile
-from shotfind.engine.models.devices import Devices, allowed_cores, check_device, choose_devices
+from shotfind.engine.models.devices import Devices, check_device, choose_devices, cores_to_use
 from shotfind.engine.paths import resolve
 from shotfind.engine.store import results, videos
 from shotfind.engine.store.catalogue import Catalogue
@@ -35,7 +35,6 @@ from shotfind.engine.store.lock import indexer_lock, is_wanted
 from shotfind.engine.store.writer import LOG, Writer, writing
 
 _MAX_LOG_BYTES = 1_000_000
-_DEFAULT_JOBS = 16  # at most: the machine may be shared
 
 
 class _GiveWay(Exception):
@@ -132,7 +131,7 @@ def work(
 
 
 def retune(folder: Path, parameters: SignatureParameters) -> None:
-    pool = LocalPool(min(_DEFAULT_JOBS, allowed_cores()), ["cpu"], folder / LOG)
+    pool = LocalPool(cores_to_use(), ["cpu"], folder / LOG)
     with writing(folder, lambda _: None) as writer, closing(pool):
         recipe = replace(Recipe.of(writer.catalogue), signature=parameters)
         retuning = loop.Loop(Run(writer, pool, ProgressMeter(lambda _: None), recipe), [Signatures()])
@@ -142,7 +141,7 @@ def retune(folder: Path, parameters: SignatureParameters) -> None:
 
 
 def backlogs(catalogue: Catalogue) -> dict[Extra, Backlog]:
-    found, cores = {}, min(_DEFAULT_JOBS, allowed_cores())
+    found, cores = {}, cores_to_use()
     for analysis in loop.ANALYSES:
         if analysis.option:
             count, seconds = results.lacking(catalogue, analysis.name)
@@ -157,7 +156,7 @@ def _workers(folder: Path, options: IndexOptions) -> tuple[Pool, Devices, int]:
         check_device(options.device)
         devices = Devices(("cpu" if options.device == "auto" else options.device,))
         return ClusterPool(options.scheduler, devices.names[0], folder / LOG), devices, 1
-    devices, jobs = choose_devices(options.device), min(options.jobs or _DEFAULT_JOBS, allowed_cores())
+    devices, jobs = choose_devices(options.device), cores_to_use(options.jobs)
     return LocalPool(jobs, devices.names, folder / LOG), devices, jobs
 
 

@@ -16,6 +16,9 @@ from shotfind.engine.models.child_process import call_in_child
 from shotfind.engine.models.model import MODELS
 
 CUDA_DRIVER = "libcuda.so.1"
+_NVDEC_DRIVER = "libnvcuvid.so.1"
+_CPU_AS_GPU = "cpu:0"  # to torch the CPU, and to indexing a GPU: it runs the exact model on every key-frame
+_DEFAULT_JOBS = 16  # at most: the machine may be shared
 
 
 class Devices(NamedTuple):
@@ -30,6 +33,10 @@ def allowed_cores() -> int:
     return os.cpu_count() or 1
 
 
+def cores_to_use(jobs: int | None = None) -> int:
+    return min(jobs or _DEFAULT_JOBS, allowed_cores())
+
+
 def lower_priority() -> None:
     """Let other people's work on a shared machine go first."""
     os.nice(max(0, 10 - os.nice(0)))
@@ -37,7 +44,7 @@ def lower_priority() -> None:
 
 def check_device(request: str) -> None:
     """Refuse a request that no machine could meet. It does not look at this one."""
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:(all|[0-9]+(,[0-9]+)*))?", request):
+    if not re.fullmatch(r"auto|cpu|exact|mps|cuda(:(all|[0-9]+(,[0-9]+)*))?", request):
         raise ShotfindError(f"there is no device {request!r}: use auto, cpu, mps, cuda, cuda:N,M or cuda:all")
 
 
@@ -45,8 +52,11 @@ def choose_devices(request: str) -> Devices:
     """This machine's devices for a request. A GPU is chosen only once it has computed something.
 
     `auto` falls back on the CPU. Any other request that cannot be met is an error.
+    `exact` is the CPU doing a GPU's work in 32 bits, which is slow, and what GPUs are checked against.
     """
     check_device(request)
+    if request == "exact":
+        return Devices((_CPU_AS_GPU,))
     wanted, kind = request.partition(":")[0], None if request == "cpu" else _gpu_kind()
     if kind is None or wanted not in ("auto", kind):  # without a driver, torch's slow import is spared
         if wanted in ("auto", "cpu"):
@@ -64,36 +74,51 @@ def choose_devices(request: str) -> Devices:
 def _gpu_kind() -> str | None:
     if sys.platform == "darwin" and platform.machine() == "arm64":
         return "mps"
+    return "cuda" if _can_load(CUDA_DRIVER) else None
+
+
+def _can_load(library: str) -> bool:
     try:
-        ctypes.CDLL(CUDA_DRIVER)
+        ctypes.CDLL(library)
     except OSError:
-        return None
-    return "cuda"
+        return False
+    return True
+
+
+def nvdec_fault() -> str:
+    """What a machine with a CUDA device lacks to decode on it, or nothing."""
+    from av.codec.hwaccel import hwdevices_available
+
+    if "cuda" not in hwdevices_available():
+        return "this PyAV was built without CUDA: install its wheel from PyPI"
+    if not _can_load(_NVDEC_DRIVER):
+        return f"the driver lacks {_NVDEC_DRIVER}: install it, or give a container the driver capability `video`"
+    return ""
 
 
 @dataclass(frozen=True)
 class Machine:
     device: str  # the one that `auto` chooses
-    device_warning: str  # why a GPU that is there is not used, or empty
+    device_warning: str  # why a GPU that is there, or its decoder, is not used, or empty
     cores: int
     pyav: str
     ffmpeg: str
-    nvdec: bool  # there is a CUDA device, and this FFmpeg can decode on one
+    nvdec: bool  # there is a CUDA device, and FFmpeg and the driver can decode on one
     downloaded: dict[str, bool]  # by model name
 
 
 def describe_machine() -> Machine:
     """Asking downloads and creates nothing."""
     import av
-    from av.codec.hwaccel import hwdevices_available
 
     (device,), warning = choose_devices("auto")
+    fault = nvdec_fault() if device.startswith("cuda") else ""
     return Machine(
         device=device,
-        device_warning=warning,
+        device_warning="; ".join(filter(None, (warning, fault))),
         cores=allowed_cores(),
         pyav=av.__version__,
         ffmpeg=av.ffmpeg_version_info,
-        nvdec=device.startswith("cuda") and "cuda" in hwdevices_available(),
+        nvdec=device.startswith("cuda") and not fault,
         downloaded={name: bool(hub.cached(model.repo, model.files)) for name, model in MODELS.items()},
     )

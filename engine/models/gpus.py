@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -12,6 +14,7 @@ from shotfind.engine.models.devices import CUDA_DRIVER, Devices
 from shotfind.engine.models.towers import precision
 
 _CAPABILITY_ATTRIBUTES = 75, 76  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
+_DRIVER_VERSION = Path("/sys/module/nvidia/version")
 
 
 class Build(NamedTuple):
@@ -61,6 +64,20 @@ def try_gpus(kind: str, request: str) -> Devices:
     if faults and request != "auto" and (named or not working):
         raise ShotfindError(f"{faults[0]}, or use --device cpu")
     return Devices(tuple(working) or ("cpu",), "; ".join(faults))
+
+
+def describe(devices: Sequence[str]) -> dict[str, str]:
+    """What a measurement on these GPUs depends on, by name."""
+    facts, cards = {}, _cards() if devices[0].startswith("cuda") else []
+    for device in devices:
+        name = cards[torch.device(device).index].name if cards else "Apple's GPU"
+        with precision(device):
+            product = torch.ones(1, 1, device=device) @ torch.ones(1, 1, device=device)
+        facts[device] = f"{name}, in {str(product.dtype).removeprefix('torch.')}"
+    if cards:
+        version = _DRIVER_VERSION.read_text().strip() if _DRIVER_VERSION.exists() else "version unknown"
+        facts["driver"] = f"{version}, for CUDA {cards[0].driver_cuda}"
+    return facts | {"torch": torch.__version__ + (f", for CUDA {torch.version.cuda}" if cards else "")}
 
 
 def _compute(device: str) -> None:

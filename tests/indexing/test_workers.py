@@ -8,7 +8,7 @@ import pytest
 
 from shotfind.engine import IndexOptions, Library
 from shotfind.engine.indexing import run
-from shotfind.engine.indexing.workers.local import NVDEC_THREADS, LocalPool
+from shotfind.engine.indexing.workers.local import NVDEC_THREADS, LocalPool, reporting_attempts
 from shotfind.engine.indexing.workers.pool import WorkerLost
 from tests.contents import contents
 
@@ -93,3 +93,21 @@ def test_a_gpu_that_keeps_failing_is_given_up_with_one_warning(log):
             pool.submit(program(f"{{'cpu': 'ran'}}[{DEVICE}]"), runs_model=True).result()
         assert pool.submit(program(DEVICE), runs_model=True).result() == "cpu"
         assert ["keeps failing" in pool.take_warning() for _ in range(2)] == [True, False]
+
+
+def test_a_task_that_fails_on_the_cpu_too_does_not_count_against_the_gpu(log):
+    attempts = []
+    with reporting_attempts(attempts.append), closing(LocalPool(1, ["cuda:0"], log)) as pool:
+        for _ in range(2 * NVDEC_THREADS):
+            assert pool.submit(partial(int, "ten")).exception()
+        assert pool.submit(program(DEVICE)).result() == "cuda:0"
+    tried = [(attempt.device, bool(attempt.error)) for attempt in attempts[-3:]]
+    assert tried == [("cuda:0", True), ("cpu", True), ("cuda:0", False)]
+
+
+def test_all_cores_decode_what_nvdec_refuses_and_the_log_says_why(log):
+    refusal = f"if {DEVICE} != 'cpu': raise __import__('shotfind.engine').engine.errors.GpuCannotDecode('no ProRes')"
+    nap = program(f"exec({refusal!r}) or __import__('time').sleep(0.5) or __import__('os').getpid()")
+    with closing(LocalPool(2, ["cuda:0"], log)) as pool:
+        assert len({task.result() for task in [pool.submit(nap) for _ in range(2)]}) == 2
+    assert "no ProRes" in log.read_text()

@@ -122,6 +122,25 @@ def test_doctor_says_which_build_to_install(machine, capsys):
     assert re.match(r"device +cpu, with .*\n +cuda:0, V100, .*cu126", capsys.readouterr().out)
 
 
+def test_doctor_promises_no_nvdec_where_the_driver_lacks_it(machine, monkeypatch, capsys):
+    machine(H100)
+    monkeypatch.setattr(devices, "_NVDEC_DRIVER", "libabsent.so.1")
+    monkeypatch.setattr("av.codec.hwaccel.hwdevices_available", lambda: ["cuda"])
+    run(["doctor"])
+    assert re.match(r"device +cuda:0, .*\n +the driver lacks libabsent.*\n.*no NVDEC", capsys.readouterr().out)
+
+
+def test_a_card_is_described_with_its_driver_and_the_type_that_it_computes_in(machine, monkeypatch, tmp_path):
+    machine(V100, H100)
+    ones = torch.ones
+    monkeypatch.setattr(torch, "ones", lambda *shape, device: ones(*shape))
+    monkeypatch.setattr(gpus, "precision", lambda _: torch.autocast("cpu", torch.bfloat16))
+    monkeypatch.setattr(gpus, "_DRIVER_VERSION", tmp_path / "version")
+    (tmp_path / "version").write_text("580.1\n")
+    facts = gpus.describe(["cuda:1"])
+    assert (facts["cuda:1"], facts["driver"]) == ("H100, in bfloat16", "580.1, for CUDA 13")
+
+
 def test_the_trial_computation_passes_on_a_working_device_and_fails_on_another():
     gpus._compute("cpu")
     with pytest.raises(RuntimeError):

@@ -3,6 +3,8 @@
 from shotfind.engine import no_telemetry  # noqa: F401
 from shotfind.engine.archive.listing import Listing, Poster, Subject
 from shotfind.engine.archive.posters import ORDERS, Order
+from shotfind.engine.benchmark.results import Benchmark, Check, Timing
+from shotfind.engine.benchmark.run import run_benchmark
 from shotfind.engine.descriptors.signature import Region
 from shotfind.engine.descriptors.signature_parameters import SignatureParameters
 from shotfind.engine.duplicates.results import Duplicate, DuplicateKind, DuplicateResults
@@ -84,9 +86,11 @@ __all__ = [
     "Backlog",
     "Basket",
     "Baskets",
+    "Benchmark",
     "Box",
     "Centroid",
     "Change",
+    "Check",
     "Clip",
     "Color",
     "ColorModel",
@@ -140,6 +144,7 @@ __all__ = [
     "Subject",
     "Summary",
     "Thing",
+    "Timing",
     "TranscriptFormat",
     "VideoFile",
     "WebPicture",
@@ -160,6 +165,7 @@ __all__ = [
     "read_query",
     "read_wording",
     "resolve",
+    "run_benchmark",
     "search_commons",
     "subtitle_track",
     "web_picture",

@@ -15,6 +15,7 @@ import typer
 from shotfind.engine import ShotfindError
 from shotfind.tui.cli.app import app
 from shotfind.tui.cli.basket import basket
+from shotfind.tui.cli.benchmark import benchmark
 from shotfind.tui.cli.conventions import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, say
 from shotfind.tui.cli.doctor import doctor
 from shotfind.tui.cli.duplicates import duplicates
@@ -27,7 +28,7 @@ from shotfind.tui.cli.status import status
 from shotfind.tui.cli.transcript import transcript
 from shotfind.tui.cli.videos import videos
 
-COMMANDS = (app, index, status, search, similar, duplicates, transcript, videos, prune, export, doctor)
+COMMANDS = (app, index, status, search, similar, duplicates, transcript, videos, prune, export, doctor, benchmark)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 cli = typer.Typer(

@@ -1,0 +1,1 @@
+"""Times indexing on a device, and checks its results against the CPU's."""

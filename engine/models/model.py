@@ -43,7 +43,6 @@ class Model:
     cut_distance: float  # cosine distance between key-frames that is a new scene by itself
     alike: float  # cosine from which two pictures look like one scene
     weak_example: float  # a best hit below this cosine with the example is a weak match
-    weak_detail: float = 0.6  # the same for a part of a frame, which looks less like any whole one
     example_scale: float = 40.0  # nats for each unit of cosine with an example
     core_seconds: float  # roughly, for one picture; the first guess at the time left
     revision: str | None = None  # None until a library has fixed it

@@ -97,7 +97,8 @@ class Record:
         warnings = tuple(filter(None, dict.fromkeys([*self.run.warnings, progress.warning])))
         self.run = replace(self.run, progress=progress, reported=time.time(), warnings=warnings)
         is_due = self.run.reported - self._published.reported > _PUBLISH_SECONDS
-        if is_due or progress.stage != self._published.progress.stage:
+        # After a download's last report, which says that the model is being prepared, none comes for a minute.
+        if is_due or progress.stage != self._published.progress.stage or progress.stage == "download":
             self._publish()
 
     def sum_up(self, report: IndexReport) -> None:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from shotfind.engine import IndexOptions, Library, ShotfindError
-from shotfind.engine.indexing.runs.record import Record
+from shotfind.engine.indexing.runs.record import Record, read_runs
 from shotfind.engine.store import results
 from shotfind.engine.store.lock import indexer_lock
 from shotfind.engine.store.writer import writing
@@ -107,3 +107,11 @@ def test_the_time_left_counts_down_and_is_dropped_once_it_has_passed(library):
         assert run.seconds_left == pytest.approx(15)
         patch.setattr("time.time", lambda: run.reported + 35)
         assert run.seconds_left is None
+
+
+def test_the_word_that_a_download_is_over_is_published_at_once(tmp_path):
+    record = Record.begin(tmp_path, "index", (), IndexOptions())
+    with record.until_the_end():
+        for message in "downloading the model: 9 of 9 MB", "preparing the model":
+            record.show(replace(record.run.progress, stage="download", message=message))
+        assert [one.progress.message for one in read_runs(tmp_path)] == ["preparing the model"]

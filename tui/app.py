@@ -10,12 +10,13 @@ from time import monotonic
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App, ScreenStackError, SystemCommand
 from textual.binding import BindingType
 from textual.css.query import NoMatches
 from textual.dom import NoScreen
 from textual.screen import Screen
 from textual.widget import AwaitMount
+from textual.worker import WorkerFailed
 
 from shotfind.engine import Library
 from shotfind.tui import wording
@@ -117,8 +118,10 @@ class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=Fals
 
     def report(self, error: Exception) -> None:
         """Whatever fails becomes a message, and the app goes on."""
-        if isinstance(error, NoScreen | NoMatches) and not self.is_running:
-            return  # a job's result came while the screens were being taken down
+        if isinstance(error, WorkerFailed) and isinstance(error.error, Exception):
+            error = error.error  # the wrapper has no traceback
+        if isinstance(error, NoScreen | NoMatches | ScreenStackError) and not self.is_running:
+            return  # a job or a worker went on while the screens were being taken down
         if not isinstance(error, EXPECTED_ERRORS):
             line = "".join(traceback.format_tb(error.__traceback__, limit=-1))
             self.bugs[line] = "".join(traceback.format_exception(error))

@@ -1,5 +1,6 @@
 """No failure ends the app or loses the query, and nothing that can wait runs in the app's thread."""
 
+import asyncio
 import gc
 import threading
 import weakref
@@ -58,6 +59,22 @@ async def test_a_bug_becomes_a_message_and_the_app_goes_on(library, monkeypatch,
         await user.type("espresso")
         assert "espresso" in user.main.preview.details.lines[1].text
         assert "in fail" in user.app.bugs.popitem()[1]
+
+
+async def test_a_worker_is_blamed_for_its_own_bug_but_not_for_outliving_the_screens(library):
+    async def fail():
+        raise RuntimeError("a bug")
+
+    async def watch_the_screen():  # as the sharpener of sixel tiles does
+        while user.app.screen:
+            await asyncio.sleep(0)
+
+    async with using(library) as user:
+        user.app.run_worker(fail())
+        await user.wait_for(lambda: "internal error (RuntimeError: a bug)" in user.messages)
+        assert "in fail" in user.app.bugs.popitem()[1]
+        watching = user.app.run_worker(watch_the_screen())
+    assert "No screens" in str(watching.error)
 
 
 async def test_pasted_lines_are_joined_in_every_input(library):

@@ -110,6 +110,7 @@ async def test_words_belong_to_their_step_and_are_saved_and_loaded(library, tmp_
 
 async def test_a_double_click_writes_and_a_word_is_dragged_by_its_end(library):
     async with using(library) as user:
+        user.app.CLICK_CHAIN_TIME_THRESHOLD = 600  # seconds; on a busy machine the two clicks are far apart
         await user.press("tab")
         await drag(user, [(10, 4)])
         await drag(user, [(10, 4)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -34,9 +35,16 @@ class TextEncoder:
         self._token_table = np.load(graphs / "tokens.npy", mmap_mode="r")
 
     def __call__(self, text: str) -> NDArray[np.float32]:
-        """A unit vector. Words past the model's last token are left out."""
-        words = text.lower().encode(errors="replace")
-        ids = [*self._tokenizer.encode(words)[: self._tokens - 1], self._tokenizer.eos_id()]
+        """A unit vector. A text that is too long for the model is read in equal parts, which are averaged."""
+        ids = self._tokenizer.encode(text.lower().encode(errors="replace"))
+        if len(ids) < self._tokens:
+            return self._read(ids)
+        parts = np.array_split(ids, math.ceil(len(ids) / (self._tokens - 1)))
+        total = np.sum([self._read(part.tolist()) for part in parts], axis=0)
+        return np.asarray(total / np.linalg.norm(total))
+
+    def _read(self, words: list[int]) -> NDArray[np.float32]:
+        ids = [*words, self._tokenizer.eos_id()]
         ids += [self._tokenizer.pad_id()] * (self._tokens - len(ids))
         (embeddings,) = self._session.run(None, {"input": self._token_table[None, ids].astype(np.float32)})
         return np.asarray(embeddings[0])

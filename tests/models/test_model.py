@@ -48,7 +48,7 @@ def test_both_towers_agree_with_transformers(pictures):
     import torch
     import transformers
 
-    texts = ["Burning candles", "ein Café am Meer, 海", "word " * 100]
+    texts = ["Burning candles", "ein Café am Meer, 海", "word " * 62]
     weights = SIGLIP.weights()
     tokenizer = transformers.AutoTokenizer.from_pretrained(SIGLIP.repo)
     tokens = tokenizer([text.lower() for text in texts], padding="max_length", max_length=64, truncation=True)
@@ -66,6 +66,12 @@ def test_free_text_finds_its_scene_and_says_when_nothing_fits(siglip_library):
     assert (results[0].video.name, results[0].start, results.weak) == ("space.mp4", 0, False)
     assert siglip_library.search("a submarine under polar ice").weak
     assert siglip_library.search(Query((Step("beverage"),), labels=True))[0].start == 3
+
+
+def test_the_end_of_a_long_text_counts(siglip_library):
+    preamble = "I am looking for something that I saw once, though I cannot say when or where it was. " * 4
+    best = [siglip_library.search(preamble + end)[0] for end in ("a woman in an orange space suit", "a cup of coffee")]
+    assert [(hit.video.name, hit.start) for hit in best] == [("space.mp4", 0), ("home.mp4", 3)]
 
 
 def test_placed_words_tell_left_from_right_and_without_zones_count_for_the_whole_frame(tmp_path):

@@ -68,6 +68,8 @@ class TorchEncoder:
             with torch.inference_mode(), precision(self._device):
                 tower = self._tower.to(self._device)
                 outputs = tower(torch.from_numpy(pictures).to(self._device))
+            if not all(output.isfinite().all() for output in outputs):  # float16 can overflow; the CPU then takes over
+                raise FloatingPointError(f"the model gave a result that is not a number on {self._device}")
             return Encoded(*(output.cpu().numpy() for output in outputs))
         except RuntimeError as error:  # CUDA and MPS report a full memory by several subclasses
             if "out of memory" not in str(error):

@@ -137,6 +137,13 @@ def test_a_batch_too_large_for_the_device_is_halved_and_one_picture_too_many_is_
         encoder(pictures)
 
 
+def test_a_result_that_is_not_a_number_is_never_returned(pictures):
+    encoder = TorchEncoder(RESNET, "cpu")
+    encoder._tower.body.register_forward_hook(lambda _, inputs, features: features * float("inf"))
+    with pytest.raises(FloatingPointError):
+        encoder(pictures)
+
+
 @pytest.mark.parametrize("kind", ["bfloat16", "float16"])
 def test_the_towers_keep_their_results_in_the_16_bits_of_a_gpu(kind):
     """On small random networks, as CPUs are slow at 16 bits. The meta device fails on a tensor that was left behind."""

@@ -42,6 +42,7 @@ QUIET, PATIENCE = 0.2, 120  # seconds
 VIDEO_FORMATS = "clips", "joined", "copy", "stills", "sheet"  # these decode, so they get the basket "few"
 WORD = word_lookup.vocabulary()[50]
 NEW_SEARCH, NEXT_VIEW, BY_NAME, ENTER, PAGE_UP = "\x0e/\x7f", "\x07", "\x0c", "\r", "\x1b[5~"
+PLAYING = r"\.0*[1-9]\d* of 1?\d:00:00!"  # the clock has left the whole second at which the shot starts
 _ESCAPES = re.compile(rb"\x1b\[[\d;?]*[A-Za-z]")
 
 
@@ -100,10 +101,10 @@ FEATURES = [
         None,
         lambda b: b.library.search(Query(filters=Filters(inside=(str(b.long),))), 128),
         f"{ENTER}|{ENTER}",
-        "scene 1",
+        "shot 1",
     ),
-    Feature("… a sharp frame late in it", None, lambda b: b.library.video(b.long).picture(b.late), "9|z"),
-    Feature("… the player", None, lambda b: next(b.library.video(b.long).frames(b.late)), "z|p", r"of 1?\d:00:0!"),
+    Feature("… a frame late in it", None, lambda b: b.library.video(b.long).picture(b.late), "z|9"),
+    Feature("… the player", None, lambda b: next(b.library.video(b.long).frames(b.late)), "z|p", PLAYING),
     Feature(
         "… its transcript",
         "transcript '{long}' --format vtt",
@@ -185,7 +186,8 @@ class App(PseudoTerminal):
         pressed = self.press(last) if last else self.started
         while not (self.strokes and re.search(shows.rstrip("!").encode(), _ESCAPES.sub(b"", self._drawn))):
             if time.monotonic() > pressed + PATIENCE:
-                sys.exit(f"after {keys!r} the app does not show {shows!r}: {_ESCAPES.sub(b'', self._drawn)[-3000:]}")
+                words = _ESCAPES.sub(b"", self._drawn).decode("ascii", "ignore").split()
+                sys.exit(f"after {keys!r} the app does not show {shows!r}, but: {' '.join(words[-200:])}")
             self.wait(0.02)
         if last and not shows.endswith("!"):
             self.settle()

@@ -151,9 +151,9 @@ class Library:
         return self._view().searcher.count(self._prepared(query), most)
 
     def explain(self, query: Query, frame: Frame, step: int = 0) -> list[Answer]:
-        """Which part of the frame answers each colour and each placed word of that step."""
+        """Which part of the frame answers each colour, each placed word and the box of that step."""
         view = self._view()
-        return answers(view.snapshot, view.recipe.model, query, query.steps[step], frame)
+        return answers(view.snapshot, view.recipe.model, query, query.steps[step], frame, view.searcher.embed_detail)
 
     def similar(
         self,

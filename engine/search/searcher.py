@@ -14,6 +14,8 @@ from shotfind.engine.search.names.names import Named
 from shotfind.engine.search.pipeline import Pipeline, Ranking
 from shotfind.engine.search.query.query import Frame, Query
 from shotfind.engine.search.query.wording import read_names
+from shotfind.engine.search.rankers.example import embed_detail
+from shotfind.engine.search.rankers.ranker import cached
 from shotfind.engine.search.results import Hit, Results
 from shotfind.engine.search.words.mentions import Mention
 from shotfind.engine.store.columns import TIME
@@ -29,6 +31,7 @@ class Searcher:
         self._snapshot = snapshot
         self._pipeline = Pipeline(snapshot, model)
         self._cached_rank = lru_cache(_CACHED_RANKINGS)(self._pipeline.rank)
+        self.embed_detail = cached(embed_detail, snapshot, model)  # each hit on show is explained with the same one
         # For each value of `Filters.inside`: the videos whose files there have changed since they were indexed.
         self._changed: dict[tuple[str, ...], frozenset[int]] = {}
 

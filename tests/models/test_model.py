@@ -94,7 +94,7 @@ def test_placed_words_tell_left_from_right_and_without_zones_count_for_the_whole
         writer.catalogue.set("commits", 10**6)
     order, notes = find((0.2, "cat"), (0.8, "cup"))
     assert order == find((0.8, "cat"), (0.2, "cup"))[0] == [hit.start for hit in library.search("cat and cup")]
-    assert notes == ("the places of words count in 0% of the library so far",)
+    assert notes == ("search by place reaches 0% of the library so far",)
 
 
 def test_a_text_search_needs_no_network_and_loads_nothing_heavy(siglip_library):

@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shotfind.engine import Detail, IndexOptions, Library, Query, Step, Thing, read_query, write_query
+from shotfind.engine import Detail, Frame, IndexOptions, Library, Query, Step, Thing, read_query, write_query
 from shotfind.engine.indexing.analyses.embeddings import ZONE_BITS, ZONE_SCALE
 from shotfind.engine.search.fusion import Evidence, fuse
 from shotfind.engine.search.scans.zones import zone_scores
+from shotfind.engine.store.writer import writing
+from shotfind.engine.zones import ZONES
 from tests.films import photo, write_film
 
 
@@ -53,8 +55,15 @@ def test_a_box_finds_its_thing_elsewhere_in_another_frame_also_when_the_file_is_
     library.index(film, IndexOptions(model="resnet18", device="cpu"))
     cat = Query((Step(image=Detail(film, 1, (0, 0, 0.4, 0.5))),))
     assert {hit.start for hit in library.search(cat, 2)} == {0, 6}
+    assert [library.explain(cat, Frame(film, time))[0].box for time in (1, 7)] == [ZONES[0], ZONES[8]]
     film.unlink()
-    assert {hit.start for hit in Library(library.folder).search(cat, 2)} == {0, 6}
+    found = Library(library.folder).search(cat, 2)
+    assert ({hit.start for hit in found}, found.notes) == ({0, 6}, ())
+    with writing(library.folder) as writer:
+        writer.overwrite(np.arange(writer.rows), {ZONE_SCALE.name: np.zeros((writer.rows, 9), np.float32)})
+        writer.catalogue.set("commits", 10**6)
+    assert library.search(cat).notes == ("search by place reaches 0% of the library so far",)
+    assert library.explain(cat, Frame(film, 7)) == []
 
 
 def test_without_a_text_model_placed_words_are_labels_of_the_whole_frame(library):

@@ -25,6 +25,7 @@ from shotfind.engine.search.rankers.ranker import (
     embedded_rows,
     has_embeddings,
     no_matches,
+    note_missing_zones,
     row_of,
 )
 from shotfind.engine.search.scans.semantic import Vector, similarity, vectors
@@ -52,6 +53,7 @@ class ExampleRanker(Ranker):
         if not has_embeddings(self.snapshot, explanation):
             yield no_matches(self.snapshot)
         elif isinstance(step.image, Detail):
+            note_missing_zones(self.snapshot, explanation)
             yield self._anywhere(step.image)
         elif not isinstance(step.image, Frame):
             yield self._evidence(_embed_picture(self.model, step.image).tobytes())
@@ -71,12 +73,12 @@ def _likeness_anywhere(snapshot: Snapshot, model: Model, detail: Detail) -> Evid
     """The model sees the detail as a picture of its own. Each key-frame answers with its likest zone."""
     from shotfind.engine.search.scans.zones import zone_scores  # loads numba
 
-    vector = _embed_detail(snapshot, model, detail) * np.float32(model.example_scale)
+    vector = embed_detail(snapshot, model, detail) * np.float32(model.example_scale)
     whole = similarity(snapshot, vector, model.example_scale * model.weak_example)
     return whole.plus(zone_scores(snapshot, vector, range(len(ZONES)), lambda products: products.max(axis=0)))
 
 
-def _embed_detail(snapshot: Snapshot, model: Model, detail: Detail) -> Vector:
+def embed_detail(snapshot: Snapshot, model: Model, detail: Detail) -> Vector:
     """Cut from the key-frame in its file; from its thumbnail if the file cannot be read."""
     row = row_of(snapshot, detail)
     video, time = int(snapshot.videos_at(np.array([row]))[0]), float(snapshot.column(TIME)[row])

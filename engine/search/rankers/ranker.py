@@ -12,7 +12,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE
+from shotfind.engine.indexing.analyses.embeddings import EMBEDDING_SCALE, ZONE_SCALE
 from shotfind.engine.models.model import Model
 from shotfind.engine.search.fusion import Evidence
 from shotfind.engine.search.query.query import Frame, Modality, Query, Step
@@ -97,3 +97,11 @@ def has_embeddings(snapshot: Snapshot, explanation: Explanation) -> bool:
     done, live = np.count_nonzero(snapshot.filled(EMBEDDING_SCALE)), np.count_nonzero(snapshot.live)
     explanation.notes.append(f"text and examples reach {100 * done // live}% of the library so far")
     return bool(done)
+
+
+def note_missing_zones(snapshot: Snapshot, explanation: Explanation) -> None:
+    """Their share is taken from a sample of the rows."""
+    stride = snapshot.rows // 4096 + 1
+    scales = snapshot.column(ZONE_SCALE)[::stride, 0][snapshot.live[::stride]]
+    if (done := int(np.count_nonzero(scales))) < len(scales):
+        explanation.notes.append(f"search by place reaches {100 * done // len(scales)}% of the library so far")

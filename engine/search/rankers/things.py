@@ -7,12 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from shotfind.engine.indexing.analyses.embeddings import ZONE_SCALE
 from shotfind.engine.models.model import Model, TextInput
 from shotfind.engine.search.fusion import Evidence, Scores
 from shotfind.engine.search.query.query import MAX_THINGS, Query, Step, Thing
 from shotfind.engine.search.query.wording import read_wording
-from shotfind.engine.search.rankers.ranker import Explanation, cached, has_embeddings, no_matches
+from shotfind.engine.search.rankers.ranker import Explanation, cached, has_embeddings, no_matches, note_missing_zones
 from shotfind.engine.search.rankers.text import TextRanker, against, reads_freely, text_vector
 from shotfind.engine.store.snapshot import Rows, Snapshot
 from shotfind.engine.zones import shares_at
@@ -41,8 +40,8 @@ class ThingRanker(TextRanker):
         places_count = reads_freely(self.model, query)
         if not places_count:
             explanation.notes.append("labels count for the whole frame")
-        elif (percent := _percent_with_zones(self.snapshot)) < 100:
-            explanation.notes.append(f"the places of words count in {percent}% of the library so far")
+        else:
+            note_missing_zones(self.snapshot, explanation)
         if wanted:
             together = self.shows(" and ".join(sorted({thing.text for thing in wanted})), query, explanation)
             for thing in wanted if places_count else ():
@@ -65,10 +64,3 @@ def _place_scores(snapshot: Snapshot, model: Model, calibration: TextInput, thin
     shares, vector = shares_at(thing.x, thing.y), text_vector(model, thing.text) * np.float32(calibration.scale)
     column = np.array([*shares.values()], np.float32)[:, None]
     return zone_scores(snapshot, vector, shares, lambda products: (column * products).sum(axis=0))
-
-
-def _percent_with_zones(snapshot: Snapshot) -> int:
-    """From a sample of the rows."""
-    stride = snapshot.rows // 4096 + 1
-    scales = snapshot.column(ZONE_SCALE)[::stride, 0][snapshot.live[::stride]]
-    return 100 * int(np.count_nonzero(scales)) // len(scales) if len(scales) else 100

@@ -155,6 +155,7 @@ async def test_a_box_by_keys_or_by_mouse_becomes_the_example(library):
         await user.type("Z3--LLh", "enter")
         assert user.query.steps[0].image == Detail(frame.video, frame.time, (0.55, 0.05, 0.95, 0.35))
         assert "like a part of home.mp4" in user.text
+        await user.wait_for(lambda: [outline.shape for outline in user.main.preview.picture.outlines] == ["zone"])
         video, shown = library.video(frame.video), user.main.example.picture.picture
         whole = video.thumbnail(video.index_at(frame.time))
         assert np.divide(shown.shape[:2], whole.shape[:2]) == pytest.approx((0.3, 0.4), abs=0.02)

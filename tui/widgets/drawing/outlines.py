@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rich.segment import Segment
 from textual.geometry import Region, Size
 
-from shotfind.engine import Answer, Box, Centroid, Color, Edge, Pixels, Point, part_of
+from shotfind.engine import Answer, Box, Centroid, Color, Detail, Edge, Pixels, Point, part_of
 from shotfind.tui.widgets.drawing.canvas import braille, cell_at
 from shotfind.tui.widgets.drawing.theme import colored
 
@@ -42,6 +42,8 @@ class Outline(NamedTuple):
 
 def outline_of(answer: Answer) -> Outline:
     part, box = answer.part, answer.box
+    if isinstance(part, Detail):
+        return Outline("zone", box or part.box)
     place = box or (part.x, part.y, part.x, part.y)
     if isinstance(part, Centroid):
         return Outline("region" if box else "miss", place, part.color)

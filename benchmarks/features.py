@@ -247,7 +247,7 @@ def main():
         measured("python", arguments.work, SCALES[0])  # loads the modules and the models
     columns = {way: [measured(way, arguments.work, scale) for scale in SCALES] for way in arguments.ways}
     print("| Seconds at 10; 100 hours |", " | ".join(map(str.capitalize, columns)), "|")
-    print("| ---" * (len(columns) + 1), "|")
+    print("| --- " * (len(columns) + 1) + "|")
     for name, *_ in (*FEATURES, UPGRADE):
         cells = (
             "; ".join(f"{one[name][arguments.cpu]:.2f}" for one in both if name in one) for both in columns.values()

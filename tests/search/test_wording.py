@@ -29,3 +29,11 @@ def test_a_typed_sequence_keeps_the_steps_sketches():
 def test_a_query_past_the_limits_is_refused(text):
     with pytest.raises(ShotfindError, match="the limit is"):
         Query().with_text(text)
+
+
+@pytest.mark.parametrize("own", ['"good evening', "-“tall ships", 'in:"old drafts', '"closed"', 'a 5" nail', ""])
+def test_more_text_stays_out_of_a_quote_that_was_left_open(own):
+    first, second = Query().with_text(own).with_more_text("-cat > boat").steps
+    before = read_wording(own)
+    assert read_wording(first.text) == before._replace(unwanted=(*before.unwanted, "cat"))
+    assert second.text == "boat"

@@ -6,24 +6,12 @@ import hashlib
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
 
-from shotfind.engine import (
-    ColorModel,
-    Hit,
-    Library,
-    Query,
-    ShotfindError,
-    Step,
-    absolute,
-    is_url,
-    read_queries,
-    read_query,
-)
+from shotfind.engine import ColorModel, Hit, Library, Query, ShotfindError, absolute, is_url, read_queries, read_query
 from shotfind.tui.cli.conventions import (
     DONE,
     NOTHING_OR_FAILED,
@@ -75,7 +63,7 @@ def search(
     def completed(query: Query) -> Query:
         if inside and query.filters.inverted:
             raise ShotfindError("the query's filters are inverted, which would turn --in round: drop one of them")
-        query = _with_more_text(query, words) if words else query
+        query = query.with_more_text(words) if words else query
         first = query.steps[0]
         example = (image if is_url(image) else absolute(image)) if image else first.image
         return replace(
@@ -123,12 +111,6 @@ def search(
     for note in notes:
         say(note)
     return DONE if found else NOTHING_OR_FAILED
-
-
-def _with_more_text(query: Query, text: str) -> Query:
-    """Each step of `text` goes after the words that the query has in that step."""
-    pairs = zip_longest(query.steps, Query().with_text(text).steps, fillvalue=Step())
-    return replace(query, steps=tuple(replace(own, text=f"{own.text} {more.text}".strip()) for own, more in pairs))
 
 
 def _print_fields(hit: Hit, extras: dict[str, object]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from shotfind.engine.errors import ShotfindError
-from shotfind.engine.search.query.wording import split_steps
+from shotfind.engine.search.query.wording import joined, split_steps
 from shotfind.engine.zones import Box
 
 MAX_TEXT_LENGTH = 2000
@@ -213,3 +213,8 @@ class Query:
         while len(steps) > len(texts) and steps[-1].is_empty:
             steps.pop()
         return replace(self, steps=tuple(steps))
+
+    def with_more_text(self, text: str) -> Query:
+        """Each step of `text` goes after the words that the query has in that step."""
+        pairs = zip_longest(self.steps, Query().with_text(text).steps, fillvalue=Step())
+        return replace(self, steps=tuple(replace(own, text=joined(own.text, more.text)) for own, more in pairs))

@@ -54,6 +54,12 @@ def ends_in_open_quote(text: str) -> bool:
     return any(map(str.strip, unclosed))
 
 
+def joined(first: str, second: str) -> str:
+    """A quote that `first` leaves open is closed, or it would take `second` in."""
+    is_open = any(match.end() > len(first) for match in _SPECIAL.finditer(f"{first} "))  # it would take in a space
+    return " ".join(filter(None, (first + '"' * is_open, second)))
+
+
 def split_steps(text: str) -> list[str]:
     """The text of each step. A `>` between quotes is no separator."""
     texts = [""]

@@ -76,7 +76,7 @@ def frames_from(start: float, source: Packets, packets: Iterator[Timed]) -> Iter
 
 
 def without_deblocking(plan: Plan, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed | None]:
-    """`plan` in four fifths of the time. In a large frame that is scaled down, the error is less than a JPEG's."""
+    """`plan` in four fifths of the time. The error grows until a codec key-frame, but scaling down hides most."""
     codec = source.stream.codec_context
     if codec.name in ("h264", "hevc"):
         codec.options = codec.options | {"skip_loop_filter": "all"}

@@ -32,15 +32,17 @@ def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: 
     motion may wait for four, as long as it only moves colours about.
     """
     seen, sources = [] if poster is None else [poster], []
+    moving = _moving(grids)
     for frame, grid in enumerate(grids):
         differences = np.abs(np.array([grids[one] for one in seen]).reshape(-1, *grid.shape) - grid).max(axis=3)
         means, changes = differences.mean(axis=(1, 2)), 100 * (differences > _CHANGED_CELL).mean(axis=(1, 2))
         ages = times[frame] - np.array([times[one] for one in seen])
         is_recent = (ages > -_SMALL_CHANGE_DELAY / 3) & (ages < _SMALL_CHANGE_DELAY)
         will_do = np.where(is_recent, changes <= _LARGE_CHANGE, (changes == 0) & (means <= _CHANGED_OVERALL))
-        if not will_do.any() and (is_near := np.abs(ages) < _MOTION_DELAY).any():
-            near = [grids[one] for one in compress(seen, is_near)]
-            will_do = is_near & _only_moves(grid, near, _moving(grids, frame))
+        if not will_do.any():
+            is_near = np.abs(ages) < _MOTION_DELAY
+            near = [(grids[one], moving[one] & moving[frame]) for one in compress(seen, is_near)]
+            will_do = is_near & _only_moves(grid, near)
         if frame == poster:
             sources.append(frame)
         elif will_do.any():
@@ -51,20 +53,21 @@ def choose_embedded(times: Sequence[float], grids: Sequence[ColorGrid], poster: 
     return sources
 
 
-def _moving(grids: Sequence[ColorGrid], frame: int) -> NDArray[np.bool_]:
-    """The cells around which the picture changes twice in a row. What appears and then stays put does so once."""
-    first = max(min(frame - 1, len(grids) - 3), 0)
-    steps = [cv2.dilate(_differences(*step), _SURROUNDINGS) for step in pairwise(grids[first : first + 3])]
-    return np.asarray(np.sum(np.greater(steps, _MOVING_CELL), axis=0) == 2)
+def _moving(grids: Sequence[ColorGrid]) -> NDArray[np.bool_]:
+    """For each grid, the cells around which the picture changes twice in a row. What comes and stays does so once."""
+    if len(grids) < 3:
+        return np.zeros((len(grids), 16, 16), bool)
+    steps = np.array([cv2.dilate(_differences(*step), _SURROUNDINGS) for step in pairwise(grids)]) > _MOVING_CELL
+    return np.pad(steps[:-1] & steps[1:], [(1, 1), (0, 0), (0, 0)], "edge")
 
 
-def _only_moves(grid: ColorGrid, others: Sequence[ColorGrid], moving: NDArray[np.bool_]) -> bool:
-    """Whether each cell is as in one of the others or, if it is moving, has a colour from its surroundings there."""
+def _only_moves(grid: ColorGrid, others: Sequence[tuple[ColorGrid, NDArray[np.bool_]]]) -> bool:
+    """Whether each cell is as in one of the others or, if it moves in both, has a colour from around it there."""
     is_new = np.ones(grid.shape[:2], bool)
-    for other in others:
+    for other, moving in others:
         nearest = grid.clip(cv2.erode(other, _SURROUNDINGS), cv2.dilate(other, _SURROUNDINGS))
         is_new &= _differences(grid, np.where(moving[..., None], nearest, other)) > _CHANGED_CELL
-    return bool(moving.any() and not is_new.any())
+    return any(moving.any() for _, moving in others) and not is_new.any()
 
 
 def change(grid: ColorGrid, previous: ColorGrid) -> int:

@@ -2,6 +2,7 @@
 
 import math
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -136,9 +137,15 @@ def test_what_comes_for_two_seconds_is_seen_despite_motion(cell, color, second):
     assert {second, second + 1} & set(color_grid.choose_embedded(range(10), grids, 0))
 
 
-def test_large_frames_without_deblocking_stay_close_to_the_exact_ones(tmp_path):
-    strip = photo("coffee", (1400, 720))
-    footage = probe(write_film(tmp_path / "pan.mp4", [strip[:, x : x + 1280].copy() for x in range(0, 105, 5)]))
+@pytest.mark.parametrize(("rate", "is_exact"), [("2M", False), ("100k", True)])
+def test_large_frames_are_deblocked_only_where_blocks_would_show(tmp_path, rate, is_exact):
+    strip, options = photo("coffee", (1400, 720)), {"preset": "veryfast", "b": rate}
+    with av.open(tmp_path / "pan.mp4", "w") as film:
+        stream = film.add_stream("libx264", rate=10, width=1280, height=720, options=options)
+        for x in range(0, 105, 5):
+            film.mux(stream.encode(av.VideoFrame.from_ndarray(strip[:, x : x + 1280].copy(), "rgb24")))
+        film.mux(stream.encode())
+    footage = probe(tmp_path / "pan.mp4")
     quick = {one.time: one.picture for one in shots.ShotKeyFrames(footage, Sampling(), 0, math.inf, None)}
-    errors = [np.abs(quick[one.time].astype(int) - one.picture).mean() for one in KeyFrames(footage, Sampling())]
-    assert 0 < max(errors) < 2
+    error = max(np.abs(quick[one.time].astype(int) - one.picture).mean() for one in KeyFrames(footage, Sampling()))
+    assert (error == 0, error < 2) == (is_exact, True)

@@ -40,6 +40,12 @@ class Packets:
         self._container = container
         self._footage = footage
 
+    @property
+    def bits_a_pixel(self) -> float:
+        """Of the whole file, with its sound; 0 if it states no length."""
+        footage = self._footage
+        return (self._container.bit_rate or 0) / (footage.width * footage.height * float(footage.frame_rate))
+
     def from_time(self, time: float, run_up: float = 0.0) -> Iterator[Timed]:
         """Packets from the last codec key-frame before `time`, looked for from `run_up` seconds earlier."""
         if time <= 0 and format_name(self._container) not in BROADCAST_FORMATS:

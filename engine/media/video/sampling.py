@@ -21,6 +21,7 @@ Plan = Callable[["Packets", Iterator["Timed"]], Iterator["Timed | None"]]
 CLIP_FRAMES = 10  # over one second
 EPSILON = 1e-4  # seconds; keeps floating-point error from moving a frame into the interval before its own
 REORDER_WINDOW = 20  # packets; H.264 and HEVC show a frame at most 16 frames from where it is stored
+_DEBLOCKED_BELOW = 0.04  # bits a pixel, as in 720p at 0.9 Mbit/s: such blocks would show in a thumbnail
 PROGRESSIVE = (0, 1)  # AVFieldOrder: unknown, progressive
 
 
@@ -78,7 +79,7 @@ def frames_from(start: float, source: Packets, packets: Iterator[Timed]) -> Iter
 def without_deblocking(plan: Plan, source: Packets, packets: Iterator[Timed]) -> Iterator[Timed | None]:
     """`plan` in four fifths of the time. The error grows until a codec key-frame, but scaling down hides most."""
     codec = source.stream.codec_context
-    if codec.name in ("h264", "hevc"):
+    if codec.name in ("h264", "hevc") and source.bits_a_pixel > _DEBLOCKED_BELOW:
         codec.options = codec.options | {"skip_loop_filter": "all"}
     return plan(source, packets)
 

@@ -27,7 +27,7 @@ class TextEncoder:
             # Optimising and repacking would read every weight, which costs more than they save.
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             options.add_session_config_entry("session.disable_prepacking", "1")
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads sleep between texts
             options.intra_op_num_threads = min(allowed_cores(), 4)
             options.log_severity_level = 3
             self._session = onnxruntime.InferenceSession(graphs / "text.onnx", options)

@@ -91,7 +91,7 @@ def test_sees_through_a_tmux_on_the_far_side_of_ssh_if_that_allows_it(outer, gra
     ],
 )
 def test_respects_a_local_tmux(tmp_path, pane, sixel, graphics, asks_through):
-    (tmp_path / "tmux").write_text(f'#!/bin/sh\n[ "$1" = display-message ] && echo "{pane}|0|0|off|1"')
+    (tmp_path / "tmux").write_text(f'#!/bin/sh\n[ "$1" = display-message ] && echo "{pane}|0|0|off|1|1"')
     (tmp_path / "tmux").chmod(0o755)
     answers = scripted("tmux 3.5a", sixel, others={"passthrough": "\x1b[?62;c"})
     found = detected(answers, environment={"TMUX": "set", "PATH": str(tmp_path)})

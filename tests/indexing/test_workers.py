@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+import time
 from contextlib import closing
 from functools import partial
 
@@ -10,6 +11,7 @@ from shotfind.engine import IndexOptions, Library
 from shotfind.engine.indexing import run
 from shotfind.engine.indexing.workers.local import NVDEC_THREADS, LocalPool, reporting_attempts
 from shotfind.engine.indexing.workers.pool import WorkerLost
+from shotfind.engine.indexing.workers.process import WorkerClosed
 from tests.contents import contents
 
 DEVICE = "__import__('importlib').import_module('shotfind.engine.indexing.workers.pool').current_worker.get().device"
@@ -52,6 +54,17 @@ def test_a_crash_costs_only_its_task_and_is_logged(processes, log):
 def test_a_task_that_ran_out_of_memory_gets_another_try(processes, tmp_path):
     once = f"import os\nif not os.path.exists(p := {str(tmp_path / 'tried')!r}):\n os.mkdir(p)\n raise MemoryError"
     assert processes.submit(partial(exec, once, {})).result() is None
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda:0"])
+def test_closing_the_pool_under_a_task_logs_no_failure(log, tmp_path, device):
+    begun = tmp_path / "begun"
+    with closing(LocalPool(1, [device], log)) as pool:
+        task = pool.submit(program(f"open({str(begun)!r}, 'w') and __import__('time').sleep(60)"))
+        while not (begun.exists() or task.done()):
+            time.sleep(0.02)
+    assert isinstance(task.exception(), WorkerClosed)
+    assert log.read_text() == ""
 
 
 def test_a_hang_is_ended(log):

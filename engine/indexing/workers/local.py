@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from shotfind.engine.errors import GpuCannotDecode, UnreadableVideo
 from shotfind.engine.indexing.workers import pool
-from shotfind.engine.indexing.workers.process import WorkerProcess
+from shotfind.engine.indexing.workers.process import WorkerClosed, WorkerProcess
 
 T = TypeVar("T")
 NVDEC_THREADS = 8  # in one process, so that they share the GPU's primary context
@@ -105,6 +105,8 @@ class _Group:
             result = self._attempt(self._idle_gpus, task, wait=False)
         except (queue.Empty, UnreadableVideo):  # the CPU is the judge of a file
             return self._run_on_cpu(task)
+        except WorkerClosed:
+            raise
         except GpuCannotDecode as error:
             write_log(self._log, f"NVDEC leaves a span to the CPU: {error}")
             return self._run_on_cpu(task)

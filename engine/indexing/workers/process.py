@@ -21,6 +21,13 @@ from shotfind.engine.models.devices import lower_priority
 T = TypeVar("T")
 
 
+class WorkerClosed(ShotfindError):
+    """Its pool was closed on purpose, so nothing has failed."""
+
+    def __init__(self, message: str = "indexing was stopped") -> None:
+        super().__init__(message)
+
+
 class WorkerProcess:
     """It starts when it is first needed, and again after it is lost. Each of its `slots` runs one task at a time."""
 
@@ -40,6 +47,8 @@ class WorkerProcess:
             while kind == "heartbeat" and connection.poll(self._hang_seconds + value):
                 kind, value = connection.recv()
         except (EOFError, OSError):
+            if self._closed:
+                raise WorkerClosed from None
             raise WorkerLost(f"its worker crashed ({_kill(process)})") from None
         if kind == "heartbeat" or isinstance(value, MemoryError):
             _kill(process)
@@ -57,7 +66,7 @@ class WorkerProcess:
     def _started(self, slot: int) -> tuple[subprocess.Popen[bytes], Connection]:
         with self._lock:
             if self._closed:
-                raise ShotfindError("indexing was stopped")
+                raise WorkerClosed
             if self._process is None or self._process.poll() is not None:
                 self._connections, theirs = zip(*(Pipe() for _ in range(self.slots)), strict=True)
                 descriptors = [end.fileno() for end in theirs]

@@ -27,7 +27,7 @@ from shotfind.tui.widgets.tile import Badges
 from shotfind.tui.widgets.words.captions import screen_text
 
 _REST = 0.25  # seconds on one hit before its source file is opened
-_SPANS = {None: "scene", "screen": "on screen", "chapter": "chapter", "title": "video", "name": "video"}
+_SPANS = {None: "shot", "screen": "on screen", "chapter": "chapter", "title": "video", "name": "video"}
 
 
 class Contents(NamedTuple):

@@ -42,7 +42,7 @@ class SimilarMenu(Menu):
             )
             for descriptor, name in DESCRIPTOR_NAMES.items()
         ]
-        part = "the scene" if (options.start, options.end) == self._scene else "the whole video"
+        part = "the shot" if (options.start, options.end) == self._scene else "the whole video"
         return [
             self._choice("Look for", "mode", MODES),
             *[Row("Ask about", part, adjust=self._switch_part)] * (self._scene is not None),

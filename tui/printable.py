@@ -37,5 +37,10 @@ def roughly(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.0f} h"
 
 
+def percent_done(fraction: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(fraction * 100 + 1e-6)}%"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

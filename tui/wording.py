@@ -15,6 +15,7 @@ from shotfind.engine import (
     Frame,
     Listing,
     Poster,
+    Progress,
     Query,
     Results,
     Subject,
@@ -22,7 +23,7 @@ from shotfind.engine import (
     read_names,
 )
 from shotfind.tui.keymap import Keymap
-from shotfind.tui.printable import clock, counted, printable, roughly
+from shotfind.tui.printable import clock, counted, percent_done, printable, roughly
 from shotfind.tui.state.browsing import FinishedSearch
 from shotfind.tui.state.indexer import Indexer
 from shotfind.tui.state.practice import Practice
@@ -36,6 +37,7 @@ _STAGES = {
     "scan": "looking for videos",
     "download": "downloading the model",
     "waiting": "waiting for another indexer",
+    "decode": "reading videos",
     "model": "embedding shots",
     "refine": "refining",
     "speech": "transcribing",
@@ -50,14 +52,22 @@ def library_size(summary: Summary | None) -> str:
 
 
 def indexing(indexer: Indexer) -> str:
+    """The share is the stage's, and the time the whole run's. The narrowest status has 32 cells."""
     if not indexer.running:
         return indexer.trouble and f"indexing: {indexer.trouble}"
     if (progress := indexer.progress) is None:
         return "starting to index"
     if progress.stage in ("scan", "download", "waiting"):
         return progress.message or _STAGES[progress.stage]
-    left = "" if (seconds := indexer.seconds_left) is None else f", {roughly(seconds)} left"
-    return f"{_STAGES.get(progress.stage, 'indexing')} {progress.fraction:.0%}{left}"
+    left = "" if (seconds := indexer.seconds_left) is None else f"{roughly(seconds)} left"
+    if progress.upgrading:
+        return f"upgrade: {left}, searchable" if left else "upgrading, searchable meanwhile"
+    stage = _STAGES.get(progress.stage, "indexing")
+    if progress.stage_fraction is not None:
+        stage += f" {percent_done(progress.stage_fraction)}"
+    elif progress.message:
+        return progress.message
+    return f"{stage}, {left}" if left else stage
 
 
 def countdown(practice: Practice) -> str:
@@ -79,9 +89,15 @@ def warnings(search: FinishedSearch | None) -> str:
     return " · ".join(["even the best hit is a weak match"] * (results.weak and bool(results)) + notes)
 
 
-def why_no_hits(summary: Summary, is_indexing: bool, filters: Filters, keymap: Keymap) -> str:
-    if is_indexing:
-        return "Indexing.\n\nHits appear here as the videos are read."
+def why_no_hits_yet(progress: Progress | None) -> str:
+    if progress and progress.stage == "download":
+        return "Getting the model ready.\n\nHits appear here once it is at work."
+    if progress and progress.stage in ("model", "refine"):
+        return "Indexing.\n\nHits appear here as the model sees the shots."
+    return "Indexing.\n\nHits appear here as the videos are read."
+
+
+def why_no_hits(summary: Summary, filters: Filters, keymap: Keymap) -> str:
     if not summary.videos:
         how = f"Press {keymap.first('browse')} to add a folder,\nor start with one: shotfind ~/Videos"
         return f"There are no videos in this library yet.\n\n{how}"

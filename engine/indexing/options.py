@@ -51,12 +51,14 @@ class Progress:
     stage: Stage
     files_done: int = 0
     files_total: int = 0
-    fraction: float = 0.0  # of the whole run
+    fraction: float = 0.0  # of the whole run's guessed time. It never falls.
     speed: float = 0.0  # of this stage, in times real time
-    seconds_left: float | None = None
+    seconds_left: float | None = None  # of the whole run, once there is a basis for a guess
     expected_bytes: int = 0  # the library's size when the run is done
     message: str = ""
     warning: str = ""  # for the user to see at once, such as why the GPU is not used
+    stage_fraction: float | None = None  # counted in bytes, pictures or footage, from the stage's first result on
+    upgrading: bool = False  # it adds what format 1 lacked, and the library can be searched meanwhile
 
 
 @dataclass(frozen=True)

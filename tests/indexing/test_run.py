@@ -151,6 +151,16 @@ def test_pixels_can_be_searched_before_the_model_has_run(films, tmp_path, pool):
     assert "0%" in seen["text"].notes[0]
 
 
+def test_the_last_report_of_decoding_knows_the_models_work(films, tmp_path, pool, monkeypatch):
+    monkeypatch.setattr("shotfind.engine.indexing.progress._REPORT_SECONDS", -1)
+    reports = []
+    Library(tmp_path / "library").index(films / "home.mp4", LIGHT, reports.append)
+    decoded = next(report for report in reports if report.files_done)
+    assert decoded.seconds_left > 0
+    assert decoded.expected_bytes == reports[-1].expected_bytes
+    assert not any(report.upgrading for report in reports)
+
+
 def test_a_full_spool_lets_the_model_in_early_and_changes_nothing(films, indexed, tmp_path, pool, monkeypatch):
     monkeypatch.setattr(loop, "SPOOL_BYTES", (0, 80_000))
     stages = []

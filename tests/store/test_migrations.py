@@ -90,7 +90,9 @@ def test_the_next_run_adds_shots_and_zones_keeps_the_embeddings_and_finds_a_lost
 
     library = Library(old / "library")
     before = {name: embeddings(name) for name in ("talk.mp4", "retitled.mp4", "gone.mp4")}
-    assert library.index().failed == {}
+    reports, later = [], []
+    assert library.index(on_progress=reports.append).failed == {}
+    assert {report.stage for report in reports if report.upgrading} == {"decode", "model", "refine"}
     assert all(embeddings(name) >= kept for name, kept in before.items())
     seen_by_model = sum(len(task.args[1]) for task in pool.tasks if "Embeddings" in repr(task))
     assert seen_by_model <= 2 + 5  # the key-frames of waiting.mp4, and a poster for each shot of the others
@@ -100,6 +102,8 @@ def test_the_next_run_adds_shots_and_zones_keeps_the_embeddings_and_finds_a_lost
     assert library.video(old / "videos" / "gone.mp4").scene(0) == (0, 2)
     assert marks(library.basket)[2] == ("retitled.mp4", 3, 2, 4, "present")
     assert [library.search(f'"{words}"')[0].time for words in ("train to london", "lantern")] == [1 / 64, 2]
+    library.index(on_progress=later.append)
+    assert not any(report.upgrading for report in later)
 
 
 def test_an_offline_videos_arabic_is_found_without_its_vowel_marks(old):

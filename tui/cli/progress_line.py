@@ -8,7 +8,7 @@ import time
 
 from shotfind.engine import Progress
 from shotfind.tui.cli.conventions import say
-from shotfind.tui.printable import roughly
+from shotfind.tui.printable import percent_done, roughly
 
 _LOG_SECONDS = 15
 _VERBS = {
@@ -49,11 +49,15 @@ def described(progress: Progress, seconds_left: float | None) -> str:
     if progress.stage not in _VERBS:
         return progress.message
     parts = [_VERBS[progress.stage]]
+    if progress.stage_fraction is not None:
+        parts[0] += f" {percent_done(progress.stage_fraction)}"
     if progress.stage in ("decode", "speech", "screen"):
-        parts[0] += f" {progress.files_done:,}/{progress.files_total:,} files"
+        parts.append(f"{progress.files_done:,}/{progress.files_total:,} files")
+        if progress.stage_fraction is None and progress.message:
+            parts.append(progress.message)
     if progress.speed:
         parts.append(f"{progress.speed:,.{0 if progress.speed > 10 else 1}f}× real time")
     if seconds_left is not None:
-        parts.append(f"{progress.fraction:.0%}, {roughly(seconds_left)} left")
+        parts.append(f"{roughly(seconds_left)} left")
         parts.append(f"about {progress.expected_bytes / 1e6:,.0f} MB on disk")
-    return " · ".join(parts)
+    return " · ".join(["upgrading, searchable meanwhile"] * progress.upgrading + parts)

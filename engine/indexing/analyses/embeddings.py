@@ -77,7 +77,7 @@ class _ModelAnalysis(ColumnAnalysis):
         if not run.recipe.model.graph_folder.is_dir():
             run.meter.enter("download", "preparing the model")
             run.recipe.model.graphs(run.meter.downloading)
-        left = sum(len(self.work_left(run, video)) for video in videos)
+        run.meter.pictures_in_pass = left = sum(len(self.work_left(run, video)) for video in videos)
         run.meter.pictures_waiting = left if self.stage == "refine" else max(left, run.meter.pictures_waiting)
 
     def batch_size(self, run: Run) -> int:
@@ -174,6 +174,10 @@ class MissingZones(_LaterPass):
     name = "zones"
     follows = RefinedEmbeddings.name
 
+    def prepare(self, run: Run, videos: list[Due]) -> None:
+        super().prepare(run, videos)
+        run.meter.pictures_without_zones = max(run.meter.pictures_without_zones - run.meter.pictures_in_pass, 0)
+
     def sources(self, run: Run, video: Due) -> Rows:
         has_zones = run.writer.read(ZONE_SCALE, video.rows).any(axis=1)
         return np.where(has_zones, LEFT_ALONE, video.first_row + _own_sources(run, video))
@@ -181,6 +185,18 @@ class MissingZones(_LaterPass):
     def compute(self, recipe: Recipe, jpegs: Sequence[bytes]) -> Arrays:
         arrays = super().compute(recipe, jpegs)
         return {column.name: arrays[column.name] for column in _BACK_FILLED}
+
+
+def count_without_zones(run: Run) -> int:
+    """The pictures that `MissingZones` will see, also in videos that have other work to come first."""
+    numbers = {type(one): number for one, number in run.analyses.items()}
+    due = partial(results.due, run.writer.catalogue)
+    unseen = {video.id for video in due(numbers[Embeddings]) if not video.has_stand_ins}
+    seen = [video.rows for video in due(numbers[MissingZones]) if video.key_frames and video.id not in unseen]
+    if run.is_rebuild or not seen:
+        return 0
+    rows = np.concatenate(seen)
+    return int((run.writer.read(OWN_EMBEDDING, rows) & ~run.writer.read(ZONE_SCALE, rows).any(axis=1)).sum())
 
 
 def load_early(run: Run) -> None:

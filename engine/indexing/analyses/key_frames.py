@@ -134,7 +134,11 @@ class _VideoRows:
             self._run.ready_for_digest += [self._video.id] * is_last
         meter.bytes_done += self._bytes_a_span
         meter.files_done += is_last
+        self._add_rows(span, decoded)  # first, or the model's share of this span would be missing from the report
         meter.advance("decode", max(0, decoded.until - span.start), Path(span.file.path).name)
+
+    def _add_rows(self, span: Span, decoded: Decoded) -> None:
+        is_last = span.end == math.inf
         if self._is_abandoned or (self.is_replacement and not is_last):
             return
         if is_last and not self._has_begun and not any(each.chunks for each in self._waiting):

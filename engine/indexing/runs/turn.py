@@ -10,6 +10,7 @@ from pathlib import Path
 
 from shotfind.engine.errors import reason
 from shotfind.engine.indexing import loop, scan
+from shotfind.engine.indexing.analyses.embeddings import count_without_zones
 from shotfind.engine.indexing.analyses.key_frames import KeyFrameAnalysis
 from shotfind.engine.indexing.analyses.subtitles import SubtitleFiles
 from shotfind.engine.indexing.analysis import Analysis, Run
@@ -107,7 +108,9 @@ class Turn:
         to_read = [*(run.files[video][0] for video in self._to_decode), *self._unread]
         meter.expect([file.size for file in to_read], run.writer.rows)
         meter.pictures_waiting = videos.spooled_pictures(self._catalogue)
-        meter.picture_seconds = 0 if run.on_gpu else run.recipe.model.core_seconds / run.cores
+        meter.pictures_without_zones = count_without_zones(run)
+        meter.upgrading = bool(meter.pictures_without_zones)
+        meter.picture_seconds = None if run.on_gpu else run.recipe.model.core_seconds / run.cores
         for analysis in (one for one in run.analyses if one.option):
             meter.extra_pace[analysis.stage] = analysis.pace(self._catalogue) / run.cores
             meter.expect_footage(analysis.stage, sum(due.duration - due.until for due in self._loop.due(analysis)))

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from shotfind.engine import IndexOptions, Library, Progress
+from shotfind.engine.indexing.progress import ProgressMeter
 from shotfind.engine.indexing.runs.record import Record, first_paths
 from shotfind.engine.store.lock import indexer_lock
 from tests.films import slideshow
@@ -86,7 +87,7 @@ async def test_a_refusal_comes_back_as_a_line(library, tmp_path):
 async def test_a_run_of_another_process_is_shown_is_told_what_to_put_first_and_can_be_stopped(library):
     record = Record.begin(library.folder, "index", (), IndexOptions())
     for warning in ("no GPU", "no GPU", ""):
-        record.show(Progress("model", fraction=0.4, seconds_left=600, warning=warning))
+        record.show(Progress("model", fraction=0.99, stage_fraction=0.4, seconds_left=600, warning=warning))
     async with using(library) as user:
         await user.wait_for(lambda: "embedding shots 40%, 10 min left" in user.text)
         await user.press("enter", "l", "l", "l")
@@ -97,6 +98,26 @@ async def test_a_run_of_another_process_is_shown_is_told_what_to_put_first_and_c
         await user.wait_for(lambda: record.is_told_to_stop)
         record.lock.close()
         await user.wait_for(lambda: "Go on indexing" in user.text)
+
+
+async def test_each_stage_is_named_whole_in_the_narrowest_status_and_explains_the_lack_of_hits(library):
+    record, reports = Record.begin(library.folder, "index", (), IndexOptions()), []
+    meter = ProgressMeter(reports.append, bytes_total=100)
+    meter.enter("decode")
+    meter.downloading(1_400_000_000, 1_500_000_000)
+    shown = [
+        (reports[0], "starting (a first run compiles)", "as the videos are read"),
+        (reports[1], "downloading model 1,400/1,500 MB", "Getting the model ready"),
+        (Progress("model", stage_fraction=0.999), "embedding shots 99%", "as the model sees the shots"),
+        (Progress("decode", upgrading=True), "upgrading, searchable meanwhile", ""),
+        (Progress("refine", seconds_left=3020, upgrading=True), "upgrade: 50 min left, searchable", ""),
+    ]
+    async with using(library, size=(80, 24)) as user:
+        user.search.filter(inside=(library.folder,))
+        for progress, status, why in shown:
+            record.show(progress)
+            await user.wait_for(lambda status=status, why=why: status in user.text and why in user.text)
+    record.lock.close()
 
 
 async def test_a_video_that_another_process_forgets_leaves_the_results(library, films):

@@ -238,8 +238,10 @@ class MainScreen(SurvivesErrors, Screen[None], inherit_bindings=False):
             key, extras = self._way_to_results + keymap.first("index_words"), self.session.extras
             advice = wording.extras_advice(extras, key) if self._wants_words and summary.videos else ""
             filters = search.finished.query.filters
-            is_filling = self.session.indexer.running and not advice  # or waiting alone might bring no words
-            why = wording.why_no_hits(summary, is_filling, filters, keymap)
+            if self.session.indexer.running and not advice:  # or waiting alone might bring no words
+                why = wording.why_no_hits_yet(self.session.indexer.progress)
+            else:
+                why = wording.why_no_hits(summary, filters, keymap)
             self.view.explain(f"{why}\n\n{advice}".rstrip())
 
     def on_input_changed(self, event: Input.Changed) -> None:

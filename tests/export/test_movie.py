@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import groupby, pairwise
 
 import av
 import numpy as np
@@ -137,13 +138,36 @@ def test_pieces_of_any_size_and_rate_join_with_their_sound_in_step(counter, tmp_
     fractions = []
     [path] = export_clips(pieces, "joined", tmp_path, on_progress=fractions.append)
     _, pictures, duration = decoded(path)
-    assert [number_of(picture) for picture in pictures] == [*range(10, 30), *range(36), *range(5)]
+    assert [number for number, _ in groupby(map(number_of, pictures))] == [*range(10, 30), *range(36), *range(5)]
     assert pictures[30].shape == (96, 256, 3)
     assert pictures[30][:, :60].max() < 10  # beside the narrower piece
     assert duration == pytest.approx(2.0015, abs=0.005)
     assert beeps_in(path) == pytest.approx([1.4], abs=0.005)
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
+
+
+@pytest.mark.parametrize(("other", "rate", "ending"), [(25, 25, ".mp4"), (15, NTSC_FILM, ".mov"), (120, 60, ".mkv")])
+def test_pieces_of_mixed_rates_get_one_constant_rate_and_do_not_drift(counter, tmp_path, other, rate, ending):
+    mute = write_film(tmp_path / "other.mp4", numbered(other // 6), other)
+    pieces = [Clip(mute, 0, 0.13, 0), Clip(counter, 0.834, 1.251, 1)] * 4
+    [path] = export_clips(pieces, "joined", tmp_path / f"reel{ending}")
+    with av.open(path) as container:
+        stream = container.streams.video[0]
+        assert stream.base_rate == stream.average_rate == rate
+        shown = [(frame.time, number_of(frame.to_ndarray(format="rgb24"))) for frame in container.decode(stream)]
+    assert [time for time, _ in shown] == pytest.approx([n / rate for n in range(len(shown))], abs=1e-3)
+    cuts = [time for (_, before), (time, number) in pairwise(shown) if number == 20 != before]
+    assert len(cuts) == 4
+    assert beeps_in(path) == pytest.approx([cut + 1 - 20 / NTSC_FILM for cut in cuts], abs=0.005)
+
+
+def test_pieces_of_one_rate_join_frame_for_frame(counter, tmp_path):
+    mute = write_film(tmp_path / "other.mp4", numbered(9), NTSC_FILM)
+    [path] = export_clips([Clip(counter, 0.834, 1.251, 1), Clip(mute, 0, 0.375, 0)], "joined", tmp_path)
+    times, pictures, _ = decoded(path)
+    assert [number_of(picture) for picture in pictures] == [*range(20, 30), *range(9)]
+    assert times == pytest.approx([n / NTSC_FILM for n in range(19)], abs=1e-6)
 
 
 @pytest.mark.parametrize(("time", "number"), [(0.2, 10), (1.3, 13), (1.5, 14), (1.9, 14)])

@@ -20,6 +20,7 @@ from PIL import Image, ImageOps
 
 from shotfind.engine.export.clip import Clip
 from shotfind.engine.export.sources import first_picture, showings
+from shotfind.engine.export.timecode import timecode_rate
 from shotfind.engine.export.videos.containers import create
 from shotfind.engine.export.videos.soundtrack import Soundtrack
 from shotfind.engine.media.pictures.framing import Pixels
@@ -28,6 +29,7 @@ from shotfind.engine.media.video.footage import Footage
 # Without B-frames, each packet's duration is its frame's, which a variable frame rate needs.
 X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
 TICKS_A_SECOND = 240  # roughly: fine enough for uneven frames, coarse enough to undo a container's rounding
+MAX_CONSTANT_RATE = Fraction(60)  # the highest that all editors take for a timeline
 SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
 
 
@@ -42,10 +44,12 @@ def write_movie(pieces: list[tuple[Footage, Clip]], ending: str, path: Path) -> 
     """Write the pieces, one after another, to a file of the kind `ending`. Yields the fraction that is done."""
     videos = [footage for footage, _ in pieces]
     largest = max(videos, key=lambda video: video.width * video.height)
-    rate = max(video.frame_rate for video in videos)
+    rates = {timecode_rate(video) or video.frame_rate for video in videos}
+    is_mixed = len(rates) > 1  # editors handle a changing rate badly
+    rate = min(max(rates), MAX_CONSTANT_RATE) if is_mixed else max(video.frame_rate for video in videos)
     total = sum(clip.end - clip.start for _, clip in pieces)
     with create(path, ending) as container:
-        pictures = _PictureTrack(container, largest.width, largest.height, rate)
+        pictures = _PictureTrack(container, largest.width, largest.height, rate, is_constant=is_mixed)
         soundtrack = Soundtrack(container) if any(video.has_audio for video in videos) else None
         for footage, clip in pieces:
             shift = None  # from the source's clock to the movie's
@@ -64,9 +68,12 @@ def write_movie(pieces: list[tuple[Footage, Clip]], ending: str, path: Path) -> 
 
 
 class _PictureTrack:
-    def __init__(self, container: OutputContainer, width: int, height: int, rate: Fraction) -> None:
+    """Each picture is one frame of its own length. At a constant rate, pictures are repeated or left out instead."""
+
+    def __init__(self, container: OutputContainer, width: int, height: int, rate: Fraction, is_constant: bool) -> None:
         rate = rate.limit_denominator(1001)
-        self._tick = 1 / (rate * max(round(TICKS_A_SECOND / rate), 1))
+        self._is_constant = is_constant
+        self._tick = 1 / rate if is_constant else 1 / (rate * max(round(TICKS_A_SECOND / rate), 1))
         self._container = container
         self._stream = stream = container.add_stream("libx264", rate, X264, time_base=self._tick)
         codec = stream.codec_context
@@ -83,6 +90,9 @@ class _PictureTrack:
         return float(self._ticks * self._tick)
 
     def show_until(self, time: float, picture: Pixels) -> None:
+        ticks = round(time / self._tick) - self._ticks
+        if self._is_constant and self._ticks and ticks < 1:
+            return
         frame = self._converter.reformat(
             av.VideoFrame.from_ndarray(self._fit(picture), "rgb24"),
             format="yuv420p",
@@ -90,10 +100,11 @@ class _PictureTrack:
             dst_color_range=ColorRange.MPEG,
             interpolation=SCALING,
         )
-        frame.pts, frame.time_base = self._ticks, self._tick
-        self._durations[frame.pts] = duration = max(round(time / self._tick) - self._ticks, 1)
-        self._ticks += duration
-        self._encode(frame)
+        for duration in [1] * max(ticks, 1) if self._is_constant else [max(ticks, 1)]:
+            frame.pts, frame.time_base = self._ticks, self._tick
+            self._durations[frame.pts] = duration
+            self._ticks += duration
+            self._encode(frame)
 
     def finish(self) -> None:
         self._encode(None)

@@ -10,7 +10,8 @@ import numpy as np
 
 from shotfind.engine.duplicates.candidates import Candidates, Descriptors, Seed
 from shotfind.engine.duplicates.following import Follower, Stretch
-from shotfind.engine.duplicates.overlay import Thumbnails
+from shotfind.engine.duplicates.inspection import Inspector
+from shotfind.engine.duplicates.overlay import Overlay, Thumbnails
 from shotfind.engine.duplicates.proof import Doubt, Proof, Prover
 from shotfind.engine.duplicates.windows import window_at
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -35,6 +36,7 @@ class StretchFinder:
         self._partners = np.zeros(snapshot.rows, np.int32)  # the other places that are known to show each row
         self._found: dict[int, list[Stretch]] = defaultdict(list)  # of the video at hand, by the other video
         self._by_scene: dict[tuple[int, int], list[Stretch]] = defaultdict(list)  # by that, and each scene they touch
+        self._overlays: dict[tuple[int, float], Overlay] = {}  # by that, and their start
         self._decodings = 0  # that may still fail
         self._fraction, self._next_report = 0.0, 0.0
 
@@ -54,7 +56,18 @@ class StretchFinder:
             self._candidates.add(probes[kept], codes[kept])
             self._by_scene.clear()
             while self._found:
-                yield from joined(self._found.popitem()[1])
+                yield from map(self._inspected, joined(self._found.popitem()[1]))
+            self._overlays.clear()
+
+    def _inspected(self, stretch: Stretch) -> Stretch:
+        """The side with more frames a second is decoded, since it holds all of the other's."""
+        overlay = self._overlays[stretch.other, stretch.start]
+        ours, theirs = (self._prover.footage(rows.start) for rows in self._rows(stretch))
+        is_swapped = bool(ours and (not theirs or ours.frame_rate > theirs.frame_rate))
+        sides = (stretch.swapped(), overlay.swapped()) if is_swapped else (stretch, overlay)
+        inspector = Inspector(self._snapshot, self._thumbnails, *sides, self._report)
+        times = inspector.difference(ours if is_swapped else theirs)
+        return stretch._replace(differs_at=times[is_swapped]) if times else stretch
 
     def _try(self, video: int, seeds: list[Seed], tries: int, promising: float) -> None:
         """Decoding is slow, so doubts of little promise wait until the others have explained what they can."""
@@ -118,6 +131,7 @@ class StretchFinder:
         if stretch.end - stretch.start < SHORTEST or stretch in known:
             return False
         known.append(stretch)
+        self._overlays[stretch.other, stretch.start] = proof.overlay
         for scene in self._scenes(self._rows(stretch)[0]):
             self._by_scene[stretch.other, scene].append(stretch)
         ours, theirs = (slice(rows.start, rows.stop) for rows in self._rows(stretch))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from shotfind.engine.duplicates.candidates import LIKELY, Descriptors
-from shotfind.engine.duplicates.overlay import COARSE, Framing, Thumbnails, shapes
+from shotfind.engine.duplicates.overlay import COARSE, Framing, Thumbnails
 from shotfind.engine.duplicates.proof import Proof
 from shotfind.engine.similar.alignment import Seconds
+from shotfind.engine.similar.segments.geometry import shapes
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.columns import BLANK, TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -32,6 +33,10 @@ class Stretch(NamedTuple):
     other_start: float
     other_end: float
     score: float
+    differs_at: float | None = None  # in `video`
+
+    def swapped(self) -> Stretch:
+        return Stretch(self.other, self.other_start, self.other_end, self.video, self.start, self.end, self.score)
 
 
 class Follower:

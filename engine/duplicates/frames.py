@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from shotfind.engine.descriptors.thumbnail import MAX_SIDE
-from shotfind.engine.duplicates.overlay import COARSE, Framing, Grey, shapes
+from shotfind.engine.duplicates.overlay import COARSE, Framing, Grey
 from shotfind.engine.duplicates.windows import FEWEST
 from shotfind.engine.errors import UnreadableVideo
 from shotfind.engine.media.video import playback
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.similar.alignment import Seconds
-from shotfind.engine.similar.segments.geometry import Picture
+from shotfind.engine.similar.segments.geometry import Picture, shapes
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.snapshot import Rows
 

@@ -34,6 +34,8 @@ def duplicates(snapshot: Snapshot, on_progress: Callable[[float], None]) -> Dupl
     found = [*_identical(snapshot), *filter(None, (_named(snapshot, stretch) for stretch in _stretches[snapshot]))]
     kinds = get_args(DuplicateKind)
     found.sort(key=lambda one: (kinds.index(one.kind), -round(one.end - one.start), one.video, one.start))
+    if any(one.kind == "copy" for one in found):
+        notes.append("Copies may differ in sound, subtitles, tiny print and between key-frames: play both first.")
     return DuplicateResults(found, notes)
 
 
@@ -82,7 +84,7 @@ def _separate(paths: list[str]) -> list[tuple[Path, os.stat_result | None]]:
 
 def _named(snapshot: Snapshot, stretch: Stretch) -> Duplicate | None:
     """None if a side's file now holds something else."""
-    video, start, end, other, other_start, other_end, score = stretch
+    video, start, end, other, other_start, other_end, score, differs_at = stretch
     ours, theirs = best_copy(snapshot.copies(video)), best_copy(snapshot.copies(other))
     if ours is None or theirs is None:
         return None
@@ -91,4 +93,5 @@ def _named(snapshot: Snapshot, stretch: Stretch) -> Duplicate | None:
     fills_both = (left_out <= np.maximum(LEFT_OUT_SHARE * durations, LEFT_OUT_SECONDS)).all()
     is_whole = fills_both and video != other and not snapshot.half_decoded[[video, other]].any()
     sides = ours[0], start, end, theirs[0], other_start, other_end
-    return Duplicate("copy" if is_whole else "reused", *sides, score, ours[1], theirs[1])
+    kind: DuplicateKind = "alike" if differs_at is not None else "copy" if is_whole else "reused"
+    return Duplicate(kind, *sides, score, ours[1], theirs[1], differs_at=differs_at)

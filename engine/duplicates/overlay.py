@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from shotfind.engine.media.pictures.bars import find_bars
 from shotfind.engine.media.pictures.framing import Crop
 from shotfind.engine.similar.segments import geometry
-from shotfind.engine.similar.segments.geometry import Picture
+from shotfind.engine.similar.segments.geometry import Picture, shapes
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
@@ -21,7 +21,7 @@ Grey = NDArray[np.uint8]
 Size = tuple[int, int]
 
 GRID = 160, 90
-COARSE, FINE = (32, 18), (64, 36)  # the first bears half a second of motion, and the second sees a small figure move
+COARSE = 32, 18  # bears half a second of motion
 _CACHED = 256  # pictures
 
 
@@ -39,6 +39,12 @@ class Framing:
         if not self.transform:
             return picture
         return picture.warped(np.array(self.transform, np.float32).reshape(2, 3), self.other_size)
+
+    def doubled(self, grey: Grey) -> Floats:
+        picture = Picture(self.bars.apply(grey), self.size)
+        if not self.transform:
+            return picture.doubled()
+        return picture.doubled_as(np.array(self.transform, np.float32).reshape(2, 3), self.other_size)[0]
 
 
 class Overlay(NamedTuple):
@@ -75,11 +81,6 @@ def registered(overlay: Overlay, ours: Grey, theirs: Grey) -> Iterator[Overlay]:
                 source_framing, size=source.size, transform=tuple(transform.ravel().tolist()), other_size=copy.size
             )
             yield Overlay(*[Framing(copy_framing.bars, copy.size), whole][::order])
-
-
-def shapes(pictures: Sequence[Picture], size: Size) -> Floats:
-    """(pictures, cells): unit vectors of light and dark, whose products are correlations."""
-    return np.array([picture.shapes(size) for picture in pictures])
 
 
 def resemblance(ours: Sequence[Picture], theirs: Sequence[Picture]) -> float:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine.duplicates.changes import are_in_step, are_same, changes
 from shotfind.engine.duplicates.frames import Frames
 from shotfind.engine.duplicates.overlay import Framing, Overlay, Thumbnails, registered, resemblance
 from shotfind.engine.duplicates.windows import FEWEST, Window, neighbouring
@@ -20,6 +19,7 @@ from shotfind.engine.errors import ShotfindError
 from shotfind.engine.media.video.footage import Footage
 from shotfind.engine.media.video.probe import probe
 from shotfind.engine.similar.segments import geometry, seeds
+from shotfind.engine.similar.segments.changes import are_in_step, are_same, changes
 from shotfind.engine.similar.segments.geometry import Picture
 from shotfind.engine.store.columns import TIME
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -85,7 +85,7 @@ class Prover:
         """Decodes the side with more frames a second, which holds all of the other's. None too if both are offline."""
         window, overlay, _ = doubt
         near = np.abs(self._times[window.rows] - self._times[window.rows[window.seed]]) <= LONGEST / 2
-        ours, theirs = self._footage(window.rows[0]), self._footage(window.others[0])
+        ours, theirs = self.footage(window.rows[0]), self.footage(window.others[0])
         if theirs and (not ours or theirs.frame_rate >= ours.frame_rate):
             sign, footage, rows = 1, theirs, window.rows[near]
         elif ours:
@@ -148,7 +148,7 @@ class Prover:
         """A number that rises at each cut on either side."""
         return self._snapshot.scenes_at(window.rows) + self._snapshot.scenes_at(window.others)
 
-    def _footage(self, row: int) -> Footage | None:
+    def footage(self, row: int) -> Footage | None:
         for file in self._snapshot.copies(int(self._snapshot.videos_at(np.array(row)))):
             if file.presence() == "present":
                 with suppress(ShotfindError, OSError):

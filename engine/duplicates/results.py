@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-# Files with the same bytes; two encodings of one whole video; a stretch in two videos, or twice in one.
-DuplicateKind = Literal["identical", "copy", "reused"]
+# Files with the same bytes; two encodings of one whole video; a stretch in two videos, or twice in one;
+# either of the last two, but for a part of the picture that differs.
+DuplicateKind = Literal["identical", "copy", "reused", "alike"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Duplicate:
     offline: bool = False
     other_offline: bool = False
     hard_link: bool = False  # the two are names of one file, so deleting one frees no space
+    differs_at: float | None = None  # a time in `video` at which an `alike` pair differs
 
 
 class DuplicateResults(list[Duplicate]):
@@ -33,4 +35,4 @@ class DuplicateResults(list[Duplicate]):
 
     def __init__(self, pairs: Iterable[Duplicate], notes: Iterable[str]) -> None:
         super().__init__(pairs)
-        self.notes = tuple(notes)  # why the list may be incomplete
+        self.notes = tuple(notes)  # why the list may be incomplete, and what it cannot tell

@@ -19,7 +19,7 @@ from shotfind.engine.search.rankers.ranker import cached
 from shotfind.engine.search.results import Hit, Results
 from shotfind.engine.search.words.mentions import Mention
 from shotfind.engine.store.columns import TIME
-from shotfind.engine.store.files import KnownFile, best_copy
+from shotfind.engine.store.files import CHANGED_FILES, KnownFile, best_copy
 from shotfind.engine.store.snapshot import Snapshot
 
 _CACHED_RANKINGS = 256
@@ -59,7 +59,7 @@ class Searcher:
             changed = self._changed[inside] = changed | (frozenset(checked) - copies.keys())
         notes = list(dict.fromkeys(ranking.explanation.notes))
         if changed:
-            notes.append("files that changed since they were indexed are left out: index again")
+            notes.append(CHANGED_FILES)
         hits = self._hits(ranking, [copies[video] for video in videos])
         meanings = tuple(dict.fromkeys(ranking.explanation.meanings))
         return Results(hits, bool(hits) and hits[0].weak, meanings, tuple(notes), ranking.ranked)

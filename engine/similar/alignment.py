@@ -26,6 +26,7 @@ class Stretch(NamedTuple):
     end: float
     query_start: float
     query_end: float
+    unsure: bool = False
 
 
 class Alignment:

@@ -24,7 +24,7 @@ from shotfind.engine.similar.results import Match, Pair, SimilarResults
 from shotfind.engine.similar.segments.fill import without_fill
 from shotfind.engine.similar.segments.seeds import WEIGHTS, Segments, best_first, untraced
 from shotfind.engine.store.columns import TIME
-from shotfind.engine.store.files import best_copy
+from shotfind.engine.store.files import CHANGED_FILES, best_copy
 from shotfind.engine.store.snapshot import Rows, Snapshot
 
 NEIGHBOURS = {"videos": 64, "compile": 256, "segments": 256}
@@ -40,17 +40,18 @@ class SimilarFinder:
         frames = query.frames_between(options.start, options.end)
         wanted = path_matcher(options.inside, self.snapshot.roots) if options.inside else lambda _: True
         allowed = self._allowed(query, wanted if options.inside else None)
-        stretches = self._stretches(query, frames, allowed, options)
-        matches = self._matches(query, stretches, wanted)
-        shown = matches if options.mode == "compile" else islice(matches, options.top)
-        return SimilarResults(tuple(shown), query, query.commonest_labels(frames), tuple(self._notes(frames)))
+        changed: set[int] = set()  # the videos that are passed over for that reason
+        stretches = self._stretches(query, frames, allowed, options, changed)
+        matches = self._matches(query, stretches, wanted, changed)
+        shown = tuple(matches if options.mode == "compile" else islice(matches, options.top))
+        return SimilarResults(shown, query, query.commonest_labels(frames), tuple(self._notes(frames, shown, changed)))
 
     @cached_property
     def _neighbours(self) -> Neighbours:
         return Neighbours(self.snapshot)
 
     def _stretches(
-        self, query: QueryVideo, frames: Rows, allowed: NDArray[np.bool_], options: SimilarOptions
+        self, query: QueryVideo, frames: Rows, allowed: NDArray[np.bool_], options: SimilarOptions, changed: set[int]
     ) -> Iterable[Stretch]:
         criteria = Criteria(allowed, options.weights, options.semantic, NEIGHBOURS[options.mode], options.top)
         if options.mode == "segments":
@@ -61,8 +62,8 @@ class SimilarFinder:
             criteria = replace(criteria, semantic="both")
         pairs = self._neighbours.pairs(query, frames, criteria)
         if options.mode == "compile":  # a piece that could not be shown would leave a hole
-            usable = [video for video in np.unique(pairs.videos) if best_copy(self.snapshot.copies(video))]
-            pairs = pairs[np.isin(pairs.videos, usable)]
+            changed.update(video for video in np.unique(pairs.videos) if not best_copy(self.snapshot.copies(video)))
+            pairs = pairs[~np.isin(pairs.videos, list(changed))]
         if not len(pairs):
             return ()
         alignment = Alignment(self.snapshot, query)
@@ -95,14 +96,16 @@ class SimilarFinder:
         return allowed
 
     def _matches(
-        self, query: QueryVideo, stretches: Iterable[Stretch], wanted: Callable[[str], bool]
+        self, query: QueryVideo, stretches: Iterable[Stretch], wanted: Callable[[str], bool], changed: set[int]
     ) -> Iterator[Match]:
-        for pairs, score, start, end, query_start, query_end in stretches:
+        for pairs, score, start, end, query_start, query_end, unsure in stretches:
             if copy := best_copy(self.snapshot.copies(int(pairs.videos[0])), wanted):
                 times = query.times[pairs.frames], self.snapshot.take(TIME, pairs.rows)
                 listed = map(Pair._make, np.vstack([*times, similarities(pairs.cosines)]).T.tolist())
                 spans = float(start), float(end), float(query_start), float(query_end)
-                yield Match(copy[0], float(score), *spans, tuple(listed), offline=copy[1])
+                yield Match(copy[0], float(score), *spans, tuple(listed), offline=copy[1], unsure=unsure)
+            else:
+                changed.add(int(pairs.videos[0]))
 
     def _without_missing_motion(self, options: SimilarOptions) -> SimilarOptions:
         if self.snapshot.recipe["sampling"]["motion"]:
@@ -111,7 +114,11 @@ class SimilarFinder:
             raise ShotfindError("the library was indexed without motion: give another descriptor some weight")
         return replace(options, weights=replace(options.weights, motion=0))
 
-    def _notes(self, frames: Rows) -> Iterator[str]:
+    def _notes(self, frames: Rows, matches: Iterable[Match], changed: set[int]) -> Iterator[str]:
+        if changed:
+            yield CHANGED_FILES
+        if any(match.unsure for match in matches):
+            yield "an unsure segment is still or only drifts: it may show another moment, or another recording"
         if not len(frames):
             yield "the video shows only blank frames there"
         if not self.snapshot.is_filled(EMBEDDING_SCALE):

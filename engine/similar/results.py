@@ -34,6 +34,7 @@ class Match:
     query_end: float
     pairs: tuple[Pair, ...]  # in the query's order
     offline: bool = False
+    unsure: bool = False  # a segment that may show another moment, or another recording of the same place
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from shotfind.engine.paths import resolve
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.results import MAX_TRIES
 
+CHANGED_FILES = "files that changed since they were indexed are left out: index again"
+
 State = Literal["ready", "pending", "partial", "failed", "offline"]
 Presence = Literal["present", "offline", "changed"]
 _SAMPLED_BLOCKS = 64

@@ -122,7 +122,10 @@ def test_offline_files_are_flagged_and_changed_ones_left_out(shelf):
     assert (found[0].video, found[0].offline, found[0].other.stem) == (take, True, "twin")
     assert of(found, "edit")[0][1] == "twin"
     assert of(found, "bike") == []
-    assert (shelf.found.notes, found.notes[0][:21]) == ((), "Not compared: 1 of 16")
+    assert [note[:21] for note in shelf.found.notes + found.notes[:1]] == [
+        "Copies may differ in ",
+        "Not compared: 1 of 16",
+    ]
 
 
 @pytest.mark.parametrize("has_hard_link", [False, True])

@@ -18,6 +18,15 @@ def wander(name, start, end, speed=1):
         yield scene[top : top + SIZE[1], left : left + SIZE[0]].copy()
 
 
+def walker(seconds, seed):
+    """A small figure strolls before a fixed camera, never twice in the same way."""
+    figure, knots = photo("astronaut", (20, 32)), np.random.default_rng(seed).uniform(20, 216, seconds // 2 + 2)
+    for time in np.arange(seconds * RATE) / RATE:
+        picture, left = photo("coffee", SIZE), round(np.interp(time / 2, range(len(knots)), knots))
+        picture[60:92, left : left + 20] = figure
+        yield picture
+
+
 def black(seconds):
     return [np.zeros((SIZE[1], SIZE[0], 3), np.uint8)] * round(seconds * RATE)
 

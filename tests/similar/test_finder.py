@@ -69,10 +69,15 @@ def test_inside_limits_the_results(library, films):
     assert names(library.similar(films / "home.mp4", SimilarOptions(inside=("home*",)))) == []
 
 
-def test_codec_key_frames_without_motion_and_offline_files(films, tmp_path, pool):
+def test_codec_key_frames_without_motion_and_changed_or_offline_files(films, tmp_path, pool):
     archive = shutil.copytree(films, tmp_path / "videos")
     library = Library(tmp_path / "quick")
     library.index(archive, IndexOptions(model="resnet18", segmentation="codec"))
+    for path in set(archive.rglob("*.mp4")) - {archive / "home.mp4"}:
+        path.touch()
+    for mode in ("videos", "compile"):
+        found = library.similar(archive / "home.mp4", SimilarOptions(mode=mode))
+        assert (len(found), found.notes[0][:18]) == (0, "files that changed")
     shutil.rmtree(archive)
     best = library.similar(archive / "home.mp4")[0]
     assert (best.video.stem, best.offline) == ("garden", True)

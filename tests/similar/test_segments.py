@@ -9,7 +9,7 @@ from shotfind.engine.similar.finder import SimilarFinder
 from shotfind.engine.store.catalogue import Catalogue
 from shotfind.engine.store.snapshot import Snapshot
 from tests.films import photo
-from tests.similar.reels import RATE, SIZE, altered, black, card, credits, over_fill, reel, wander
+from tests.similar.reels import RATE, SIZE, altered, black, card, credits, over_fill, reel, walker, wander
 
 
 def traced(library, query, **options):
@@ -117,12 +117,18 @@ TITLE, SLIDE = ["Directed by", "Ada North"], ["The moon pulls the sea", "twice a
 CAST = ["Mira Holt", "Jon Abbey", "Lena Voss", "Kit Marlow", "Oda Finch", "Sam Reyes", "Ivo Brandt", "Una Pike"]
 
 
+def drift(start, end):
+    scene = photo("motorcycle_left", (400, SIZE[1]))
+    return [scene[:, left : left + SIZE[0]].copy() for left in range(start * RATE, end * RATE)]
+
+
 @pytest.fixture(scope="module")
 def edited(tmp_path_factory):
-    """One film, with cuts at 4.3, 8.7, 12.7, 16.7 and 20.7 s."""
+    """One film, with cuts at 4.3, 8.7, 12.7, 16.7, 20.7, 26.7 and 34.7 s."""
     folder = tmp_path_factory.mktemp("edited")
     takes = wander("coffee", 0, 4.3), wander("astronaut", 2, 6.4), wander("chelsea", 0, 4)
-    reel(folder / "film.mp4", *takes, card(TITLE, 4), card(SLIDE, 4, slide=True), credits(CAST, 6))
+    fixed = walker(8, 0), drift(0, 8)
+    reel(folder / "film.mp4", *takes, card(TITLE, 4), card(SLIDE, 4, slide=True), credits(CAST, 6), *fixed)
     library = Library(tmp_path_factory.mktemp("edited-library") / "library")
     library.index(folder, IndexOptions(model="resnet18", jobs=1))
     return library
@@ -151,6 +157,9 @@ def test_an_end_far_from_a_cut_stays(edited, tmp_path):
             20.7,
             id="slide",
         ),
+        pytest.param(
+            card(SLIDE, 4, slide=True), card([SLIDE[0], "twice a week"], 4, slide=True), 16.7, 20.7, id="one word"
+        ),
         pytest.param(credits(CAST, 6), credits([name[::-1].title() for name in CAST], 6), 20.7, 26.7, id="credits"),
     ],
 )
@@ -158,3 +167,16 @@ def test_text_is_a_copy_only_if_the_words_are_the_same(edited, tmp_path, same, o
     assert traced(edited, reel(tmp_path / "other.mp4", other)) == []
     copy = reel(tmp_path / "same.mp4", (cv2.convertScaleAbs(picture[6:-6, 10:-10], alpha=0.85) for picture in same))
     assert traced(edited, copy) == [pytest.approx((0, end - start, "film", start, end), abs=1)]
+
+
+def test_another_recording_from_a_fixed_camera_is_no_copy(edited, tmp_path):
+    assert traced(edited, reel(tmp_path / "other.mp4", walker(8, 1))) == []
+    (match,) = edited.similar(reel(tmp_path / "same.mp4", map(altered, walker(8, 0))), SimilarOptions(mode="segments"))
+    assert (match.start, match.end, match.unsure) == pytest.approx((26.7, 34.7, False), abs=0.35)
+
+
+@pytest.mark.parametrize("pictures", [card(TITLE, 3), drift(2, 6)], ids=["still", "drifting"])
+def test_a_segment_that_nothing_places_is_unsure(edited, tmp_path, pictures):
+    found = edited.similar(reel(tmp_path / "q.mp4", pictures), SimilarOptions(mode="segments"))
+    assert [match.unsure for match in found] == [True]
+    assert "another moment" in found.notes[0]

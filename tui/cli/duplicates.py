@@ -15,7 +15,7 @@ from shotfind.tui.cli.conventions import (
     say,
     show_status,
 )
-from shotfind.tui.printable import printable, span
+from shotfind.tui.printable import clock, printable, span
 
 
 def duplicates(as_json: AsJson = False, library: LibraryFolder = None) -> int:
@@ -29,8 +29,10 @@ def duplicates(as_json: AsJson = False, library: LibraryFolder = None) -> int:
         if as_json:
             print_json(vars(one))
         else:
-            link = " (hard link)" * one.hard_link
-            print(f"{one.kind:10}{one.score:.2f}  {_side(one.video, one.start, one.end, one.offline)}{link}")
+            remark = " (hard link)" * one.hard_link
+            if one.differs_at is not None:
+                remark += f" (differs at {clock(one.differs_at)})"
+            print(f"{one.kind:10}{one.score:.2f}  {_side(one.video, one.start, one.end, one.offline)}{remark}")
             print(f"{'':16}{_side(one.other, one.other_start, one.other_end, one.other_offline)}")
     if not found:
         say("no duplicates" if opened.files() else empty_library(opened))

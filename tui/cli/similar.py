@@ -94,10 +94,11 @@ def _read_weights(text: str) -> Weights:
 
 
 def _print_fields(match: Match, with_spans: bool) -> None:
-    spans = ("start", "end", "query_start", "query_end") if with_spans else ()
+    spans = ("start", "end", "query_start", "query_end", "unsure") if with_spans else ()
     print_json({name: getattr(match, name) for name in ("video", "score", *spans, "offline")})
 
 
 def _print_line(match: Match, with_spans: bool) -> None:
     spans = f"{span(match.query_start, match.query_end)} → {span(match.start, match.end)}  "
-    print(f"{match.score:7.2f}  {spans * with_spans}{printable(match.video)}{' (offline)' * match.offline}")
+    remarks = " (offline)" * match.offline + " (unsure)" * match.unsure
+    print(f"{match.score:7.2f}  {spans * with_spans}{printable(match.video)}{remarks}")

@@ -25,6 +25,7 @@ _KINDS: dict[DuplicateKind, str] = {
     "identical": "Identical files",
     "copy": "Re-encoded copies",
     "reused": "Reused footage",
+    "alike": "Alike, with a difference",
 }
 
 
@@ -126,10 +127,12 @@ class Duplicates(ListPage[Frame]):
             self.pictures.explain("No footage was found twice.")
 
     def _show_sides(self, one: Duplicate) -> None:
-        """As many moments as fit, evenly spread. Each side's name and folder stand below its last."""
+        """As many moments as fit, evenly spread. The last shows any difference, and has the names below it."""
         width, height = self.pictures.size
         count = max(1, round((height - 2) / (picture_rows(width // 2) + 1)))
         shares = [(number + 0.5) / count for number in range(count)]
+        if one.differs_at is not None:
+            shares[-1] = (one.differs_at - one.start) / (one.end - one.start)
         rows = [[self._card(side.clip, share) for side in _sides(one)] for share in shares]
         for number, side in enumerate(_sides(one)):
             rows[-1][number] = rows[-1][number]._replace(captions=self._captions(side), selected=number == self._side)

@@ -10,8 +10,9 @@ import numpy as np
 
 from shotfind.engine.media.pictures.framing import Crop
 from shotfind.engine.similar.query_video import Samples
-from shotfind.engine.similar.segments import geometry
-from shotfind.engine.similar.segments.geometry import Picture, Transform
+from shotfind.engine.similar.segments import geometry, spots
+from shotfind.engine.similar.segments.evidence import Evidence, evidence
+from shotfind.engine.similar.segments.geometry import MISSING_INK, Picture, Transform
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.columns import nearest
 from shotfind.engine.store.snapshot import Snapshot
@@ -19,7 +20,6 @@ from shotfind.engine.store.snapshot import Snapshot
 # The agreement that a copy has. Where the query moves, no sample shows the very moment of a key-frame.
 MOVING, STILL = 0.27, 0.7
 MATCHING = 0.55  # the share of that at which a key-frame joins a copy
-MISSING_INK = 0.33  # a still picture that lacks more of its source's is another slide
 _FROZEN = 0.97  # the stillness of a slide or a title
 _CACHED = 256  # pictures
 
@@ -66,8 +66,16 @@ class AnchorFinder:
     def holds(self, anchor: Anchor) -> bool:
         if anchor.agreement < MATCHING * anchor.needed:
             return False
-        pictures = self._sample(anchor.sample), self._source(anchor.row)
-        return anchor.stillness < _FROZEN or geometry.missing_ink(*pictures, anchor.transform) <= MISSING_INK
+        if anchor.stillness < _FROZEN:
+            return True
+        laid = self._sample(anchor.sample), self._source(anchor.row), anchor.transform
+        return geometry.missing_ink(*laid) <= MISSING_INK and not spots.has_other_words(*laid)
+
+    def evidence(self, anchors: Sequence[Anchor], transform: Transform) -> Evidence:
+        """Of anchors in one scene."""
+        copies = [self._sample(anchor.sample) for anchor in anchors]
+        sources = [self._source(anchor.row).warped(transform, copies[0].size) for anchor in anchors]
+        return evidence(copies, sources, self.step)
 
     def samples_near(self, time: float, reach: float) -> range:
         """At least the nearest."""

@@ -24,6 +24,7 @@ Transform = NDArray[np.float32]  # (2, 3), from a pixel of the copy to that of i
 AREA = 160 * 90  # pixels; every picture is scaled to this, at which a title's letters still differ
 ZOOMS = 1.1 ** np.arange(-3, 6)  # at 1, the copy is the largest piece of its shape that the source holds
 FAINT = 0.3  # the coarse correlation below which no transform is worth refining
+MISSING_INK = 0.33  # a still picture that lacks more of its source's is another slide
 _COARSE = 5  # pixels to one, for the search
 _SLACK = 2  # coarse pixels by which a copy may reach beyond its source
 _SKEW = 0.1  # a hand-held camera turns this far in the half second between a frame and its key-frame
@@ -39,7 +40,7 @@ class Picture:
         height, width = (max(4 * _COARSE, round(side * scale)) for side in grey.shape)
         self.size = size or (width, height)
         self.original = grey
-        self.grey = _resized(grey, self.size)
+        self.grey = resized(grey, self.size)
         self._shapes: dict[tuple[int, int], Floats] = {}
 
     @cached_property
@@ -53,13 +54,27 @@ class Picture:
     def shapes(self, size: tuple[int, int]) -> Floats:
         """Its blobs on a grid of that size, as a unit vector."""
         if size not in self._shapes:
-            blobs = _blobs(_resized(self.grey, size)).reshape(1, -1)
+            blobs = _blobs(resized(self.grey, size)).reshape(1, -1)
             self._shapes[size] = (blobs / _lengths(blobs))[0]
         return self._shapes[size]
 
     def warped(self, transform: Transform, size: tuple[int, int]) -> Picture:
         """As a copy of that size shows it."""
         return Picture(np.rint(_warped(self.grey, transform, size)[0]).astype(np.uint8), size)
+
+    def doubled(self) -> Floats:
+        """At twice the size, which is about a thumbnail's."""
+        return resized(self.original, (2 * self.size[0], 2 * self.size[1]))
+
+    def doubled_as(self, transform: Transform, size: tuple[int, int]) -> tuple[Floats, Floats]:
+        """As a copy of that size shows it when doubled, and 1 where it reaches."""
+        doubled = np.column_stack([transform[:, :2], 2 * transform[:, 2] + (1 - transform[:, :2].sum(axis=1)) / 2])
+        return _warped(self.doubled(), doubled, (2 * size[0], 2 * size[1]))
+
+
+def shapes(pictures: Sequence[Picture], size: tuple[int, int]) -> Floats:
+    """(pictures, cells): unit vectors of light and dark, whose products are correlations."""
+    return np.array([picture.shapes(size) for picture in pictures])
 
 
 def decode_grey(jpeg: bytes) -> NDArray[np.uint8]:
@@ -76,7 +91,7 @@ def register(copies: Sequence[Picture], source: Picture) -> Transform | None:
     best, found = FAINT, None
     for size in _zoomed_sizes(source.size, (columns, rows)):
         beside, above = _SLACK + max(0, columns - size[0]), _SLACK + max(0, rows - size[1])
-        blobs = _blobs(_resized(source.grey, size))
+        blobs = _blobs(resized(source.grey, size))
         padded = cv2.copyMakeBorder(blobs, above, above, beside, beside, cv2.BORDER_CONSTANT)
         windows = sliding_window_view(padded, (rows, columns))
         flat = windows.reshape(-1, rows * columns)
@@ -93,7 +108,7 @@ def register(copies: Sequence[Picture], source: Picture) -> Transform | None:
     transform = np.column_stack([np.diag(scale), corner * step + (scale - 1) / 2]).astype(np.float32)
     if mirrored:
         transform = transform @ np.array([[-1, 0, width - 1], [0, 1, 0], [0, 0, 1]], np.float32)
-    return _refined(copies[copy], source, transform)
+    return refined(copies[copy], source, transform)
 
 
 def same_zoom(one: Transform, other: Transform) -> bool:
@@ -101,7 +116,7 @@ def same_zoom(one: Transform, other: Transform) -> bool:
     return bool(np.abs(one[:, :2] - other[:, :2]).max() <= 2 * _SKEW * abs(other[1, 1]))
 
 
-def _refined(copy: Picture, source: Picture, transform: Transform) -> Transform:
+def refined(copy: Picture, source: Picture, transform: Transform) -> Transform:
     """To a fraction of a pixel, at a quarter of the size and then at half (Evangelidis and Psarakis's ECC)."""
     halves = [cv2.pyrDown(picture.grey) for picture in (copy, source)]
     stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-4
@@ -145,18 +160,20 @@ def missing_ink(copy: Picture, source: Picture, transform: Transform) -> float:
 
     Slides of one design agree in nearly everything, but at twice the size each lacks the other's letters.
     """
-    ours, larger = (_resized(one.original, (2 * one.size[0], 2 * one.size[1])) for one in (copy, source))
-    doubled = np.column_stack([transform[:, :2], 2 * transform[:, 2] + (1 - transform[:, :2].sum(axis=1)) / 2])
-    theirs, inside = _warped(larger, doubled, (ours.shape[1], ours.shape[0]))
-    our_steps, their_steps = _gradient(ours, 1, 0), _gradient(theirs, 1, 0)
+    ours, (theirs, inside) = copy.doubled(), source.doubled_as(transform, copy.size)
+    our_steps, their_steps = gradient(ours, 1, 0), gradient(theirs, 1, 0)
     products = our_steps * their_steps, our_steps**2, their_steps**2
     shared, our_energy, their_energy = (cv2.blur(product, (7, 7)) for product in products)
-    gain = np.median(ours + 10) / np.median(theirs + 10)
-    backgrounds = [cv2.medianBlur(grey.clip(0, 255).astype(np.uint8), 15) for grey in (ours, gain * theirs)]
-    covered = cv2.dilate(cv2.absdiff(*backgrounds), np.ones((9, 9), np.uint8)) > _COVER
-    ink = (inside > 0.99) & ~covered & (their_energy > _INK**2)
+    ink = (inside > 0.99) & ~covered(ours, theirs) & (their_energy > _INK**2)
     missing = ink & (shared <= np.sqrt(np.abs(our_energy * their_energy)) / 2)
     return float(missing.sum() / (ink.sum() + 20))  # a few pixels prove nothing
+
+
+def covered(ours: Floats, theirs: Floats) -> NDArray[np.bool_]:
+    """Where a logo or a caption's box lies over one of them."""
+    gain = np.median(ours + 10) / np.median(theirs + 10)
+    backgrounds = [cv2.medianBlur(grey.clip(0, 255).astype(np.uint8), 15) for grey in (ours, gain * theirs)]
+    return np.asarray(cv2.dilate(cv2.absdiff(*backgrounds), np.ones((9, 9), np.uint8)) > _COVER)
 
 
 def likeness(one: Picture, other: Picture) -> float:
@@ -199,14 +216,14 @@ def _zoomed_sizes(source: tuple[int, int], copy: tuple[int, int]) -> Iterator[tu
 
 def _edges(grey: cv2.typing.MatLike) -> tuple[Floats, Floats]:
     """(2, pixels): gradients across and down, at an even contrast. Also how far each pixel is from flat, 0 to 1."""
-    across, down = _gradient(grey, 1, 0), _gradient(grey, 0, 1)
+    across, down = gradient(grey, 1, 0), gradient(grey, 0, 1)
     energy = cv2.blur(across * across + down * down, (11, 11))
     contrast = energy + _NOISE**2
     edges = np.stack([across, down]) / np.sqrt(contrast)
     return edges.reshape(2, -1), np.asarray(energy / contrast, np.float32).ravel()
 
 
-def _gradient(grey: cv2.typing.MatLike, across: int, down: int) -> Floats:
+def gradient(grey: cv2.typing.MatLike, across: int, down: int) -> Floats:
     return np.asarray(cv2.Sobel(cv2.GaussianBlur(grey, (5, 5), 0.8), cv2.CV_32F, across, down, scale=1 / 4), np.float32)
 
 
@@ -217,10 +234,10 @@ def _blobs(grey: cv2.typing.MatLike) -> Floats:
 
 
 def _coarse_blobs(grey: Floats) -> Floats:
-    return _blobs(_resized(grey, (grey.shape[1] // _COARSE, grey.shape[0] // _COARSE)))
+    return _blobs(resized(grey, (grey.shape[1] // _COARSE, grey.shape[0] // _COARSE)))
 
 
-def _resized(grey: cv2.typing.MatLike, size: tuple[int, int]) -> Floats:
+def resized(grey: cv2.typing.MatLike, size: tuple[int, int]) -> Floats:
     return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.float32)
 
 

@@ -178,7 +178,7 @@ class Segments:
             line = Line(line.in_source(middle) - middle, 1)
         start, end = self._snapped(line.in_source(copy.start), line.in_source(copy.end), int(pairs.videos[0]))
         query_start, query_end = np.clip([line.in_query(start), line.in_query(end)], *self._span)
-        return Stretch(self._pairs_along(copy, pairs), _score(copy), start, end, query_start, query_end)
+        return Stretch(self._pairs_along(copy, pairs), _score(copy), start, end, query_start, query_end, copy.unsure)
 
     def _snapped(self, start: float, end: float, video: int) -> tuple[float, float]:
         """Each end moves to the start or the end of a scene, if one is near."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from shotfind.engine.similar.query_video import QueryVideo
 from shotfind.engine.similar.segments.anchors import MATCHING, Anchor, AnchorFinder
+from shotfind.engine.similar.segments.evidence import MOST, Evidence
 from shotfind.engine.similar.segments.geometry import Transform, same_zoom
 from shotfind.engine.store.columns import BLANK, TIME, nearest, nearest_each
 from shotfind.engine.store.snapshot import Rows, Snapshot
@@ -20,6 +22,7 @@ _WINDOW = 4.0  # seconds on each side of the seed, by which a copy is placed
 _OTHER_SPEED = 0.97  # a line at another speed must fit this much better
 _WEAK, _SURE = 0.4, 0.8  # fits along a line: too poor to improve, and so good that no other seed is tried
 _SHIFTS = 4  # samples each way whose crops may be tried
+_SCENES = 2  # that place a copy by their cut, though nothing moves
 _CUT = 0.2  # the likeness of two samples across a cut, at most
 
 
@@ -42,6 +45,7 @@ class Copy:
     anchors: list[Anchor]
     start: float  # in the query
     end: float
+    unsure: bool  # nothing that moves, and no cut, shows that it is this recording and this moment
 
     @property
     def agreement(self) -> float:
@@ -136,7 +140,7 @@ class Tracker:
         middle, fit = self._snapshot.row_at(video, line.in_source(time)), _LineFit(line, time)
         later = list(self._anchors(range(middle, end), fit, transform))
         earlier = list(self._anchors(range(middle - 1, first - 1, -1), fit, transform))
-        anchors = earlier[::-1] + later
+        anchors, unsure = self._confirmed(earlier[::-1] + later, middle, transform)
         if not anchors:
             return None
         better_half = sorted(anchor.agreement / anchor.needed for anchor in anchors)[len(anchors) // 2 :]
@@ -148,7 +152,33 @@ class Tracker:
             start = self._edge(anchors[0].sample, line.in_query(self._row_times[anchors[0].row - 1]))
         if anchors[-1].row + 1 < end:
             stop = self._edge(anchors[-1].sample, line.in_query(self._row_times[anchors[-1].row + 1]))
-        return Copy(line, anchors, max(start, self._span[0]), min(stop, self._span[1]))
+        return Copy(line, anchors, max(start, self._span[0]), min(stop, self._span[1]), unsure)
+
+    def _confirmed(self, anchors: list[Anchor], middle: int, transform: Transform) -> tuple[list[Anchor], bool]:
+        """Those around the row `middle`, up to where the source moves otherwise. Also whether they are unsure."""
+        kept: list[Anchor] = []
+        verdicts: list[Evidence] = []
+        for part in self._parts(anchors):
+            if (verdict := self._anchor_finder.evidence(part, transform)) != "other":
+                kept += part
+                verdicts.append(verdict)
+            elif part[-1].row < middle:
+                kept, verdicts = [], []
+            elif part[0].row > middle:
+                break
+            else:
+                return [], True
+        return kept, "same" not in verdicts and len({self._scene(anchor) for anchor in kept}) < _SCENES
+
+    def _parts(self, anchors: list[Anchor]) -> Iterator[list[Anchor]]:
+        """Each scene's, in runs of about equal length."""
+        for _, group in groupby(anchors, self._scene):
+            scene = list(group)
+            for numbers in np.array_split(range(len(scene)), -(-len(scene) // MOST)):
+                yield [scene[number] for number in numbers]
+
+    def _scene(self, anchor: Anchor) -> int:
+        return int(self._snapshot.scenes_at(np.array(anchor.row)))
 
     def _anchors(self, rows: range, fit: _LineFit, transform: Transform) -> Iterator[Anchor]:
         """Blank key-frames are no anchors, and do not count as a gap."""

@@ -15,10 +15,8 @@ def test_both_sides_are_listed_and_no_duplicates_is_status_1(archive, tmp_path, 
     archive.library.index(archive.videos)
     status, out, _ = duplicates("--json")
     sides = {"video": str(twin), "start": 0, "end": 9, "other": str(home), "other_start": 0, "other_end": 9}
-    assert (status, json.loads(out)) == (
-        0,
-        {"kind": "identical", **sides, "score": 1, "offline": False, "other_offline": False, "hard_link": True},
-    )
+    remarks = {"offline": False, "other_offline": False, "hard_link": True, "differs_at": None}
+    assert (status, json.loads(out)) == (0, {"kind": "identical", **sides, "score": 1, **remarks})
     assert duplicates()[1].split() == [
         *("identical", "1.00", "00:00–00:09", str(twin).replace("\x1b", "\ufffd"), "(hard", "link)"),
         *("00:00–00:09", str(home)),

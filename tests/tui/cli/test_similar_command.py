@@ -28,7 +28,7 @@ def test_a_segment_has_both_spans(similar, films):
     segment = json.loads(similar("--mode", "segments", "--json")[1])
     assert [segment[name] for name in ("start", "end", "query_start", "query_end")] == [6, 9, 0, 3]
     _, out, err = similar("--mode", "segments")
-    assert out.endswith(f"00:00–00:03 → 00:06–00:09  {films / 'trips/garden.mp4'}\n")
+    assert out.endswith(f"00:00–00:03 → 00:06–00:09  {films / 'trips/garden.mp4'} (unsure)\n")
     assert "espresso" in err
 
 

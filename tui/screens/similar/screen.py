@@ -128,6 +128,7 @@ class Similar(ListPage[Frame]):
     def _row(self, match: Match) -> Row:
         basket = self._session.basket.scenes
         badges = "●" * any(basket.at(match.video, pair.time) for pair in match.pairs) + "⊘" * match.offline
+        badges += "?" * match.unsure
         whole = self._shown_options.mode == "videos"
         value = f"{badges} {match.score:.2f}" if whole else f"{badges} {span(match.start, match.end)}"
         note = f"{match.video.parent.name}/" if whole else f"for {span(match.query_start, match.query_end)}"

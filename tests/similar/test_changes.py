@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shotfind.engine.duplicates.changes import are_in_step, are_same
+from shotfind.engine.similar.segments.changes import are_in_step, are_same
 from shotfind.engine.similar.segments.geometry import Picture
 from tests.films import photo
 from tests.similar.reels import SIZE

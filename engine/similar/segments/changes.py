@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotfind.engine.duplicates.overlay import FINE, shapes
 from shotfind.engine.similar.segments import geometry
-from shotfind.engine.similar.segments.anchors import MISSING_INK
-from shotfind.engine.similar.segments.geometry import Picture
+from shotfind.engine.similar.segments.geometry import MISSING_INK, Picture, shapes
 from shotfind.engine.similar.space import Floats
 from shotfind.engine.store.snapshot import Rows
 
@@ -23,6 +21,7 @@ SAME, LUCK = 0.65, 0.25
 SAME_EDGES = 0.6  # their agreement in detail, which tells one roll of credits from another
 STILL = 0.001  # the share of a picture's energy that compression changes from one key-frame to the next
 FEWEST_CELLS = 30  # that must change alike for it to count in full; a clock's last digit fills 10
+FINE = 64, 36  # the grid, on which a small figure is seen to move
 _IN_PLACE = np.eye(2, 3, dtype=np.float32)
 
 
@@ -30,12 +29,14 @@ class Changes(NamedTuple):
     correlation: float
     variety: float  # how many different changes it rests on, from 1 up
     between_stills: bool  # nothing moves, so the cuts are all that changes
+    share: float  # of the second side's energy, that changes within scenes
 
 
 def changes(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows) -> Changes:
     """Pairs with the same number in `scenes` have no cut between them. A cut counts only where nothing else does."""
     sides = np.array([shapes(ours, FINE), shapes(theirs, FINE)])  # (2, pictures, cells)
     remainders = _remainders(sides, scenes)
+    share = float(_energies(remainders)[1]) / len(ours)
     if between_stills := _energies(remainders).max() < STILL * len(ours):
         remainders = _remainders(sides, np.zeros_like(scenes))
     shared = (remainders[0] * remainders[1]).sum(axis=0)
@@ -43,7 +44,7 @@ def changes(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows) ->
     cells = shared.sum() ** 2 / (shared @ shared + 1e-20)
     products = remainders[0] @ remainders[0].T
     variety = max(1, products.trace() ** 2 / (np.square(products).sum() + 1e-20))
-    return Changes(float(correlation * min(1, cells / FEWEST_CELLS)), float(variety), bool(between_stills))
+    return Changes(float(correlation * min(1, cells / FEWEST_CELLS)), float(variety), bool(between_stills), share)
 
 
 def are_same(ours: Sequence[Picture], theirs: Sequence[Picture], scenes: Rows, least: float = 0) -> bool:

@@ -7,7 +7,11 @@ import os
 import platform
 import re
 import sys
+import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from shotfind.engine.errors import ShotfindError
@@ -39,7 +43,19 @@ def cores_to_use(jobs: int | None = None) -> int:
 
 def lower_priority() -> None:
     """Let other people's work on a shared machine go first."""
-    os.nice(max(0, 10 - os.nice(0)))
+    niceness = os.nice(max(0, 10 - os.nice(0)))
+    if os.getsid(0) == os.getpid():  # any other session is the user's terminal
+        threading.Thread(target=_lower_session, args=(niceness,), daemon=True).start()
+
+
+def _lower_session(niceness: int) -> None:
+    """Linux first shares the cores among sessions, and a process's niceness counts only within its own."""
+    with suppress(OSError):
+        while True:
+            with suppress(BlockingIOError):  # the kernel takes ten such changes a second
+                Path("/proc/self/autogroup").write_text(str(niceness))
+                return
+            time.sleep(0.1)
 
 
 def check_device(request: str) -> None:

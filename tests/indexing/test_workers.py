@@ -4,6 +4,7 @@ import sys
 import time
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from shotfind.engine.indexing.workers.pool import WorkerLost
 from shotfind.engine.indexing.workers.process import WorkerClosed
 from tests.contents import contents
 
+AUTOGROUP = Path("/proc/self/autogroup")
 DEVICE = "__import__('importlib').import_module('shotfind.engine.indexing.workers.pool').current_worker.get().device"
 
 
@@ -35,6 +37,14 @@ def processes(log):
 def test_tasks_run_in_another_process_at_low_priority(processes):
     assert processes.submit(os.getpid).result() != os.getpid()
     assert processes.submit(partial(os.nice, 0)).result() >= 10
+
+
+@pytest.mark.skipif(not AUTOGROUP.exists(), reason="this kernel does not share the cores among sessions")
+def test_a_workers_session_has_low_priority_too_and_the_callers_is_left_alone(processes):
+    before, deadline = AUTOGROUP.read_text(), time.monotonic() + 60
+    while int(processes.submit(AUTOGROUP.read_text).result().split()[-1]) < 10:
+        assert time.monotonic() < deadline
+    assert AUTOGROUP.read_text() == before
 
 
 def test_a_tasks_error_reaches_the_caller_and_the_log(processes, log):

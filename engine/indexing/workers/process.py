@@ -79,7 +79,7 @@ class WorkerProcess:
                         stderr=log,
                         pass_fds=descriptors,
                         env=os.environ | threads | {"OPENCV_FOR_THREADS_NUM": "1"},
-                        process_group=0,  # Ctrl-C is the indexer's to handle
+                        start_new_session=True,  # for `lower_priority`; and Ctrl-C is the indexer's to handle
                     )
                 for end in theirs:
                     end.close()

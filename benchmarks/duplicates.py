@@ -95,6 +95,7 @@ def planted(arguments):
         own = errors[[kind in (plant.kind, "all") for plant in plants]]
         counts = f"{np.isfinite(own).sum()} of {len(own)} found, {(own <= TOLERANCE).sum()} within {TOLERANCE} s"
         print(f"{kind}: {counts}, median error {np.median(own[np.isfinite(own)]):.2f} s")
+    print("pairs by kind:", dict(Counter(one.kind for one in found)))
     summary = library.summary()
     print(f"{summary.videos} videos, {summary.key_frames:,} key-frames, {summary.model}: {seconds:.0f} s of CPU")
 

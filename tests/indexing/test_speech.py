@@ -6,7 +6,7 @@ import pytest
 from shotfind.engine import IndexOptions, Library, ShotfindError
 from shotfind.engine.indexing.analyses.speech import Speech
 from shotfind.engine.media.sound import sound
-from shotfind.tui.cli.dispatch import run
+from shotfind.tui.cli import run
 from tests.films import photo, write_film
 from tests.models.test_transcriber import SPOKEN
 from tests.sounds import RATE, with_sound

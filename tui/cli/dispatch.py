@@ -31,15 +31,6 @@ from shotfind.tui.cli.videos import videos
 COMMANDS = (app, index, status, search, similar, duplicates, transcript, videos, prune, export, doctor, benchmark)
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
-cli = typer.Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-for command in COMMANDS:
-    cli.command()(command)
-cli.add_typer(basket)
-
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -49,15 +40,31 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@cli.callback()
 def _shotfind(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Find a moment in hours of video. With no command, `shotfind [PATH...]` opens the app."""
 
 
+def _parser(arguments: list[str]) -> typer.Typer:
+    """Typer takes a while to prepare each command, so one that is named comes alone."""
+    cli = typer.Typer(
+        callback=_shotfind,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    named = [command for command in COMMANDS if arguments[:1] == [command.__name__]]
+    for command in named or COMMANDS:
+        cli.command()(command)
+    if not named:
+        cli.add_typer(basket)
+    return cli
+
+
 def run(arguments: Sequence[str]) -> int:
     try:
+        cli = _parser(list(arguments))
         code = cli(with_basket_named(_with_command(list(arguments))), prog_name="shotfind", standalone_mode=False)
         sys.stdout.flush()
     except ShotfindError as error:

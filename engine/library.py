@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 # A new snapshot empties most caches, so while an indexer commits, a large library is re-read less often.
 _SNAPSHOT_SECONDS_A_ROW = 5e-6
+_PUT_OFF = 12  # times as long, while someone types
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,11 @@ class _View:
     recipe: Recipe
     searcher: Searcher
     checked: float  # when it was last known to be the newest
+    lifespan: float = 1  # the age that it may reach
 
     @property
     def age(self) -> float:
-        """As a share of the time for which it may be used."""
+        """As a share of the time for which it is usually kept."""
         return (time.monotonic() - self.checked) / (self.snapshot.rows * _SNAPSHOT_SECONDS_A_ROW + 1e-9)
 
     @cached_property
@@ -192,7 +194,7 @@ class Library:
         with self._refreshing:
             now = time.monotonic()
             if self._latest and self._latest.snapshot.commits == self._catalogue().setting("commits", 0):
-                self._latest.checked = now
+                self._latest.checked, self._latest.lifespan = now, 1
                 return False
             snapshot = Snapshot(self._catalogue())
             recipe = Recipe.from_json(snapshot.recipe)
@@ -200,9 +202,15 @@ class Library:
             self._latest = _View(snapshot, recipe, Searcher(snapshot, recipe.model), time.monotonic())
             return True
 
-    def keep_up(self) -> None:
-        """Refresh if that will soon be due. Called often from a thread of its own, it spares searches the wait."""
-        if self._view().age > 1 / 2:
+    def keep_up(self, can_wait: bool = False) -> None:
+        """Refresh if that will soon be due. Called often from a thread of its own, it spares searches the wait.
+
+        With `can_wait`, as while someone types, it is put off for longer.
+        """
+        view = self._view()
+        if can_wait:
+            view.lifespan = _PUT_OFF
+        if view.age > (_PUT_OFF if can_wait else 1) / 2:
             self.refresh()
 
     def summary(self) -> Summary:
@@ -290,7 +298,7 @@ class Library:
         return self._view().snapshot
 
     def _view(self) -> _View:
-        if (view := self._latest) and view.age < 1:
+        if (view := self._latest) and view.age < view.lifespan:
             return view
         with self._refreshing:
             self.refresh()

@@ -39,6 +39,7 @@ from shotfind.tui.widgets.lines import Ui
 _CHECK_EVERY = 1.5  # seconds between looks at the library
 _FOLLOW_EVERY = 0.5  # seconds between looks at the indexing runs
 _COMMAND_SECONDS = 10  # that quitting waits for a run to start or to stop
+_TYPING = 1.0  # seconds after a key, in which the next is likely
 _REST = 3.0  # seconds without a key, after which a collection of some 0.2 s goes unnoticed
 _FIRST_PAINT = 0.4  # seconds; heavy loading waits this long, since it would compete for the interpreter
 
@@ -80,10 +81,14 @@ class ShotfindApp(ReportsErrors, WatchesOutput, App[None], inherit_bindings=Fals
         for key in parse_keys(self._typed_early):
             self.post_message(key)
         self.session.start()
-        self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check())
+        self.set_interval(_CHECK_EVERY, lambda: self.session.archive.check(can_wait=self._user_types))
         self.set_interval(_FOLLOW_EVERY, lambda: self.session.indexer.check(self._user_rests))
         self.set_interval(_REST, self._collect_garbage)
         self.set_timer(_FIRST_PAINT, self.session.warm_up)
+
+    @property
+    def _user_types(self) -> bool:
+        return self.ui.renderer.pacer.seconds_since_key < _TYPING
 
     @property
     def _user_rests(self) -> bool:

@@ -89,6 +89,20 @@ def test_keeping_up_takes_in_a_commit_before_a_search_would_have_to(archive, mon
         assert library.summary().videos == videos
 
 
+@pytest.mark.parametrize(("age", "can_wait"), [(6.1, True), (3, False)], ids=["at last", "once the keys rest"])
+def test_keeping_up_can_be_put_off_but_not_for_ever(archive, monkeypatch, age, can_wait):
+    now, library = [0.0], Library(archive.library.folder)
+    monkeypatch.setattr("shotfind.engine.library.time", SimpleNamespace(monotonic=lambda: now[0]))
+    kept = library.summary().key_frames * _SNAPSHOT_SECONDS_A_ROW
+    archive.library.prune(archive.videos / "home.mp4")
+    for now[0] in (0.6 * kept, 3 * kept):
+        library.keep_up(can_wait=True)
+        assert library.summary().videos == 3
+    now[0] = age * kept
+    library.keep_up(can_wait)
+    assert library.summary().videos == 2
+
+
 def test_an_example_may_be_a_key_frame_or_a_file(library, films, tmp_path):
     assert set(find(library, 2, image=Frame(films / "space.mp4", 4))) == {("space", 3), ("garden", 3)}
     for name, scene in (("coffee", ("home", 3)), ("astronaut", ("space", 0))):

@@ -29,14 +29,14 @@ class Archive:
         self._videos_commit = 0
         self._lock = Lock()
 
-    def check(self, force: bool = False) -> None:
+    def check(self, force: bool = False, can_wait: bool = False) -> None:
         """Look for commits. Unless forced, the library sets the pace, since each refresh empties caches."""
 
         def read() -> Summary:
             if force:
                 self.library.refresh()
             else:
-                self.library.keep_up()
+                self.library.keep_up(can_wait)
             with self._lock:
                 return self._read_summary()
 

@@ -19,6 +19,7 @@ from shotfind.engine.models import hub
 from shotfind.engine.models.child_process import call_in_child
 from shotfind.engine.models.model import MODELS
 
+_SESSION_NICENESS = 15  # a session's share is spread over its cores, so at 10 a busy app would lose a sixth of each
 CUDA_DRIVER = "libcuda.so.1"
 _NVDEC_DRIVER = "libnvcuvid.so.1"
 _CPU_AS_GPU = "cpu:0"  # to torch the CPU, and to indexing a GPU: it runs the exact model on every key-frame
@@ -45,7 +46,7 @@ def lower_priority() -> None:
     """Let other people's work on a shared machine go first."""
     niceness = os.nice(max(0, 10 - os.nice(0)))
     if os.getsid(0) == os.getpid():  # any other session is the user's terminal
-        threading.Thread(target=_lower_session, args=(niceness,), daemon=True).start()
+        threading.Thread(target=_lower_session, args=(max(niceness, _SESSION_NICENESS),), daemon=True).start()
 
 
 def _lower_session(niceness: int) -> None:

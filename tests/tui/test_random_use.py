@@ -16,6 +16,7 @@ from unittest.mock import Mock
 import pytest
 
 from shotfind.engine import IndexOptions, Mark, Query, ShotfindError
+from shotfind.engine.store.catalogue import _Busy
 from shotfind.tui.screens.dialog import Dialog
 from shotfind.tui.state import jobs
 from shotfind.tui.state.query.draft import Draft
@@ -102,11 +103,13 @@ def disguised(monkeypatch):
     found, error_message = [], jobs.error_message
 
     def made(error, *_):
+        if isinstance(error, _Busy):  # a mark meets it at each look for its turn; only a shown one is a fault
+            return
         if isinstance(cause := sys.exception(), (*ERRORS_OF_THE_CODE, sqlite3.Error)):
             found.append(f"{error}\n{''.join(traceback.format_exception(cause))}")
 
     def shown(error):
-        if isinstance(error, OSError):  # the folders are all there, and may be written
+        if isinstance(error, OSError | _Busy):  # the folders are all there, and may be written
             found.append("".join(traceback.format_exception(error)))
         return error_message(error)
 
